@@ -1,0 +1,6 @@
+"""`python cli.py ...` is `vidtag ...`."""
+
+from vidtag.commands import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""The command line. A module a command; each imports its heavy parts only when it runs."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from vidtag.errors import VidtagError
+from vidtag.reporting import printable
+
+COMMANDS = ("localize", "export", "evaluate", "images", "index", "search", "correct", "plugins", "cache")
+
+
+class _Vidtag(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"vidtag.commands.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+            raise
+        except click.UsageError as error:
+            path = (error.ctx or ctx).command_path
+            raise _Misuse(printable(f"{error.format_message()} See `{path} --help`.")) from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+        except (VidtagError, OSError, MemoryError) as error:
+            if ctx.meta.get("debug"):
+                raise
+            raise click.ClickException(printable(_explain(error))) from None
+
+
+class _Misuse(click.ClickException):
+    exit_code = 2
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror or error}. Check the path, its permissions and the free space."
+    if isinstance(error, MemoryError):
+        return "Out of memory. Close other programs, or give a smaller input."
+    return str(error)
+
+
+def _remember_debug(ctx: click.Context, _: click.Parameter, value: bool) -> None:
+    ctx.meta["debug"] = ctx.meta.get("debug") or value
+
+
+debug_option = click.option(
+    "--debug", is_flag=True, expose_value=False, callback=_remember_debug, help="Show tracebacks."
+)
+
+
+@click.group(cls=_Vidtag, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="vidtag")
+@debug_option
+def cli() -> None:
+    """Find when each of a video's tags is on screen, which never are, and which are missing."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a tag may be outside the locale's alphabet
+    cli(prog_name="vidtag")

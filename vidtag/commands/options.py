@@ -1,0 +1,85 @@
+"""Options that several commands share. Each option's name is a field of `Settings`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from vidtag.commands import debug_option
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _assignments(ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> dict[str, dict[str, str]]:
+    options: dict[str, dict[str, str]] = {}
+    for text in texts:
+        target, equals, value = text.partition("=")
+        plugin, dot, option = target.strip().rpartition(".")
+        if not (equals and dot):
+            raise click.BadParameter(f"{target!r} is not PLUGIN.OPTION=VALUE, such as tagrel.k=50.")
+        options.setdefault(plugin, {})[option.replace("-", "_")] = value
+    return options
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+method_option = click.option(
+    "--method", metavar="NAME", default="default", help="default, paper, or a method in the config file."
+)
+plugin_file_option = click.option(
+    "--plugin", "plugins", type=FILE, multiple=True, help="Load this Python file as a plugin."
+)
+
+plugin_options = together(
+    click.option(
+        "--set",
+        "options",
+        metavar="PLUGIN.OPTION=VALUE",
+        multiple=True,
+        callback=_assignments,
+        help="Set a plugin's option; `vidtag plugins` lists them.",
+    ),
+    plugin_file_option,
+    click.option("--config", type=FILE, envvar="VIDTAG_CONFIG", help="A TOML file of methods and options."),
+    debug_option,
+)
+
+scoring_options = together(
+    click.option("--features", metavar="NAMES", help="Feature extractors, with commas between."),
+    click.option("--refiner", metavar="NAME", help="The refiner that scores the tags."),
+    click.option("--index", metavar="NAME", help="The neighbour index."),
+    click.option("--filters", metavar="NAMES", help="Tag filters, with commas between."),
+    click.option("--device", metavar="NAME", help="Run the model on cuda or mps (needs the torch extra)."),
+    click.option("--fresh", is_flag=True, help="Reuse nothing that is cached about this input."),
+    plugin_options,
+)
+
+video_options = together(
+    click.option("--vocabulary", type=FILE, help="Suggest only the words in this file."),
+    click.option("--photos", type=FOLDER, help="A folder of photos with a tags.csv, to use as evidence."),
+    click.option(
+        "--online/--offline",
+        default=None,
+        help="Send the tags to Wikipedia and photo services, or not. [default: only for a URL]",
+    ),
+    click.option("--threshold", type=float, help="The least score that counts as on screen."),
+    click.option("--suggestion-threshold", type=float, help="The same for suggestions alone."),
+    click.option("--fast", is_flag=True, help="Decode only I-frames: quicker, with rougher times."),
+    click.option("--video-source", metavar="NAME", help="The plugin that fetches the video."),
+    click.option("--detector", metavar="NAME", help="The shot detector."),
+    click.option("--expanders", metavar="NAMES", help="Tag expanders, with commas between."),
+    click.option("--photo-source", metavar="NAME", help="The plugin that finds photos."),
+    scoring_options,
+)

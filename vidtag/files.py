@@ -1,0 +1,65 @@
+"""Where vidtag keeps things, and how it reads and writes files."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from vidtag import limits
+from vidtag.errors import VidtagError
+
+_SAMPLES = 32
+_SAMPLE_BYTES = 65_536
+
+
+def home(part: Literal["cache", "models", "data", "config"]) -> Path:
+    """The folder for one kind of stored thing. It may not exist yet."""
+    if part == "models" and (shared := os.environ.get("VIDTAG_MODELS")):
+        return Path(shared).expanduser().absolute()
+    if root := os.environ.get("VIDTAG_HOME"):
+        return Path(root).expanduser().absolute() / part
+    folders = platformdirs.PlatformDirs("vidtag", appauthor=False)
+    return {
+        "cache": folders.user_cache_path / "cache",
+        "models": folders.user_cache_path / "models",
+        "data": folders.user_data_path,
+        "config": folders.user_config_path,
+    }[part]
+
+
+def read_text(path: Path) -> str:
+    """A UTF-8 file's text, without a byte-order mark and with every line end as a newline."""
+    try:
+        limits.require_at_most(limits.TEXT_FILE_BYTES, path.stat().st_size, f"Bytes in {path}", "Split it.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise VidtagError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except OSError as error:
+        raise VidtagError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A scratch path with the same extension, which replaces `path` only if the block finishes."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def fingerprint(path: Path) -> str:
+    """Recognises a file's contents from its size and 2 MB spread evenly through it."""
+    size = path.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
+    with path.open("rb") as file:
+        for sample in range(_SAMPLES):
+            file.seek(max(0, size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
+            digest.update(file.read(_SAMPLE_BYTES))
+    return digest.hexdigest()[:32]

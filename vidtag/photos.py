@@ -1,0 +1,98 @@
+"""Reading photos, and folders of tagged photos."""
+
+import io
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageOps
+
+from vidtag import limits
+from vidtag.arrays import Image
+from vidtag.cache import cache_key
+from vidtag.errors import VidtagError
+from vidtag.media import Photo
+from vidtag.reporting import log
+from vidtag.tables import read_table
+from vidtag.tags import distinct, split_tags
+
+LONGEST_SIDE = 640
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+
+
+def load_image(source: Path | bytes) -> Image:
+    """The picture upright, in RGB over white, at most `LONGEST_SIDE` pixels long."""
+    name = source if isinstance(source, Path) else "A photo"
+    try:
+        with Pillow.open(source if isinstance(source, Path) else io.BytesIO(source), formats=FORMATS) as file:
+            pixels = file.width * file.height
+            limits.require_at_most(limits.PHOTO_PIXELS, pixels, f"Pixels in {name}", "Scale it down.")
+            file.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
+            picture = ImageOps.exif_transpose(file)
+    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or "it is damaged, too large or not an image"
+        raise VidtagError(f"{name} cannot be read: {cause}. Replace or remove it.") from error
+    if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+        picture = Pillow.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    if picture.has_transparency_data:
+        picture = Pillow.alpha_composite(Pillow.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    picture = picture.convert("RGB")
+    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    return np.asarray(picture)
+
+
+def to_jpeg(image: Image, longest_side: int, quality: int = 80) -> bytes:
+    picture, buffer = Pillow.fromarray(image), io.BytesIO()
+    picture.thumbnail((longest_side, longest_side), Pillow.Resampling.BILINEAR)
+    picture.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
+def local_photo(path: Path, tags: tuple[str, ...] = (), owner: str | None = None) -> Photo:
+    """The photo in a file. Its id changes when the file does."""
+    stat, location = path.stat(), str(path.absolute())
+    photo_id = "file:" + cache_key(location, stat.st_size, stat.st_mtime_ns)
+    return Photo(photo_id, location, tags, owner, title=path.name, author=owner)
+
+
+def read_photo_folder(folder: Path) -> list[Photo]:
+    """The photos that the folder's `tags.csv` lists. Rows that name one file add up."""
+    files = _FileFinder(folder)
+    if not (table := files.find("tags.csv")):
+        raise VidtagError(f"{folder} has no tags.csv. Add one with the columns file, tags and maybe owner.")
+    tags: dict[Path, list[str]] = {}
+    owners: dict[Path, str] = {}
+    missing = []
+    for row in read_table(table, required=["file", "tags"], optional=["owner"]):
+        if path := files.find(row["file"]):
+            tags.setdefault(path, []).extend(split_tags(row["tags"]))
+            owners[path] = row["owner"] or owners.get(path, "")
+        else:
+            missing.append(row)
+    if not tags:
+        raise VidtagError(f"{table} names no photo that exists. Give each file's path from that folder.")
+    if missing:
+        first = f"the first is {missing[0]['file']!r} on line {missing[0].line}"
+        log.warning("Skipped %d rows of %s whose file is missing; %s.", len(missing), table, first)
+    return [local_photo(path, tuple(distinct(tags[path])), owners[path] or None) for path in tags]
+
+
+class _FileFinder:
+    """Finds files by names typed on any system: with either slash, letter case or form of accents."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.by_folded_name: dict[str, Path] | None = None
+
+    def find(self, name: str) -> Path | None:
+        if (path := self.folder / name).is_file():
+            return path
+        if self.by_folded_name is None:
+            paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
+            self.by_folded_name = {self._fold(str(path.relative_to(self.folder))): path for path in paths}
+        return self.by_folded_name.get(self._fold(name))
+
+    @staticmethod
+    def _fold(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/")

@@ -1,0 +1,1 @@
+"""Finding, describing, building and guarding plugins."""

@@ -1,0 +1,132 @@
+"""Every choice that a run depends on, from Python, the command line and a config file."""
+
+from __future__ import annotations
+
+import math
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from vidtag.errors import VidtagError, unknown
+from vidtag.files import home, read_text
+
+Options = Mapping[str, Mapping[str, Any]]
+"""By the plugin's name, then the option's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """Plugins by name, and their options. None leaves a choice to the method."""
+
+    video_source: str | None = None
+    detector: str | None = None
+    features: Sequence[str] | None = None
+    filters: Sequence[str] | None = None
+    expanders: Sequence[str] | None = None
+    photo_source: str | None = None
+    index: str | None = None
+    refiner: str | None = None
+    evaluators: Sequence[str] | None = None
+    threshold: float | None = None
+    suggestion_threshold: float | None = None
+    options: Options = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("features", "filters", "expanders", "evaluators"):
+            if isinstance(text := getattr(self, name), str):
+                object.__setattr__(self, name, tuple(filter(None, map(str.strip, text.split(",")))))
+        if not all(math.isfinite(value or 0) for value in (self.threshold, self.suggestion_threshold)):
+            raise VidtagError("A threshold is not a finite number. Give one such as 0.5.")
+
+    def over(self, base: Choices) -> Choices:
+        """These choices where they are made, and `base`'s elsewhere."""
+        made = {f.name: value for f in fields(Choices) if (value := getattr(self, f.name)) is not None}
+        made["options"] = {
+            name: {**base.options.get(name, {}), **self.options.get(name, {})}
+            for name in {**base.options, **self.options}
+        }
+        if self.refiner not in (None, base.refiner):  # thresholds belong to a refiner's scale
+            base = replace(base, threshold=None, suggestion_threshold=None)
+        return replace(base, **made)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Choices):
+    """A method, changes to it, and what the run may use. The fields are `localize`'s keyword arguments."""
+
+    method: str = "default"
+    config: str | Path | None = None
+    plugins: Sequence[str | Path] = ()
+    """Python files to load as plugins."""
+    vocabulary: str | Path | Sequence[str] | None = None
+    """A file or a list of the only words that may be suggested."""
+    photos: str | Path | None = None
+    online: bool | None = None
+    """Whether tags may be sent to services. None: only those of a video from the web."""
+    fresh: bool = False
+    fast: bool = False
+    device: str | None = None
+    corrections: bool = True
+    """Whether to apply, and learn from, the corrections in the library."""
+
+    def resolve(self) -> Choices:
+        """The method's choices, under the config file's options, under those made here."""
+        built_in = Config.parse(files("vidtag").joinpath("data/methods.toml").read_text("utf-8"), "vidtag")
+        path = Path(self.config or home("config") / "config.toml")
+        config = Config.parse(read_text(path), path) if self.config or path.exists() else Config()
+        if taken := built_in.methods.keys() & config.methods.keys():
+            raise VidtagError(f"{path}: the method {min(taken)!r} is built in. Give yours another name.")
+        methods = {**built_in.methods, **config.methods}
+        lineage = [self.method]
+        while lineage[-1] != "default":
+            if lineage[-1] not in methods:
+                raise unknown("method", lineage[-1], methods)
+            if (parent := methods[lineage[-1]].based_on) in lineage:
+                raise VidtagError(f"{path}: the method {parent!r} is based on itself. Change `based_on`.")
+            lineage.append(parent)
+        layers = [
+            *(built_in.methods[name] for name in reversed(lineage) if name in built_in.methods),
+            Choices(options=config.options),
+            *(config.methods[name] for name in reversed(lineage) if name in config.methods),
+            self,
+        ]
+        choices = Choices()
+        for layer in layers:
+            choices = layer.over(choices)
+        return choices
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Choices):
+    based_on: str = "default"
+
+
+@dataclass(frozen=True)
+class Config:
+    methods: Mapping[str, Method] = field(default_factory=dict)
+    options: Options = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, text: str, name: str | Path) -> Config:
+        try:
+            document = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise VidtagError(f"{name} is not valid TOML: {error}. Correct that line.") from error
+        if isinstance(name, Path):
+            return cls._checked(document, name)
+        return cls({method: Method(**choices) for method, choices in document["methods"].items()})
+
+    @classmethod
+    def _checked(cls, document: dict[str, Any], path: Path) -> Config:
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            return TypeAdapter(cls).validate_python(document, extra="forbid")
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"]))
+            problem = "there is no such setting" if first["type"].startswith("unexpected") else first["msg"]
+            raise VidtagError(f"{path}, {where}: {problem}. See docs/configuration.md.") from None
