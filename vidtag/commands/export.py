@@ -1,0 +1,73 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vidtag.commands.options import FILE, plugin_options
+
+FORMATS = """\b
+Formats, by the file's ending or as FORMAT:FILE:
+  html        .html         a page with the video, a lane for each tag and the evidence
+  json        .json         the whole result
+  csv         .csv          a row for each span, for spreadsheets
+  vtt, srt    .vtt .srt     subtitles that name what is on screen
+  chapters    .txt          chapters for a YouTube description
+  ffmetadata  .ffmetadata   chapters for MP4 and MKV
+  otio, edl   .otio .edl    markers for Resolve and other editors
+  xmeml       .xml          Final Cut 7 XML, for Premiere and Resolve
+  fcpxml      .fcpxml       for Final Cut Pro
+  google      .google.json  Google Video Intelligence's label JSON
+  clips       FOLDER/       a video file for each span
+  reel        .mp4          the spans joined into one video
+
+\b
+Examples:
+  vidtag export result.json -o report.html -o tags.vtt
+  vidtag export result.json -o chapters:-
+  vidtag export result.json --tag koala -o clips:koalas
+"""
+
+
+@click.command("export", epilog=FORMATS)
+@click.argument("saved", metavar="RESULT...", type=FILE, nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    metavar="[FORMAT:]FILE",
+    multiple=True,
+    help="Write this file, or FORMAT:- to print. Can be repeated. [default: print the timeline]",
+)
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="Keep only this tag. Can be repeated.")
+@click.option("--threshold", type=float, help="Find the spans again at this score.")
+@click.option("--video", type=FILE, help="Where the video is now, if it has moved.")
+@click.option("--all", "everything", is_flag=True, help="Print every span and every suggestion.")
+@plugin_options
+def command(
+    saved: tuple[Path, ...],
+    outputs: tuple[str, ...],
+    tags: tuple[str, ...],
+    threshold: float | None,
+    video: Path | None,
+    everything: bool,
+    **settings: Any,
+) -> None:
+    """Convert saved results without analysing again.
+
+    RESULT is a file from `vidtag localize -o result.json`.
+    """
+    from vidtag.engine import Engine
+    from vidtag.exporting import Exports
+    from vidtag.exporting.saved import load_results
+    from vidtag.reporting import show_progress
+    from vidtag.settings import Settings
+    from vidtag.terminal import print_result
+
+    with show_progress():
+        engine = Engine(Settings(threshold=threshold, **settings))
+        exports = Exports(engine, outputs, inputs=saved, several=len(saved) > 1)
+        results = load_results(saved, tags, threshold, video)
+        exports.write(*results)
+    if not outputs:
+        for result in results:
+            print_result(result, everything)
