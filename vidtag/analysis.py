@@ -66,7 +66,7 @@ class Analysis:
             if extractor.learns:
                 groups = batches(self.thumbnails, extractor.batch_size)
                 images = ([load_image(thumbnail) for thumbnail in group] for group in groups)
-                blocks[extractor.name] = _joined(list(in_parallel(extractor.describe, images)))
+                blocks[extractor.name] = Block.joined(list(in_parallel(extractor.describe, images)))
         return replace(self, blocks={extractor.name: blocks[extractor.name] for extractor in extractors})
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
@@ -123,7 +123,7 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     scan = Scan(path, detector, fast=engine.settings.fast)
     size = min((extractor.batch_size for extractor in extractors), default=1)
     parts = list(in_parallel(describe, _grouped(iter(scan), size)))
-    blocks = {e.name: _joined([part[n] for _, part in parts]) for n, e in enumerate(extractors)}
+    blocks = {e.name: Block.joined([part[n] for _, part in parts]) for n, e in enumerate(extractors)}
     analysis = Analysis(identity, scan.timeline, blocks, [jpeg for jpegs, _ in parts for jpeg in jpegs])
     del parts
     cache.save_arrays(key, analysis.to_arrays())
@@ -133,9 +133,3 @@ def analyse(engine: Engine, path: Path) -> Analysis:
 def _grouped(images: Iterator[Image], size: int) -> Iterator[list[Image]]:
     while group := list(islice(images, size)):
         yield group
-
-
-def _joined(blocks: Sequence[Block]) -> Block:
-    regions = [block.regions for block in blocks if block.regions is not None]
-    vectors = np.concatenate([block.vectors for block in blocks])
-    return replace(blocks[0], vectors=vectors, regions=np.concatenate(regions) if regions else None)

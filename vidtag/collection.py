@@ -6,6 +6,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -36,6 +37,16 @@ class Block:
     """Items x regions x dimensions, as directions only: pass a slice to `unit`."""
     boxes: tuple[Box, ...] = ()
     """Where each region lies in the picture."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Block]) -> Block:
+        if len(models := {part.model for part in parts}) > 1:
+            raise VidtagError(f"Vectors of different models cannot be compared: {', '.join(sorted(models))}.")
+        vectors = np.concatenate([part.vectors for part in parts])
+        regions = [part.regions for part in parts if part.regions is not None]
+        if len(regions) < len(parts):
+            return replace(parts[0], vectors=vectors, regions=None, boxes=())
+        return replace(parts[0], vectors=vectors, regions=np.concatenate(regions))
 
     def take(self, rows: Ints) -> Block:
         regions = None if self.regions is None else self.regions[rows]
@@ -70,6 +81,22 @@ class Collection:
     @classmethod
     def empty(cls) -> Collection:
         return cls(ids=(), blocks={}, tags=())
+
+    @classmethod
+    def joined(cls, parts: Sequence[Collection]) -> Collection:
+        """The items of all the parts, with the blocks and columns that every part has."""
+        if not (parts := [part for part in parts if len(part)]):
+            return cls.empty()
+        columns: dict[str, Any] = {}
+        for name in set.intersection(*(set(part._item_columns()) for part in parts)):
+            pieces = [getattr(part, name) for part in parts]
+            columns[name] = (
+                np.concatenate(pieces) if isinstance(pieces[0], np.ndarray) else list(chain(*pieces))
+            )
+        names = [name for name in parts[0].blocks if all(name in part.blocks for part in parts)]
+        return cls(
+            blocks={name: Block.joined([part.blocks[name] for part in parts]) for name in names}, **columns
+        )
 
     def take(self, rows: Sequence[int] | Ints) -> Collection:
         """The items in `rows`, in that order."""

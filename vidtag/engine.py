@@ -133,7 +133,8 @@ class Engine:
         if depth > _DEEPEST_WRAPPING:
             raise VidtagError(f"The {entry} wraps itself. Give its options another plugin.")
         arguments = {**given, **self._options.get(entry.name, {}).get(entry.kind, {})}
-        for name, parameter in options.parameters(entry).items():
+        parameters = options.parameters(entry)
+        for name, parameter in parameters.items():
             if kind := options.plugin_kind(parameter):
                 method_choice = self.choices.index if kind == "index" else None
                 chosen = arguments.get(name) or method_choice or parameter.default
@@ -141,9 +142,12 @@ class Engine:
                     arguments[name] = self._build(self.registry.find(kind, chosen), {}, depth + 1)
             if name not in arguments and parameter.default is parameter.empty:
                 raise VidtagError(f"The {entry} needs an option. Add --set {entry.name}.{name}=VALUE.")
+        # These come from the run, not from the user's options, and so stay out of cache keys.
+        run = {"fresh": self.settings.fresh, "device": self.settings.device}
+        supplied = {name: value for name, value in run.items() if value and name in parameters}
         with blaming(entry):
             try:
-                plugin = Guarded(entry.load()(**arguments), entry, arguments)
+                plugin = Guarded(entry.load()(**supplied | arguments), entry, arguments)
             except ValueError as error:
                 raise VidtagError(f"The options of the {entry} are wrong: {error}.") from error
         for method in vars(KINDS[entry.kind].protocol):

@@ -55,12 +55,15 @@ class Localizer:
         video: Video = self.engine.source_for(fspath(source)).fetch(fspath(source))
         return replace(video, tags=_checked(video.tags) if given is None else given)
 
-    def run(self, video: Video) -> tuple[Result, Analysis]:
-        """The result, and the analysis that it rests on."""
+    def run(self, video: Video, reference: Collection | None = None) -> tuple[Result, Analysis]:
+        """The result, and the analysis that it rests on. A `reference` stands in for the photos."""
         tags = self.engine.filter_tags([Tag(text) for text in video.tags], video)
-        with self.gatherer.start(video, [tag.query for tag in tags if tag.reason is None]) as gathering:
-            analysis = analyse(self.engine, video.path)
-            knowledge = gathering.finish()
+        if reference is None:
+            with self.gatherer.start(video, [tag.query for tag in tags if tag.reason is None]) as gathering:
+                analysis = analyse(self.engine, video.path)
+                knowledge = gathering.finish()
+        else:
+            analysis, knowledge = analyse(self.engine, video.path), Knowledge(reference, (), (), (), ())
         analysis = analysis.completed(self.engine.extractors)
         return self._judge(video, tags, analysis, knowledge), analysis
 
