@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vidtag.commands.options import FILE, json_option, video_options
+
+
+@click.command("evaluate")
+@click.argument("dataset", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--method",
+    "methods",
+    metavar="NAME",
+    multiple=True,
+    help="default, paper, or a method in the config file. Repeat it to compare methods.",
+)
+@json_option
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    help="Write the report as .html, .json, .csv, .md, .tex or .txt. May be repeated.",
+)
+@click.option("--evaluators", metavar="NAMES", help="Evaluators, with commas between. [default: all]")
+@click.option("--thresholds", metavar="NUMBERS", help="Thresholds of the table by category, such as 1,3,5.")
+@click.option(
+    "--unjudged",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the suggestions that no label settles to this folder, with their keyframes.",
+)
+@click.option("--verdicts", type=FILE, multiple=True, help="A CSV of spans that were judged right or wrong.")
+@click.option(
+    "--reference",
+    type=click.Choice(["photos", "videos"]),
+    default="photos",
+    help="What the refiner learns from: photos, or the other videos and their input tags. [default: photos]",
+)
+@click.option("--corrections", is_flag=True, help="Use the corrections in the library, as localize does.")
+@video_options
+def command(
+    dataset: Path,
+    methods: tuple[str, ...],
+    refiner: tuple[str, ...],
+    as_json: bool,
+    outputs: tuple[Path, ...],
+    unjudged: Path | None,
+    **settings: Any,
+) -> None:
+    """Measure methods against labelled videos.
+
+    DATASET is a folder of videos with a truth.json or a truth.csv, or that file itself.
+    """
+    from vidtag.evaluation.comparison import evaluate
+    from vidtag.evaluation.judging import check_sheet_folder, write_sheet
+    from vidtag.evaluation.writers import check_outputs, publish
+    from vidtag.reporting import show_progress
+
+    check_outputs(outputs, protected=[dataset, *settings["verdicts"]])
+    if unjudged:
+        check_sheet_folder(unjudged)
+    with show_progress():
+        evaluation = evaluate(dataset, methods=methods, refiners=refiner, **settings)
+        if unjudged:
+            write_sheet(evaluation, unjudged)
+        report = evaluation.report()
+    publish(report, outputs, as_json)
+
+
+_refiner = next(option for option in command.params if option.name == "refiner")
+assert isinstance(_refiner, click.Option)
+_refiner.multiple, _refiner.help = True, f"{_refiner.help} Repeat it to compare refiners."

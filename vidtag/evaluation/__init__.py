@@ -1,0 +1,1 @@
+"""Measuring results against ground truth, and reporting the figures."""
