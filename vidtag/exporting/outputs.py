@@ -1,0 +1,178 @@
+"""The outputs that a user asked for."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import fspath
+from pathlib import Path
+from typing import Any
+
+from vidtag.engine import Engine
+from vidtag.errors import PluginError, VidtagError
+from vidtag.exporting.paths import PathLike, cannot_write, check_output, real, same_file, video_inputs
+from vidtag.exporting.saved import with_thumbnails
+from vidtag.files import atomic_path, home
+from vidtag.plugins.options import parameters
+from vidtag.reporting import log
+from vidtag.result import Result
+from vidtag.settings import Settings
+
+STDOUT = Path("-")
+_NAMED = re.compile(r"([a-z][a-z0-9_-]+):(.+)", re.S)  # one letter would be a Windows drive
+
+
+def export(results: Result | Sequence[Result], *outputs: PathLike, **settings: Any) -> None:
+    """Write a result, or several, to each output: a path, or "FORMAT:path".
+
+    The keyword arguments are the fields of `Settings`, such as `options={"clips": {"tag": "koala"}}`.
+    """
+    results = [results] if isinstance(results, Result) else results
+    Exports(Engine(Settings(**settings)), outputs, several=len(results) > 1).write(*results)
+
+
+class Exports:
+    """Outputs whose formats and paths are checked now, and that are written once there are results."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        outputs: Iterable[PathLike],
+        *,
+        inputs: Iterable[PathLike] = (),
+        several: bool = False,
+        defaults: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Raises for an output that could not be written.
+
+        inputs: files never to overwrite, besides those that the settings and the results name.
+        several: whether the formats must be able to hold several videos.
+        defaults: options for whichever exporters have them.
+        """
+        self.inputs = [*inputs, *_files_named_in(engine.settings)]
+        self.outputs: list[_Output] = []
+        for output in (_choose(engine, output, defaults or {}) for output in outputs):
+            if any(same_file(output.path, earlier.path) for earlier in self.outputs):
+                raise VidtagError(f"{output.path} is given as an output twice. Give each its own name.")
+            output.check(self.inputs, several)
+            self.outputs.append(output)
+
+    @property
+    def prints(self) -> bool:
+        """Whether one of them goes to standard output."""
+        return any(output.path == STDOUT for output in self.outputs)
+
+    def write(self, *results: Result) -> None:
+        """Write every output that can be written, then raise for those that cannot."""
+        videos = [result.video.path for result in results if result.video.path]
+        inputs = [*self.inputs, *(path for video in videos for path in video_inputs(video))]
+        if any("thumbnails" in getattr(output.exporter, "needs", ()) for output in self.outputs):
+            results = tuple(map(with_thumbnails, results))
+        failures = []
+        for output in sorted(self.outputs, key=lambda output: output.path == STDOUT):  # a pipe may close
+            try:
+                output.check(inputs, several=len(results) != 1)
+                output.write(results, inputs)
+            except VidtagError as error:
+                failures.append(error)
+        if len(failures) > 1:
+            raise VidtagError(" ".join(dict.fromkeys(map(str, failures)))) from failures[0]
+        if failures:
+            raise failures[0]
+
+
+@dataclass(frozen=True)
+class _Output:
+    name: str
+    exporter: Any
+    path: Path
+
+    @property
+    def is_folder(self) -> bool:
+        return getattr(self.exporter, "folder", False)
+
+    def check(self, inputs: Sequence[PathLike], several: bool) -> None:
+        if several and not hasattr(self.exporter, "write_all"):
+            raise VidtagError(f"The format {self.name} holds one video. Choose another, such as html or csv.")
+        if self.path != STDOUT:
+            check_output(self.path, inputs, folder=self.is_folder)
+        elif self.is_folder:
+            raise VidtagError(f"The format {self.name} cannot be printed. Give it a folder.")
+
+    def write(self, results: Sequence[Result], inputs: Sequence[PathLike]) -> None:
+        if self.path == STDOUT:
+            self._print(results)
+            return
+        try:
+            if self.is_folder:
+                self._fill_folder(results, inputs)
+            else:
+                with atomic_path(real(self.path)) as scratch:
+                    self._run(results, scratch)
+        except (OSError, PluginError) as error:
+            fault = error.__cause__ if isinstance(error, PluginError) else error
+            if isinstance(fault, OSError) and not isinstance(fault, FileNotFoundError):
+                raise cannot_write(self.path, fault) from error
+            raise
+        log.info("Wrote %s", self.path)
+
+    def _run(self, results: Sequence[Result], path: Path) -> None:
+        if len(results) == 1:
+            self.exporter.write(results[0], path)
+        else:
+            self.exporter.write_all(results, path)
+        if not path.exists():
+            raise self.exporter.misbehaved("wrote no file")
+
+    def _print(self, results: Sequence[Result]) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            self._run(results, scratch := Path(folder, "output"))
+            sys.stdout.flush()
+            sys.stdout.buffer.write(scratch.read_bytes())
+            sys.stdout.flush()
+
+    def _fill_folder(self, results: Sequence[Result], inputs: Sequence[PathLike]) -> None:
+        beside = self.path if self.path.is_dir() else real(self.path).parent
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=beside) as scratch:
+            self._run(results, Path(scratch))
+            self.path.mkdir(exist_ok=True)
+            moves = {file: self.path / file.name for file in Path(scratch).iterdir()}
+            for target in moves.values():
+                check_output(target, inputs)
+            for file, target in moves.items():
+                file.replace(target)
+
+
+def _files_named_in(settings: Settings) -> list[PathLike]:
+    table = settings.photos and Path(settings.photos, "tags.csv")
+    named = [settings.vocabulary, settings.config or home("config") / "config.toml", table, *settings.plugins]
+    return [path for path in named if isinstance(path, str | Path)]
+
+
+def _choose(engine: Engine, output: PathLike, defaults: Mapping[str, Any]) -> _Output:
+    named = _NAMED.fullmatch(output) if isinstance(output, str) else None
+    if named:
+        name, path = named[1], named[2]
+    else:
+        name, path = _format_for(engine, fspath(output)), fspath(output)
+    # The shell leaves the tilde in "vtt:~/tags" alone.
+    target = Path(path).expanduser() if path.startswith("~/") else Path(path)
+    options = parameters(engine.registry.find("exporter", name))
+    given = {option: value for option, value in defaults.items() if option in options}
+    return _Output(name, engine.build("exporter", name, **given), target)
+
+
+def _format_for(engine: Engine, path: str) -> str:
+    """The exporter with the longest ending that fits, so that ".google.json" wins over ".json"."""
+    formats: dict[str, str] = {}
+    for entry in (entry for entry in engine.registry if entry.kind == "exporter"):
+        try:
+            formats = dict.fromkeys(getattr(entry.load(), "extensions", ()), entry.name) | formats
+        except PluginError as error:
+            log.warning(str(error))
+    if fitting := [ending for ending in formats if path.lower().replace("\\", "/").endswith(ending)]:
+        return formats[max(fitting, key=len)]
+    raise VidtagError(
+        f"The ending of {path!r} names no format. Use FORMAT:FILE, or one of {' '.join(sorted(formats))}"
+    )

@@ -1,0 +1,49 @@
+"""Whether a path can take an output, found out before the work that makes it."""
+
+import errno
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from vidtag.errors import VidtagError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_output(path: Path, inputs: Iterable[PathLike] = (), *, folder: bool = False) -> None:
+    """Refuse a file, or a `folder` of files, that cannot be written or would replace one of the `inputs`."""
+    if any(same_file(path, Path(source)) for source in inputs):
+        raise VidtagError(f"{path} is an input, which vidtag never overwrites. Give the output another name.")
+    try:
+        if path.exists() and not (path.is_dir() if folder else path.is_file()):
+            kind = "folder" if folder else "regular file"
+            raise VidtagError(f"Cannot write {path}: it is not a {kind}. Give the output another name.")
+        tempfile.TemporaryFile(dir=path if path.is_dir() else real(path).parent).close()
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def cannot_write(path: Path, error: OSError) -> VidtagError:
+    if error.errno == errno.ENOENT:
+        return VidtagError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+    cause = error.strerror or error
+    return VidtagError(f"Cannot write {path}: {cause}. Check the name, the permissions and the free space.")
+
+
+def video_inputs(video: PathLike) -> list[Path]:
+    """A video's file, and the names that its description may have beside it."""
+    name = os.fspath(video)
+    return [Path(name), *(Path(f"{stem}.info.json") for stem in (name, name.removesuffix(Path(name).suffix)))]
+
+
+def real(path: Path) -> Path:
+    """With links followed, so that writing changes a link's target and leaves the link."""
+    return Path(os.path.realpath(path))
+
+
+def same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return real(one) == real(other)

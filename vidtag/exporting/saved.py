@@ -1,0 +1,67 @@
+"""Saved results made ready to export again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from vidtag.errors import VidtagError, unknown
+from vidtag.files import fingerprint
+from vidtag.reporting import log
+from vidtag.result import Result, VideoFacts
+from vidtag.spans import at_threshold, with_tags
+from vidtag.tags import split_tags, tag_key
+
+
+def load_results(
+    files: Sequence[Path], tags: Sequence[str] = (), threshold: float | None = None, video: Path | None = None
+) -> list[Result]:
+    """The results in `files`, with their videos found again, at another `threshold`, and with only `tags`."""
+    results = [_relinked(Result.load(file), file.parent, video) for file in files]
+    if video and not any(result.video.path == str(video.absolute()) for result in results):
+        raise VidtagError(f"{video} is not the video that was analysed. Run `vidtag localize` on it.")
+    if threshold is not None:
+        results = [at_threshold(result, threshold) for result in results]
+    return _narrowed(results, tags) if tags else results
+
+
+def with_thumbnails(result: Result) -> Result:
+    """The result with its keyframes' pictures, taken from the video again if it has none."""
+    if result.thumbnails or not result.keyframes:
+        return result
+    from vidtag.analysis import THUMBNAIL_SIDE
+    from vidtag.photos import to_jpeg
+    from vidtag.video.pictures import pictures_at
+
+    path = Path(result.video.path or result.video.source)
+    if not _is_file_of(result.video, path):
+        log.warning("%s is gone or has changed, so there are no pictures of it.", path)
+        return result
+    pictures = pictures_at(path, [keyframe.time for keyframe in result.keyframes])
+    return replace(result, thumbnails=[to_jpeg(picture, THUMBNAIL_SIDE) for picture in pictures])
+
+
+def _relinked(result: Result, folder: Path, video: Path | None) -> Result:
+    """A video and its result often move together, and from one kind of system to another."""
+    saved = result.video.path or result.video.source
+    places = filter(None, [video, Path(saved), folder / PureWindowsPath(saved).name])
+    found = next((place for place in places if _is_file_of(result.video, place)), None)
+    return replace(result, video=replace(result.video, path=str(found.absolute()))) if found else result
+
+
+def _is_file_of(video: VideoFacts, path: Path) -> bool:
+    try:
+        return path.is_file() and video.fingerprint in (None, fingerprint(path))
+    except OSError:
+        return False
+
+
+def _narrowed(results: Sequence[Result], names: Sequence[str]) -> list[Result]:
+    known = {tag_key(tag.tag): tag.tag for result in results for tag in (*result.tags, *result.near_misses)}
+    wanted = [part for name in names for part in ([name] if tag_key(name) in known else split_tags(name))]
+    if missing := [name for name in wanted if tag_key(name) not in known]:
+        raise unknown("tag", missing[0], {tag.tag for result in results for tag in result.tags})
+    keys = set(map(tag_key, wanted))
+    return [
+        with_tags(result, [tag for tag in (*result.tags, *result.near_misses) if tag_key(tag.tag) in keys])
+        for result in results
+    ]
