@@ -1,0 +1,51 @@
+"""The words that may be suggested: the built-in list, or a user's file."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from vidtag import limits
+from vidtag.errors import VidtagError
+from vidtag.files import read_text
+from vidtag.tables import read_table
+from vidtag.tags import distinct, require_short, split_tags, tag_key
+
+_HEADINGS = {"word", "words", "tag", "tags", "keyword", "keywords", "term", "terms", "vocabulary"}
+_HEADING_WITHIN_LINES = 5
+# A comment, a heading that ends in a colon, or the line with which Excel names its separator.
+_NOT_WORDS = re.compile(r"^(?:#+(?: .*)?|.*[:：] *|sep=.)$", re.MULTILINE)
+
+
+def everyday_words() -> list[str]:
+    """Everyday things, places, actions and kinds of picture that can be seen."""
+    return _words(files("vidtag").joinpath("data/vocabulary.txt").read_text("utf-8"))
+
+
+def read_vocabulary(path: Path) -> list[str]:
+    """The distinct words of a list, or of a table's `word` column."""
+    text = read_text(path)
+    most_characters = limits.VOCABULARY_WORDS * limits.TAG_CHARACTERS
+    limits.require_at_most(most_characters, len(text), f"Characters in {path}", "Use a shorter list.")
+    if "\0" in text:
+        raise VidtagError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
+    if heading := _heading(text):
+        text = "\n".join(row[heading] for row in read_table(path, [heading]))
+    words = _words(text)
+    if not words:
+        raise VidtagError(f"{path} has no words. Write one word or phrase on each line.")
+    limits.require_at_most(limits.VOCABULARY_WORDS, len(words), f"Words in {path}", "Use a shorter list.")
+    require_short(words)
+    return words
+
+
+def _words(text: str) -> list[str]:
+    return distinct(split_tags(_NOT_WORDS.sub("", text).strip().strip("[]")))
+
+
+def _heading(text: str) -> str | None:
+    """The heading of the column of words. It opens the file, or follows a title and an empty row."""
+    rows = [split_tags(line) for line in text.lstrip().split("\n")[:_HEADING_WITHIN_LINES]]
+    for above, row in zip([[], *rows], rows[:-1], strict=False):
+        if not above and (found := _HEADINGS.intersection(map(tag_key, row))):
+            return min(found)
+    return None
