@@ -1,0 +1,220 @@
+"""A result as a timeline: a row for each tag that is on screen, then the tags that are not."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segments
+from rich.text import Text
+
+from vidtag.reporting import printable
+from vidtag.result import Result, Span, TagResult
+from vidtag.terminal.lanes import EMPTY, lane, ruler
+from vidtag.terminal.text import clock, counted, score_text
+
+SUGGESTION_ROWS = 15
+SUGGESTIONS_NAMED = 30
+"""Beyond those with a row."""
+LINES_OF_TIMES = {"video": 3, "suggested": 1}
+TENTHS_BELOW_SECONDS = 60
+
+_COLOURS = {"video": "green", "suggested": "cyan"}
+_HEADINGS = {"probability": "conf.", "votes": "votes", "score": "score"}
+_NARROWEST, _WIDEST, _GAP = 50, 160, 2
+_BIDI_CONTROLS = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)])
+
+
+@dataclass(frozen=True)
+class _Glyphs:
+    cells: str
+    dash: str
+    dot: str
+    arrow: str
+
+
+_UNICODE, _ASCII = _Glyphs("·▂▆", "–", "·", "→"), _Glyphs(".+#", "-", "|", "->")
+
+
+def print_result(result: Result, everything: bool = False, console: Console | None = None) -> None:
+    """Long lists of times and suggestions are cut short, unless `everything` is asked for."""
+    console = console or Console()
+    for line in _Timeline(result, console, everything).lines():
+        line.rstrip()
+        console.print(Segments(line.render(console, end="\n")), crop=False)
+
+
+class _Timeline:
+    def __init__(self, result: Result, console: Console, everything: bool) -> None:
+        self.result, self.console, self.everything = result, console, everything
+        self.glyphs = _ASCII if console.options.ascii_only else _UNICODE
+        self.width = max(_NARROWEST, min(_WIDEST, console.width))
+        self.decimals = int(result.video.duration < TENTHS_BELOW_SECONDS)
+        self.suggested = result.suggested if everything else result.suggested[:SUGGESTION_ROWS]
+        self.columns = self._column_widths([*result.seen, *self.suggested])
+        self.left_out = False
+
+    def lines(self) -> Iterator[Text]:
+        sections = [
+            self._title(),
+            self._table("On screen", self.result.seen),
+            self._never_seen(),
+            self._filtered(),
+            self._table("Suggested", self.suggested),
+            self._other_suggestions(),
+            self._notes(),
+        ]
+        for number, section in enumerate(filter(None, map(list, sections))):
+            yield from [Text(), *section] if number else section
+
+    def _title(self) -> Iterator[Text]:
+        result, video = self.result, self.result.video
+        facts = [clock(video.duration, 0), counted(len(result.shots), "shot")]
+        if looked_for := len(result.seen) + len(result.not_seen):
+            facts.append(f"{len(result.seen):,} of {counted(looked_for, 'tag')} seen")
+        yield from self._wrap(Text(self._plain(video.title or video.source), "bold"), self.width)
+        yield from self._wrap(Text(f" {self.glyphs.dot} ".join(facts), "dim"), self.width)
+        if result.partial:
+            warning = "Partial result: the file is damaged, so a tag may be in the part that was not read."
+            yield from self._wrap(Text(warning, "yellow"), self.width)
+
+    def _column_widths(self, tags: Sequence[TagResult]) -> tuple[int, int, int, int]:
+        """Of the name, the lane, the score and the times. The lane takes what the others do not need."""
+        longest_name = max((self._name(tag).cell_len for tag in tags), default=0)
+        name = max(len("Never seen"), min(longest_name, self.width // 4))
+        score = max([len("conf."), *(len(self._score(tag)) for tag in tags)])
+        room = self.width - name - score - 3 * _GAP
+        ranges = [[self._range(span) for span in tag.spans] for tag in tags]
+        least = max((len(text) + len(",") for texts in ranges for text in texts), default=0)
+        wanted = max((len(", ".join(texts)) for texts in ranges), default=0)
+        times = min(wanted, max(least + len(" +99"), room * 9 // 20))
+        return name, max(len("0:00"), room - times), score, max(times, least)
+
+    def _table(self, heading: str, tags: Sequence[TagResult]) -> Iterator[Text]:
+        if not tags:
+            return
+        duration, (name_width, lane_width, score_width, _) = self.result.video.duration, self.columns
+        yield from self._row(
+            [Text(heading, f"bold {_COLOURS[tags[0].origin]}")],
+            [Text(ruler(duration, lane_width), "dim")],
+            [Text(_HEADINGS[self.result.scale].rjust(score_width), "dim")],
+            [Text("when", "dim")],
+        )
+        for tag in tags:
+            bar = Text()
+            for cell, run in groupby(lane(tag.spans, duration, lane_width)):
+                style = "dim" if cell == EMPTY else _COLOURS[tag.origin]
+                bar.append(self.glyphs.cells[cell] * len(list(run)), style)
+            score = Text(self._score(tag).rjust(score_width))
+            yield from self._row(self._wrap(self._name(tag), name_width), [bar], [score], self._times(tag))
+
+    def _times(self, tag: TagResult) -> list[Text]:
+        ranges, width = [self._range(span) for span in tag.spans], self.columns[-1]
+        lines = _packed(ranges, width)
+        if self.everything or len(lines) <= LINES_OF_TIMES[tag.origin]:
+            return [Text(line) for line in _joined(lines)]
+        self.left_out = True
+        lines = lines[: LINES_OF_TIMES[tag.origin]]
+        while len(lines[-1]) > 1 and len(f"{', '.join(lines[-1])} +{len(ranges)}") > width:
+            lines[-1].pop()
+        texts = [Text(line) for line in _joined(lines)]
+        texts[-1].append(f" +{len(ranges) - sum(map(len, lines))}", "dim")
+        return texts
+
+    def _never_seen(self) -> Iterator[Text]:
+        names = [self._plain(tag.tag) for tag in self.result.not_seen]
+        yield from self._labelled(Text("Never seen", "bold red"), self._listed(names))
+
+    def _filtered(self) -> Iterator[Text]:
+        by_reason: dict[str, list[str]] = {}
+        for tag in self.result.filtered:
+            by_reason.setdefault(tag.reason or "no reason given", []).append(self._plain(tag.tag))
+        lines = []
+        for reason, names in by_reason.items():
+            lines += self._listed(names, Text(f"({self._plain(reason)})", "dim"))
+        yield from self._labelled(Text("Filtered", "bold yellow"), lines)
+
+    def _other_suggestions(self) -> Iterator[Text]:
+        names = [self._plain(tag.tag) for tag in self.result.suggested[len(self.suggested) :]]
+        unnamed = len(names) - SUGGESTIONS_NAMED
+        self.left_out |= bool(names)
+        more = Text(f"+{unnamed:,}", "dim") if unnamed > 0 else None
+        yield from self._labelled(Text("Also", "cyan"), self._listed(names[:SUGGESTIONS_NAMED], more))
+
+    def _notes(self) -> Iterator[Text]:
+        result = self.result
+        notes = [Text(self._plain(notice)) for notice in result.notices]
+        if result.lacking:
+            notes.insert(
+                0, Text(self._plain(f"This run had to do without {', '.join(result.lacking)}."), "yellow")
+            )
+        if len(result.tags) == len(result.suggested):
+            nothing = "" if result.tags else ", and nothing was clear enough to suggest"
+            notes.append(
+                Text(f'The video has no tags{nothing}. Look for some with --tags "dog, beach".', "dim")
+            )
+        if self.left_out:
+            notes.append(Text("--all lists every time, and -o report.html shows them.", "dim"))
+        for note in notes:
+            yield from self._wrap(note, self.width)
+
+    def _listed(self, names: Sequence[str], remark: Text | None = None) -> list[Text]:
+        """The names with commas between, broken between names where they fit a line."""
+        width = self.width - self.columns[0] - _GAP
+        lines = [part for line in _joined(_packed(names, width)) for part in self._wrap(Text(line), width)]
+        if remark and lines[-1].cell_len + 1 + remark.cell_len <= width:
+            lines[-1] += Text(" ") + remark
+        elif remark:
+            lines += self._wrap(remark, width)
+        return lines
+
+    def _labelled(self, label: Text, lines: Sequence[Text]) -> Iterator[Text]:
+        for left, right in zip_longest([label] if lines else [], lines, fillvalue=Text()):
+            yield Text.assemble(left, " " * (self.columns[0] + _GAP - left.cell_len), right)
+
+    def _row(self, *cells: Sequence[Text]) -> Iterator[Text]:
+        for parts in zip_longest(*cells, fillvalue=Text()):
+            line = Text()
+            for part, width in zip(parts, self.columns, strict=True):
+                line.append(part).append(" " * (width + _GAP - part.cell_len))
+            yield line
+
+    def _wrap(self, text: Text, width: int) -> list[Text]:
+        return list(text.wrap(self.console, width, overflow="fold"))
+
+    def _name(self, tag: TagResult) -> Text:
+        core = f" {self.glyphs.arrow} {self._plain(tag.core)}" if tag.core else ""
+        return Text.assemble(self._plain(tag.tag), (core, "dim"))
+
+    def _score(self, tag: TagResult) -> str:
+        scores = [span.score for span in tag.spans if not span.corrected]
+        return score_text(max(scores), self.result.scale) if scores else "yours"
+
+    def _range(self, span: Span) -> str:
+        return self.glyphs.dash.join(dict.fromkeys(clock(t, self.decimals) for t in (span.start, span.end)))
+
+    def _plain(self, text: str) -> str:
+        """A stranger's text as it will be printed, so that it can be measured."""
+        text = " ".join(printable(text).translate(_BIDI_CONTROLS).split())
+        if self.glyphs is _UNICODE and any(unicodedata.bidirectional(c) in ("R", "AL") for c in text):
+            text += "\N{LEFT-TO-RIGHT MARK}"  # or the numbers after it would join its direction
+        return text.encode(self.console.encoding, "backslashreplace").decode(self.console.encoding)
+
+
+def _packed(items: Sequence[str], width: int) -> list[list[str]]:
+    """As many items to a line as fit with commas after them."""
+    lines: list[list[str]] = []
+    used = 0
+    for number, item in enumerate(items, 1):
+        used += len(", ") + cell_len(item)
+        if not lines or used + (number < len(items)) > width:
+            lines.append([])
+            used = cell_len(item)
+        lines[-1].append(item)
+    return lines
+
+
+def _joined(lines: Sequence[Sequence[str]]) -> list[str]:
+    return [", ".join(line) + "," * (number < len(lines)) for number, line in enumerate(lines, 1)]
