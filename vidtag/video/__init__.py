@@ -1,0 +1,1 @@
+"""From a video file to its shots and keyframes, in one decode."""

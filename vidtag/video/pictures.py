@@ -1,0 +1,106 @@
+"""From a decoded frame to a thumbnail, or to the picture that a player would show."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import ColorRange, ColorTrc, VideoReformatter
+from numpy.typing import NDArray
+
+from vidtag.arrays import Floats, Image
+
+SHORT_SIDE = 360
+LONG_SIDE = 1440
+THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 64, 36
+
+_BAR_BRIGHTNESS = 20
+_SDR_WHITE_NITS, _HDR_PEAK_NITS = 203, 1000
+_BT2020_TO_BT709 = np.array(
+    [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
+)
+
+
+class Renderer:
+    """Scales the frames of one stream. Each step keeps its own scaler, as setting one up is slow."""
+
+    def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None) -> None:
+        self._pixel_aspect = pixel_aspect or 1
+        self._sampler, self._averager, self._field_picker, self._scaler = (
+            VideoReformatter() for _ in range(4)
+        )
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
+        self._sideways = abs(b) > abs(a)
+        down, across = (b, c) if self._sideways else (d, a)
+        self._flips = tuple(axis for axis, direction in enumerate((down, across)) if direction < 0)
+
+    def display_size(self, frame: VideoFrame) -> tuple[int, int]:
+        width = max(1, round(frame.width * self._pixel_aspect))
+        return (frame.height, width) if self._sideways else (width, frame.height)
+
+    def thumbnail(self, frame: VideoFrame) -> NDArray[np.uint8]:
+        """Averages four samples for each pixel, so its cost does not grow with the frame."""
+        width, height = THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT
+        samples = self._sampler.reformat(
+            frame, 2 * width, 2 * height, "yuv420p", "ITU601", "ITU601", "POINT", threads=1,
+            src_color_range=frame.color_range, dst_color_range=ColorRange.MPEG,
+        )  # fmt: skip
+        small = self._averager.reformat(samples, width, height, "yuv444p", interpolation="AREA", threads=1)
+        return np.asarray(small.to_ndarray(), np.uint8)
+
+    def picture(self, frame: VideoFrame) -> Image:
+        size = frame.width * self._pixel_aspect, frame.height
+        scale = min(1, SHORT_SIDE / min(size), LONG_SIDE / max(size))
+        width, height = (max(1, round(side * scale)) for side in size)
+        transfer = frame.color_trc
+        if frame.interlaced_frame and frame.height > 1:
+            # Every other line is one field, which has no combing.
+            frame = self._field_picker.reformat(
+                frame, height=frame.height // 2, interpolation="POINT", threads=1
+            )
+        hdr = transfer in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+        scaled = self._scaler.reformat(
+            frame, width, height, "rgb48le" if hdr else "rgb24", interpolation="AREA", threads=1
+        )
+        pixels = scaled.to_ndarray()
+        if hdr:
+            pixels = _tone_mapped(_nits(pixels.astype(np.float32) / 65535, transfer))
+        return np.ascontiguousarray(np.flip(pixels.swapaxes(0, 1) if self._sideways else pixels, self._flips))
+
+
+def without_bars(picture: Image) -> Image:
+    """The picture without its letterbox and pillarbox."""
+    lit = picture[..., 1] > _BAR_BRIGHTNESS
+    rows = _between_bars(lit)
+    return np.ascontiguousarray(picture[rows, _between_bars(lit[rows].T)])
+
+
+def _between_bars(lit: NDArray[np.bool_]) -> slice:
+    """Bars come in equal pairs and end in a straight edge, which the dark parts of a scene do not."""
+    shares = lit.mean(axis=1)
+    used, size = np.flatnonzero(shares > 0.02), len(shares)
+    if len(used):
+        first, last = int(used[0]), int(used[-1])
+        equal = abs(first - (size - 1 - last)) <= 0.03 * size
+        straight = max(shares[first : first + 2].max(), shares[max(0, last - 1) : last + 1].max()) > 0.5
+        if equal and straight and last - first >= 0.25 * size:
+            return slice(first, last + 1)
+    return slice(None)
+
+
+def _nits(signal: Floats, transfer: int) -> Floats:
+    """Displayed light, by the PQ and HLG curves of ITU-R BT.2100."""
+    if transfer == ColorTrc.SMPTE2084:
+        root = signal ** (1 / 78.84375)
+        return 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** 6.277394
+    bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+    return _HDR_PEAK_NITS * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
+
+
+def _tone_mapped(nits: Floats) -> Image:
+    """Ordinary colours and brightness, with the highlights rolled off above the mid-tones."""
+    light = np.maximum(nits @ _BT2020_TO_BT709.T, 0) / _SDR_WHITE_NITS
+    light = np.where(light < 0.5, light, 1 - 0.25 / np.maximum(light, 0.5))
+    return np.rint(255 * light ** (1 / 2.4)).astype(np.uint8)
