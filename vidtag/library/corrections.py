@@ -1,0 +1,61 @@
+"""Corrections in the library, and the examples that each one leaves for the scorer."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from sqlite_utils import Database
+
+from vidtag.analysis import Analysis
+from vidtag.arrays import directions
+from vidtag.library import vectors
+from vidtag.library.overrides import Correction, keyframes_within
+from vidtag.tags import tag_key
+
+EXAMPLES_PER_CORRECTION = 8
+_COLUMNS = 'id, video, source, tag, start, "end", present'
+
+
+def read(db: Database, video: str | None = None) -> list[Correction]:
+    """All the corrections, or one video's, oldest first."""
+    where, arguments = ("where video = ?", [video]) if video else ("", [])
+    rows = db.execute(f"select {_COLUMNS} from corrections {where} order by id", arguments)
+    return [
+        Correction(id, video, source, tag, start, end, bool(on))
+        for id, video, source, tag, start, end, on in rows
+    ]
+
+
+def add(db: Database, analysis: Analysis, correction: Correction) -> Correction:
+    """Store the correction under a new id, in place of any that says just the same."""
+    alike = db.execute(
+        'select id, tag from corrections where video = ? and start = ? and "end" = ? and present = ?',
+        [correction.video, correction.start, correction.end, correction.present],
+    ).fetchall()
+    forget(db, [number for number, tag in alike if tag_key(tag) == tag_key(correction.tag)])
+    fields = vars(correction) | {"id": None}
+    cursor = db.execute(
+        f"insert into corrections ({_COLUMNS}) values (?, ?, ?, ?, ?, ?, ?)", [*fields.values()]
+    )
+    stored = Correction(**fields | {"id": cursor.lastrowid})
+    keep_examples(db, analysis, stored)
+    return stored
+
+
+def forget(db: Database, ids: Iterable[int]) -> None:
+    db.conn.executemany("delete from corrections where id = ?", ([number] for number in ids))
+
+
+def keep_examples(db: Database, analysis: Analysis, correction: Correction) -> None:
+    """Copy keyframes from across the correction's range. Those of other models stay as they are."""
+    keyframes = analysis.timeline.keyframes
+    rows = keyframes_within(keyframes, correction.start, correction.end)
+    spread = np.linspace(0, len(rows) - 1, min(len(rows), EXAMPLES_PER_CORRECTION)).round().astype(int)
+    for block in vectors.searchable(analysis):
+        db.execute("delete from examples where correction = ? and model = ?", [correction.id, block.model])
+        db.conn.executemany(
+            "insert or ignore into examples values (?, ?, ?, ?)",
+            (
+                (correction.id, block.model, keyframes[row].time, directions(block.vectors[row]).tobytes())
+                for row in (rows[place] for place in spread)
+            ),
+        )
