@@ -1,0 +1,1 @@
+"""What several refiners have in common."""
