@@ -4,7 +4,11 @@ from .arrays import Floats, Image, Ints, Mask, unit
 from .cache import Cache, cache_key
 from .collection import Block, Candidates, Collection, Metric, Neighbours, Scores
 from .errors import PluginError, ServiceError, VidtagError
-from .evaluation.trial import Trial
+from .evaluation.comparison import Evaluation, evaluate
+from .evaluation.labels import Labels
+from .evaluation.trial import Trial, ratio
+from .exporting import export
+from .exporting.sheets import write_sheet
 from .files import atomic_path, home, read_text
 from .media import Photo, Video
 from .parallel import cores, in_parallel
@@ -24,12 +28,14 @@ from .protocols import (
     TagFilter,
     VideoSource,
 )
-from .reporting import log, progress, show_progress
+from .reporting import log, printable, progress, show_progress
 from .result import Box, Keyframe, Result, Shot, Span, TagResult, VideoFacts
+from .services import Rate, Service, Unavailable
 from .settings import Settings
 from .spans import at_threshold
 from .tags import Tag, split_tags, tag_key
-from .video.container import open_video
+from .terminal.text import clock, score_text
+from .video.container import open_video, video_stream
 from .video.frame import Frame, Transition
 from .vocabulary import everyday_words
 
@@ -39,6 +45,7 @@ __all__ = [
     "Cache",
     "Candidates",
     "Collection",
+    "Evaluation",
     "Evaluator",
     "Exporter",
     "FeatureExtractor",
@@ -47,6 +54,7 @@ __all__ = [
     "Image",
     "Ints",
     "Keyframe",
+    "Labels",
     "Localizer",
     "Mask",
     "Metric",
@@ -56,9 +64,11 @@ __all__ = [
     "Photo",
     "PhotoSource",
     "PluginError",
+    "Rate",
     "Refiner",
     "Result",
     "Scores",
+    "Service",
     "ServiceError",
     "Settings",
     "Shot",
@@ -70,6 +80,7 @@ __all__ = [
     "TagResult",
     "Transition",
     "Trial",
+    "Unavailable",
     "Video",
     "VideoFacts",
     "VideoSource",
@@ -77,8 +88,11 @@ __all__ = [
     "at_threshold",
     "atomic_path",
     "cache_key",
+    "clock",
     "cores",
+    "evaluate",
     "everyday_words",
+    "export",
     "home",
     "hookimpl",
     "in_parallel",
@@ -87,12 +101,17 @@ __all__ = [
     "log",
     "named",
     "open_video",
+    "printable",
     "progress",
+    "ratio",
     "read_photo_folder",
     "read_text",
+    "score_text",
     "show_progress",
     "split_tags",
     "tag_key",
     "to_jpeg",
     "unit",
+    "video_stream",
+    "write_sheet",
 ]

@@ -67,7 +67,7 @@ class Extractor(Guarded):
         stored = cache.get_many(wanted) if wanted and not self._fresh else {}
         self._texts |= {wanted[found]: np.frombuffer(value, np.float32) for found, value in stored.items()}
         if missing := [text for text in wanted.values() if text not in self._texts]:
-            groups = batches(missing, self.batch_size)
+            groups = batches(missing, min(64, 1 + len(missing) // 16))  # a few tags still fill every core
             with progress("Reading tags", len(missing)) as advance:
                 answers = in_parallel(lambda group: self._call("embed_texts", group), groups)
                 for group, vectors in zip(groups, answers, strict=True):

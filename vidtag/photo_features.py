@@ -75,7 +75,7 @@ class PhotoEmbedder:
             try:
                 images[photo.id] = load_image(self.load(photo))
             except VidtagError as error:
-                log.warning("Skipped a photo. %s", error)
+                log.warning("Skipped %s. %s", photo.title or photo.location, error)
         added: dict[str, dict[str, bytes]] = {extractor.name: {} for extractor in self.extractors}
         for extractor in self.extractors:
             if ids := [photo_id for photo_id in images if photo_id not in known[extractor.name]]:

@@ -56,11 +56,11 @@ def local_photo(path: Path, tags: tuple[str, ...] = (), owner: str | None = None
     return Photo(photo_id, location, tags, owner, title=path.name, author=owner)
 
 
-def read_photo_folder(folder: Path) -> list[Photo]:
+def read_photo_folder(folder: Path, table_name: str = "tags.csv") -> list[Photo]:
     """The photos that the folder's `tags.csv` lists. Rows that name one file add up."""
     files = _FileFinder(folder)
-    if not (table := files.find("tags.csv")):
-        raise VidtagError(f"{folder} has no tags.csv. Add one with the columns file, tags and maybe owner.")
+    if not (table := files.find(table_name)):
+        raise VidtagError(f"{folder} has no {table_name}. Add one with the columns file and tags.")
     tags: dict[Path, list[str]] = {}
     owners: dict[Path, str] = {}
     missing = []

@@ -34,7 +34,9 @@ class VideoSource(Protocol):
 class ShotDetector(Protocol):
     """Finds the transitions between shots while the frames stream past.
 
-    Optional: `delay`, the most seconds after its start that a transition is reported.
+    Optional:
+        delay: the most seconds after its start that a transition is reported (2).
+        skips_frames: True if it does without the frames that no others are predicted from.
     """
 
     def detect(self, frames: Iterator[Frame]) -> Iterable[Transition]: ...
@@ -111,7 +113,10 @@ class Refiner(Protocol):
 
 
 class Evaluator(Protocol):
-    """Turns scores and ground truth into named figures. A figure that is undefined is None."""
+    """Turns scores and ground truth into named figures. A figure that is undefined is None, and an int is a count.
+
+    Optional: `subject`, "video" or "photos", if it suits only one.
+    """
 
     def evaluate(self, trials: Sequence[Trial]) -> Mapping[str, float | None]: ...
 
@@ -119,7 +124,11 @@ class Evaluator(Protocol):
 class Exporter(Protocol):
     """Writes a result to `path`, which the host then moves into place.
 
-    Optional: `extensions`, the file name endings that choose it, such as (".vtt",).
+    Optional:
+        extensions: the file name endings that choose it, such as (".vtt",).
+        write_all(results, path): several videos in one output.
+        needs: ("thumbnails",) if it shows keyframes.
+        folder: True if `path` is an empty folder to fill.
     """
 
     def write(self, result: Result, path: Path) -> None: ...

@@ -66,6 +66,9 @@ class Settings(Choices):
     photos: str | Path | None = None
     online: bool | None = None
     """Whether tags may be sent to services. None: only those of a video from the web."""
+    photos_per_tag: int = 15
+    wait: float = 20.0
+    """The most seconds to wait for the services once the video is decoded."""
     fresh: bool = False
     fast: bool = False
     device: str | None = None

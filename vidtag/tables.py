@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +14,7 @@ from vidtag.tags import tag_key
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
+_TEXT_MARK = re.compile(r"^'(?=[=+\-@'])")  # keeps a spreadsheet from running the cell
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(stripped := [_TEXT_MARK.sub("", cell.strip()) for cell in cells]):
                 yield reader.line_num, stripped
     except csv.Error as error:
         raise Row(path, reader.line_num, {}).error(f"{error}. Look for a quote left open.") from error

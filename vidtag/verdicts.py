@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vidtag.arrays import Floats, Mask
+from vidtag.arrays import Floats, Ints, Mask
 from vidtag.collection import Candidates, Collection, Scores
 from vidtag.result import Keyframe, Span, TagResult
 from vidtag.spans import find_spans, with_spans
@@ -17,6 +17,13 @@ SUGGESTIONS_KEPT = 40
 HOPELESS = {"probability": 0.05, "votes": 0.5, "score": -np.inf}
 SYNONYM_COSINE = 0.94
 VOTERS_NAMED = 5
+
+
+def without_synonyms(best: Ints, seen: Ints, vectors: Floats) -> Ints:
+    """The rows of `best` that mean something else than every row of `seen` and every earlier one."""
+    rivals = vectors[np.concatenate([seen, best])]
+    alike = np.tril(rivals @ rivals.T > SYNONYM_COSINE, k=-1)
+    return best[~alike[len(seen) :].any(axis=1)]
 
 
 @dataclass(frozen=True)
@@ -64,9 +71,7 @@ class Judge:
             best = hopeful[np.argsort(-values[hopeful], kind="stable")[:SUGGESTIONS_KEPT]]
             if vectors is not None:
                 seen = np.flatnonzero(kept[row] & (values >= self.thresholds["video"]))
-                rivals = np.concatenate([seen, best])
-                alike = np.tril(vectors[rivals] @ vectors[rivals].T > SYNONYM_COSINE, k=-1)
-                best = best[~alike[len(seen) :].any(axis=1)]
+                best = without_synonyms(best, seen, vectors)
             kept[row, best] = True
         return kept
 

@@ -1,0 +1,113 @@
+"""The towers on ONNX Runtime. Each graph is built once, checked on this processor, and kept."""
+
+import os
+import platform
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+
+from vidtag import Floats, Image, VidtagError, atomic_path, cache_key, progress, unit
+from vidtag_plugins.features.siglip.files import WEIGHTS, own_folder
+from vidtag_plugins.features.siglip.inputs import Tokenizer, patches
+from vidtag_plugins.features.siglip.model import Precision, Tower
+
+# onnxruntime reports home unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+GRAPH_VERSION = 1
+LEAST_COSINE = 0.98
+
+
+class Graph:
+    """Runs on one thread a call: calls side by side use the cores best, and give the same answer on any number."""
+
+    def __init__(self, model: Path | bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self.session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, inputs: Floats) -> Floats:
+        return self.session.run(None, {"input": inputs})[0]
+
+
+class OnnxTowers:
+    def __init__(self, folder: Path, exact: bool) -> None:
+        self.folder, self.exact = folder, exact
+        self.tokenizer = Tokenizer(folder)
+        self.graphs: dict[Tower, Graph] = {}
+        self.loading = Lock()
+
+    def views(self, images: Sequence[Image]) -> Floats:
+        # One at a time: 8-bit scales come from the whole batch, and a vector must not depend on its mates.
+        return np.stack([self.graph("vision")(patches(image)) for image in images])
+
+    def sentences(self, texts: Sequence[str]) -> Floats:
+        return np.concatenate([self.graph("text")(one[None]) for one in self.tokenizer.embeddings(texts)])
+
+    def graph(self, tower: Tower) -> Graph:
+        with self.loading:
+            if tower not in self.graphs:
+                self.graphs[tower] = self._load(tower)
+            return self.graphs[tower]
+
+    def probe(self, tower: Tower) -> Floats:
+        """A made-up input, whose right answer ships in `constants.npz`."""
+        if tower == "text":
+            return self.tokenizer.embeddings(["a red bicycle beside a lake"])
+        y, x = np.mgrid[:224, :224]
+        return patches(
+            np.dstack([x + y // 8, (x // 28 + y // 28) % 2 * 200, np.hypot(x - 90, y - 120)]).astype(np.uint8)
+        )
+
+    def _load(self, tower: Tower) -> Graph:
+        processor = platform.machine(), np.show_config(mode="dicts")["SIMD Extensions"].get("found")
+        path = own_folder() / f"{tower}-{cache_key(GRAPH_VERSION, self.exact, processor)[:8]}.onnx"
+        if graph := _open(path):
+            return graph
+        from filelock import FileLock
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")), progress(f"Preparing the {tower} model (once)"):
+            return _open(path) or self._build(tower, path)
+
+    def _build(self, tower: Tower, path: Path) -> Graph:
+        import onnx
+
+        from vidtag_plugins.features.siglip.graph import Builder
+
+        with files(__package__).joinpath("constants.npz").open("rb") as file:
+            constants = dict(np.load(file))
+        # Without VNNI, x86 processors overflow on signed 8-bit weights, but not on unsigned ones.
+        precisions: list[Precision] = ["float32"] if self.exact else ["int8", "uint8", "float32"]
+        for precision in precisions:
+            model = Builder(self.folder / WEIGHTS, tower, precision, constants).build()
+            # The graph names its weights' file, and appears only once that file is whole and has passed.
+            weights = path.with_suffix(".weights")
+            path.unlink(missing_ok=True)
+            weights.unlink(missing_ok=True)
+            with suppress(_InaccurateError), atomic_path(path) as scratch:
+                onnx.save(model, scratch, save_as_external_data=True, location=weights.name)
+                del model
+                graph = Graph(scratch)
+                if not unit(graph(self.probe(tower))[0]) @ unit(constants[f"{tower}.probe"]) >= LEAST_COSINE:
+                    raise _InaccurateError
+                return graph
+        raise VidtagError(
+            f"{self.folder / WEIGHTS} gives wrong answers, so it is damaged. Delete it and fetch it again."
+        )
+
+
+def _open(path: Path) -> Graph | None:
+    with suppress(Exception):  # missing or damaged; onnxruntime's errors share no base class
+        return Graph(path)
+    return None
+
+
+class _InaccurateError(Exception):
+    pass

@@ -1,0 +1,51 @@
+"""The same towers through transformers, for CUDA and Apple's MPS."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+
+from vidtag import Floats, Image, VidtagError
+from vidtag_plugins.features.siglip.files import WEIGHTS, locate
+from vidtag_plugins.features.siglip.inputs import Tokenizer
+from vidtag_plugins.features.siglip.model import pixels, window_masks
+
+try:
+    import torch
+    from safetensors.torch import load_file
+    from transformers import SiglipConfig, SiglipModel
+except ImportError as error:
+    raise VidtagError(
+        '--device needs PyTorch. Install vidtag with its extra: pip install ".[torch]"'
+    ) from error
+
+
+class TorchTowers:
+    def __init__(self, folder: Path | None, device: str, exact: bool) -> None:
+        try:
+            self.masks = torch.from_numpy(window_masks()).to(device)
+        except (RuntimeError, AssertionError) as error:
+            raise VidtagError(f"PyTorch cannot use the device {device!r}. Try cuda, mps or cpu.") from error
+        folder = locate(folder)
+        self.tokenizer = Tokenizer(folder)
+        self.dtype = torch.float32 if exact or device == "cpu" else torch.float16
+        config = SiglipConfig(text_config={"vocab_size": 256_000, "bos_token_id": None, "eos_token_id": None})
+        weights = load_file(folder / WEIGHTS)
+        self.model = SiglipModel.from_pretrained(None, config=config, state_dict=weights, dtype=self.dtype)
+        self.model.to(device).eval()
+        self.turn = Lock()  # threads prepare pixels side by side, but share one device
+
+    def views(self, images: Sequence[Image]) -> Floats:
+        batch = torch.from_numpy(np.stack([pixels(image) for image in images])).permute(0, 3, 1, 2)
+        tower = self.model.vision_model
+        with self.turn, torch.inference_mode():
+            tokens = tower(batch.to(self.masks.device, self.dtype)).last_hidden_state
+            probes = tower.head.probe.expand(len(images), len(self.masks), -1)
+            pooled = tower.head.attention(probes, tokens, tokens, attn_mask=self.masks.to(self.dtype))[0]
+            return (pooled + tower.head.mlp(tower.head.layernorm(pooled))).float().cpu().numpy()
+
+    def sentences(self, texts: Sequence[str]) -> Floats:
+        ids = torch.from_numpy(self.tokenizer.ids(texts)).to(self.masks.device)
+        with self.turn, torch.inference_mode():
+            return self.model.text_model(input_ids=ids).pooler_output.float().cpu().numpy()
