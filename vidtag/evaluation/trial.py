@@ -19,7 +19,7 @@ class Trial:
 
     name: str
     tags: Sequence[str]
-    """A tag has one spelling in all the trials of a run."""
+    """A tag has one spelling in all the trials of a run. A video's are in lower case."""
     scores: Floats
     """Higher means more relevant. Minus infinity where the method gave no score."""
     truth: Mask
@@ -30,6 +30,8 @@ class Trial:
     """Where the method puts the tag: at this threshold, or among its best m."""
     given: Mask
     """The item's own tags, which the method was told."""
+    times: Floats | None = None
+    """For a video: each moment's time in seconds, in order."""
     result: Result | None = None
     """For a video: the method's whole answer."""
     labels: Labels | None = None

@@ -5,4 +5,15 @@ from vidtag import Offer, hookimpl
 
 @hookimpl
 def vidtag_evaluators() -> Offer:
-    return {}
+    return {
+        "f1": f"{__name__}.own_tags:F1",
+        "temporal-iou": f"{__name__}.own_tags:TemporalIoU",
+        "absent-tags": f"{__name__}.own_tags:AbsentTags",
+        "accuracy": f"{__name__}.accuracy:Accuracy",
+        "word-recall": f"{__name__}.accuracy:WordRecall",
+        "f-scores": f"{__name__}.f_scores:FScores",
+        "map": f"{__name__}.average_precision:MeanAveragePrecision",
+        "ranking": f"{__name__}.ranking:Ranking",
+        "boundary-f1": f"{__name__}.boundaries:BoundaryF1",
+        "calibration": f"{__name__}.calibration:Calibration",
+    }

@@ -1,0 +1,47 @@
+"""How well the shots are found."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from vidtag import Trial, ratio
+from vidtag_plugins.evaluators._counting import once_a_trial, total
+
+
+@dataclass
+class BoundaryF1:
+    """F1 of shot starts, matched one to one with labelled transitions within `tolerance` frames."""
+
+    tolerance: int = 2
+
+    subject = "video"
+
+    def __post_init__(self) -> None:
+        if self.tolerance < 0:
+            raise ValueError("tolerance must be 0 or more")
+        self._counts = once_a_trial(partial(_match, tolerance=self.tolerance))
+
+    def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
+        n = total(map(self._counts, trials))
+        return {
+            "boundary_f1": ratio(2 * n["matched"], n["found"] + n["labelled"]),
+            "boundary_precision": ratio(n["matched"], n["found"]),
+            "boundary_recall": ratio(n["matched"], n["labelled"]),
+            "transitions": n["labelled"],
+        }
+
+
+def _match(trial: Trial, tolerance: int) -> dict[str, int]:
+    """Each transition, in order, takes the earliest start that is near it and still free."""
+    assert trial.labels and trial.result
+    if (truth := trial.labels.boundaries) is None:
+        return {}
+    starts = [round(shot.start * truth.fps) for shot in trial.result.shots[1:]]
+    transitions = sorted([*((cut, cut) for cut in truth.cuts), *truth.gradual])
+    free = list(starts)
+    for first, last in transitions:
+        nearest = bisect_left(free, first - tolerance)
+        if nearest < len(free) and free[nearest] <= last + tolerance:
+            del free[nearest]
+    return {"labelled": len(transitions), "found": len(starts), "matched": len(starts) - len(free)}

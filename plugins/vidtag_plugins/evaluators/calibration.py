@@ -1,0 +1,36 @@
+"""Whether a probability means what it says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vidtag import Floats, Trial, ratio
+from vidtag_plugins.evaluators._counting import once_a_trial
+
+BANDS = 5
+
+
+@dataclass
+class Calibration:
+    """Of the own tags' probabilities in each band of 0.2, the share that is right."""
+
+    subject = "video"
+
+    def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
+        counts, right, promised = sum(map(_by_band, trials), np.zeros((3, BANDS)))
+        figures = {"calibration_error": ratio(np.abs(right - promised).sum(), counts.sum())}
+        for band in range(BANDS):
+            name = f"calibration_{band / BANDS:.1f}_{(band + 1) / BANDS:.1f}"
+            figures |= {name: ratio(right[band], counts[band]), f"{name}_count": int(counts[band])}
+        return figures
+
+
+@once_a_trial
+def _by_band(trial: Trial) -> Floats:
+    """The number of scores in each band, the number that are right, and their sum."""
+    assert trial.result
+    cells = trial.given & trial.judged & np.isfinite(trial.scores) & (trial.result.scale == "probability")
+    scores = trial.scores[cells]
+    bands = (scores * BANDS).astype(int).clip(0, BANDS - 1)
+    return np.array([np.bincount(bands, weights, BANDS) for weights in (None, trial.truth[cells], scores)])

@@ -1,0 +1,105 @@
+"""How well a video's own tags are placed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vidtag import Labels, Trial, ratio
+from vidtag_plugins.evaluators._counting import once_a_trial, total
+
+Intervals = Sequence[tuple[float, float]]
+
+
+@dataclass
+class F1:
+    """Precision, recall and F1 over all pairs of a moment and one of the video's own tags."""
+
+    subject = "video"
+
+    def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
+        n = total(map(_pairs, trials))
+        return {
+            "f1": ratio(2 * n["right"], n["placed"] + n["visible"]),
+            "precision": ratio(n["right"], n["placed"]),
+            "recall": ratio(n["right"], n["visible"]),
+            "own_tags_placed": n["placed"],
+            "own_tags_visible": n["visible"],
+        }
+
+
+@dataclass
+class AbsentTags:
+    """The share of decoys, and of tags that no picture can show, that are placed anywhere."""
+
+    subject = "video"
+
+    def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
+        n = total(map(_claims, trials))
+        return {
+            "decoys_claimed": ratio(n["decoys", "claimed"], n["decoys"]),
+            "nonvisual_claimed": ratio(n["nonvisual", "claimed"], n["nonvisual"]),
+            "decoys": n["decoys"],
+            "nonvisual": n["nonvisual"],
+        }
+
+
+@dataclass
+class TemporalIoU:
+    """Intersection over union of found and labelled time, averaged over the own tags that appear."""
+
+    subject = "video"
+
+    def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
+        overlaps = [overlap for trial in trials for overlap in _overlaps(trial)]
+        return {"temporal_iou": ratio(sum(overlaps), len(overlaps))}
+
+
+@once_a_trial
+def _pairs(trial: Trial) -> dict[str, int]:
+    cells = {"right": trial.right, "placed": trial.chosen, "visible": trial.truth}
+    return {name: int((mask & trial.judged & trial.given).sum()) for name, mask in cells.items()}
+
+
+@once_a_trial
+def _claims(trial: Trial) -> dict[object, int]:
+    assert trial.labels
+    placed, counts = _placed(trial), dict[object, int]()
+    for kind, tags in {"decoys": trial.labels.decoys, "nonvisual": trial.labels.nonvisual}.items():
+        counts |= {kind: len(tags), (kind, "claimed"): sum(Labels.key(tag) in placed for tag in tags)}
+    return counts
+
+
+@once_a_trial
+def _overlaps(trial: Trial) -> list[float]:
+    assert trial.labels and trial.result
+    if not trial.labels.spans:  # single moments sample the time
+        both = trial.right.sum(axis=0)
+        either = (trial.judged & (trial.chosen | trial.truth)).sum(axis=0)
+        appearing = (trial.given & trial.truth).any(axis=0)
+        return (both[appearing] / either[appearing]).tolist()
+    placed, own = _placed(trial), set(map(Labels.key, trial.labels.tags))
+    return [
+        _iou(spans, placed.get(Labels.key(tag), ()), trial.result.video.duration)
+        for tag, spans in trial.labels.spans.items()
+        if spans and Labels.key(tag) in own
+    ]
+
+
+def _placed(trial: Trial) -> dict[str, Intervals]:
+    assert trial.result
+    return {Labels.key(tag.tag): [(span.start, span.end) for span in tag.spans] for tag in trial.result.seen}
+
+
+def _iou(labelled: Intervals, found: Intervals, duration: float) -> float:
+    union = _length([*labelled, *found], duration)
+    return ratio(_length(labelled, duration) + _length(found, duration) - union, union) or 0.0
+
+
+def _length(intervals: Intervals, duration: float) -> float:
+    """The seconds of the video that any of the intervals covers."""
+    covered = reached = 0.0
+    for start, end in np.minimum(sorted(intervals), duration).tolist():
+        covered += max(0.0, end - max(start, reached))
+        reached = max(reached, end)
+    return covered

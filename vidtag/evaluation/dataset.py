@@ -1,0 +1,99 @@
+"""Reading a folder of videos and its ground truth."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import TypeVar
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from vidtag.errors import VidtagError
+from vidtag.evaluation.labels import Boundaries, Labels
+from vidtag.evaluation.truth_table import read_truth_table
+from vidtag.evaluation.verdicts import Verdict, read_verdicts
+from vidtag.files import FileFinder, read_text
+from vidtag.reporting import log
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    truth_file: Path
+    labels: Mapping[str, Labels]
+    """By each video's name: its path from the truth file's folder, or its address."""
+    sources: Mapping[str, str]
+    """By the same names: what to open."""
+    files: Sequence[Path]
+    """Every file that it is made of."""
+
+
+def read_dataset(path: Path, verdicts: Sequence[Path] = (), exhaustive: bool | None = None) -> Dataset:
+    """The data set in a folder or a truth file. `exhaustive` overrides what its labels say of themselves."""
+    truth_file = _truth_file(path) if path.is_dir() else path
+    is_json = truth_file.suffix.lower() == ".json"
+    labels = _read_json(truth_file, Labels) if is_json else read_truth_table(truth_file)
+    if not labels:
+        raise VidtagError(f"{truth_file} lists no video. Add some; see docs/evaluation.md.")
+    boundaries_file = truth_file.with_name("boundaries.json")
+    boundaries = _read_json(boundaries_file, Boundaries) if boundaries_file.is_file() else {}
+    judged = _verdicts_by_video(verdicts, list(labels))
+    for name, video in labels.items():
+        labels[name] = replace(
+            video,
+            boundaries=boundaries.get(name, video.boundaries),
+            verdicts=(*video.verdicts, *judged[name]),
+            exhaustive=video.exhaustive if exhaustive is None else exhaustive,
+        )
+    folder, finder = truth_file.parent, FileFinder(truth_file.parent)
+    paths = {name: finder.find(name) or folder / name for name in labels if "://" not in name}
+    sources = {name: str(paths.get(name, name)) for name in labels}
+    return Dataset(truth_file, labels, sources, [truth_file, boundaries_file, *verdicts, *paths.values()])
+
+
+def _truth_file(folder: Path) -> Path:
+    found = sorted(path for path in folder.iterdir() if path.name.lower() in ("truth.json", "truth.csv"))
+    if len(found) > 1:
+        raise VidtagError(f"{folder} has both {found[0].name} and {found[1].name}. Name the one to use.")
+    if not found:
+        raise VidtagError(
+            f"{folder} has no truth.json or truth.csv. Name the file of labels, or write a truth.csv with "
+            "the columns video, category, tag, start and end."
+        )
+    return found[0]
+
+
+def _read_json(path: Path, kind: type[T]) -> dict[str, T]:
+    adapter = TypeAdapter(dict[str, kind], config=ConfigDict(allow_inf_nan=False))  # type: ignore[valid-type]
+    try:
+        return adapter.validate_json(read_text(path))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = "".join(f", {part}" for part in first["loc"])
+        problem = first["msg"].removeprefix("Value error, ")
+        raise VidtagError(f"{path}{where}: {problem}. See docs/evaluation.md for the format.") from None
+
+
+def _verdicts_by_video(paths: Sequence[Path], names: Sequence[str]) -> dict[str, list[Verdict]]:
+    """A verdict names its video as the data set does, or by any path that ends in its file's name."""
+    by_video: dict[str, list[Verdict]] = {name: [] for name in names}
+    namesakes: dict[str, list[str]] = {}
+    for name in names:
+        namesakes.setdefault(_file_name(name), []).append(name)
+    for path in paths:
+        strays = []
+        for verdict in read_verdicts(path):
+            exact = verdict.video in by_video
+            match [verdict.video] if exact else namesakes.get(_file_name(verdict.video), []):
+                case [name]:
+                    by_video[name].append(verdict)
+                case _:
+                    strays.append(verdict.video)
+        if strays:
+            message = "Skipped %d verdicts in %s that name no one video of the data set, such as %r."
+            log.warning(message, len(strays), path, strays[0])
+    return by_video
+
+
+def _file_name(video: str) -> str:
+    return Labels.key(PureWindowsPath(video).name)  # a Windows path may have either slash

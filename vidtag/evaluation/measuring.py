@@ -1,0 +1,93 @@
+"""Running evaluators, and putting intervals on their figures."""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+
+from vidtag.engine import Engine
+from vidtag.errors import PluginError, VidtagError
+from vidtag.evaluation.report import Estimate
+from vidtag.evaluation.trial import Trial
+from vidtag.plugins.registry import HOST_PACKAGE
+from vidtag.reporting import log
+
+Figures = Mapping[str, int | float | None]
+Estimates = dict[str, Estimate | int | float | None]
+
+FEWEST_TRIALS = 5
+"""With fewer, a bootstrap interval means nothing."""
+RESAMPLES = 500
+
+
+class Panel:
+    """The evaluators that the settings choose, or else all that suit the subject."""
+
+    def __init__(self, engine: Engine, subject: Literal["video", "photos"]) -> None:
+        self.evaluators: dict[str, Any] = {}
+        self._asked_for = bool(engine.choices.evaluators)
+        for name in engine.choices.evaluators or engine.registry.names("evaluator"):
+            try:
+                evaluator = engine.build("evaluator", name)
+            except VidtagError as error:
+                self._skip(engine.registry.find("evaluator", name).package, error)
+                continue
+            if getattr(evaluator, "subject", subject) == subject:
+                self.evaluators[name] = evaluator
+            elif self._asked_for:
+                raise VidtagError(f"The evaluator {name!r} is not for {subject}. Leave it out.")
+
+    def figures(self, trials: Sequence[Trial]) -> dict[str, int | float | None]:
+        """Every evaluator's figures. A name that is already taken gets its evaluator's in front."""
+        figures: dict[str, int | float | None] = {}
+        for name, evaluator in list(self.evaluators.items()):
+            try:
+                answer = checked_figures(evaluator, trials)
+            except PluginError as error:
+                self._skip(evaluator.plugin_entry.package, error)
+                del self.evaluators[name]
+                continue
+            figures |= {f"{name}.{key}" if key in figures else key: value for key, value in answer.items()}
+        return figures
+
+    def estimates(self, trials: Sequence[Trial]) -> Estimates:
+        return bootstrap(self.figures, trials)
+
+    def _skip(self, package: str, error: VidtagError) -> None:
+        """A stranger's broken evaluator stops only the run that names it."""
+        if self._asked_for or package == HOST_PACKAGE:
+            raise error
+        log.warning("%s Its figures are left out.", error)
+
+
+def checked_figures(evaluator: Any, trials: Sequence[Trial]) -> Figures:
+    """The evaluator's answer, as plain numbers."""
+    answer = evaluator.evaluate(trials)
+    if not isinstance(answer, Mapping) or not all(
+        isinstance(name, str) and isinstance(value, Real | None) for name, value in answer.items()
+    ):
+        raise evaluator.misbehaved("did not return a number or None for each figure's name")
+    return {name: _plain(value) for name, value in answer.items()}
+
+
+def _plain(value: Any) -> int | float | None:
+    if value is None or not isfinite(value):
+        return None
+    return int(value) if isinstance(value, Integral) else float(value)
+
+
+def bootstrap(measure: Callable[[Sequence[Any]], Figures], trials: Sequence[Any]) -> Estimates:
+    """The figures, each with a 95% percentile interval if there are enough trials. Counts get none."""
+    estimates: Estimates = dict(measure(trials))
+    if len(trials) < FEWEST_TRIALS:
+        return estimates
+    draws = np.random.default_rng(0).integers(len(trials), size=(RESAMPLES, len(trials)))
+    resampled = [measure([trials[index] for index in draw]) for draw in draws]
+    for name, value in estimates.items():
+        values = [found for figures in resampled if (found := figures.get(name)) is not None]
+        # A figure that a few trials alone define is missing from many resamples.
+        if isinstance(value, float) and len(values) >= 0.99 * RESAMPLES:
+            estimates[name] = Estimate(value, *map(float, np.percentile(values, [2.5, 97.5])))
+    return estimates

@@ -1,0 +1,49 @@
+"""A report as one HTML page that needs no other file, no script and no network."""
+
+import base64
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from vidtag.evaluation import layout
+from vidtag.evaluation.report import Plot, Report
+
+
+@dataclass(frozen=True)
+class Axis:
+    ticks: Sequence[float]
+
+    @classmethod
+    def around(cls, values: Sequence[float]) -> "Axis":
+        """About five round steps that hold all the values."""
+        low, high = min(values, default=0), max(values, default=1)
+        rough = (high - low or abs(high) or 1) / 6
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+        return cls([n * step for n in range(first, max(last, first + 1) + 1)])
+
+    def share(self, value: float) -> float:
+        """How far along the axis the value lies, from 0 to 1."""
+        return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+
+
+def to_html(report: Report) -> str:
+    pages = Environment(
+        loader=PackageLoader("vidtag.evaluation"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    runs = [(kind.__name__, list(parts)) for kind, parts in groupby(report.parts, key=type)]
+    return pages.get_template("report.html").render(report=report, runs=runs, layout=layout, axes=_axes)
+
+
+def _axes(plot: Plot) -> tuple[Axis, Axis]:
+    points = [(0.0, 0.0), (1.0, 1.0)] if plot.diagonal else [p for line in plot.lines.values() for p in line]
+    return Axis.around([x for x, _ in points]), Axis.around([y for _, y in points])

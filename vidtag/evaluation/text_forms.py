@@ -1,0 +1,116 @@
+"""A report as JSON, CSV, Markdown or LaTeX. Pictures are for the HTML page alone."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from vidtag.evaluation import layout
+from vidtag.evaluation.report import Cell, Estimate, Plot, Report, Table
+from vidtag.exporting.sheets import write_sheet
+from vidtag.reporting import printable
+
+_LATEX_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "τ": r"$\tau$", "≥": r"$\geq$", "–": "--"}
+)
+
+
+def to_json(report: Report) -> str:
+    document = {
+        **report.figures,
+        "tables": [
+            {"title": table.title, "note": table.note, "columns": table.columns, "rows": table.rows}
+            for table in _tables(report)
+        ],
+        "plots": [part for part in report.parts if isinstance(part, Plot)],
+        "notices": report.notices,
+        "provenance": report.provenance,
+    }
+    return json.dumps(document, default=asdict, allow_nan=False) + "\n"
+
+
+def write_csv(report: Report, path: Path) -> None:
+    """A row for each cell or point, so that the whole report loads as one data frame."""
+    write_sheet(path, ["table", "row", "group", "column", "value", "low", "high"], _records(report))
+
+
+def _records(report: Report) -> Iterator[tuple[Cell, ...]]:
+    for part in report.parts:
+        if isinstance(part, Table):
+            for name, *cells in part.rows:
+                for column, cell in zip(part.columns[1:], cells, strict=True):
+                    values = asdict(cell).values() if isinstance(cell, Estimate) else (cell, None, None)
+                    yield part.title, name, *layout.group_and_heading(column), *values
+        elif isinstance(part, Plot):
+            for line, points in part.lines.items():
+                yield from ((part.title, x, line, part.y_label, y, None, None) for x, y in points)
+    for name, text in [*(("", notice) for notice in report.notices), *layout.flattened(report.provenance)]:
+        yield "Provenance" if name else "Notices", name, "", "", text, None, None
+
+
+def to_markdown(report: Report) -> str:
+    blocks = [f"# {_markdown(report.title)}", _markdown(report.summary)]
+    blocks += [f"> {_markdown(notice)}" for notice in report.notices]
+    for table in _tables(report):
+        rows = [
+            [_markdown(layout.full_heading(column)) for column in table.columns],
+            [":--" if is_text else "--:" for is_text in layout.text_columns(table)],
+            *([_markdown(layout.cell_text(cell, table.digits)) for cell in row] for row in table.rows),
+        ]
+        grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        blocks += [f"## {_markdown(table.title)}", grid, _markdown(table.note)]
+    if facts := [_markdown(f"{name}: {text}") for name, text in layout.flattened(report.provenance)]:
+        blocks += ["## Provenance", "\n".join(f"- {fact}" for fact in facts)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*|<>~$]|(?<=\])\(|&(?=#?\w+;)|\b_|_\b", r"\\\g<0>", printable(text))
+
+
+def to_latex(report: Report) -> str:
+    """Tables to `\\input`."""
+    facts = [f"{name}: {text}" for name, text in layout.flattened(report.provenance)]
+    comments = [
+        report.title,
+        report.summary,
+        *report.notices,
+        *facts,
+        r"Needs \usepackage{booktabs,adjustbox}.",
+    ]
+    header = "\n".join(f"% {printable(comment)}" for comment in comments if comment)
+    return "\n\n".join([header, *("\n".join(_latex_table(table)) for table in _tables(report))]) + "\n"
+
+
+def _latex_table(table: Table) -> Iterator[str]:
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    def cell_text(cell: Cell) -> str:
+        value, interval = layout.value_text(cell, table.digits), layout.interval_text(cell, table.digits)
+        return _latex(value) + (rf" {{\scriptsize {interval}}}" if interval else "")
+
+    alignment = "".join("l" if is_text else "r" for is_text in layout.text_columns(table))
+    yield r"\begin{table*}\centering"
+    yield rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}"
+    yield rf"\begin{{adjustbox}}{{max width=\linewidth}}\begin{{tabular}}{{{alignment}}}"
+    yield r"\toprule"
+    if groups := layout.column_groups(table):
+        yield line(rf"\multicolumn{{{width}}}{{c}}{{{_latex(group)}}}" for group, width in groups)
+    yield line(_latex(layout.group_and_heading(column)[1]) for column in table.columns)
+    for number, row in enumerate(table.rows):
+        if number in (0, len(table.rows) - table.summary_rows):
+            yield r"\midrule"
+        yield line(map(cell_text, row))
+    yield from (r"\bottomrule", r"\end{tabular}\end{adjustbox}", r"\end{table*}")
+
+
+def _latex(text: str) -> str:
+    return printable(text).translate(_LATEX_ESCAPES)
+
+
+def _tables(report: Report) -> list[Table]:
+    return [part for part in report.parts if isinstance(part, Table)]

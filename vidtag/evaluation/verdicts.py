@@ -1,0 +1,39 @@
+"""Spans that a person has marked right or wrong."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vidtag.evaluation.times import with_intervals
+from vidtag.tables import Row, read_table
+
+COLUMNS = ("video", "tag", "start", "end", "verdict")
+
+_ANSWERS = dict.fromkeys(("right", "correct", "yes", "y", "true", "1"), True) | dict.fromkeys(
+    ("wrong", "incorrect", "no", "n", "false", "0"), False
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    video: str
+    """A path, an address or a file name."""
+    tag: str
+    start: float
+    end: float
+    right: bool
+
+
+def read_verdicts(path: Path) -> list[Verdict]:
+    """The verdicts in a CSV, in order. A row whose verdict is blank has not been judged, and is left out."""
+    verdicts = []
+    for row, interval in with_intervals([row for row in read_table(path, COLUMNS) if row["verdict"]]):
+        if not (row["video"] and row["tag"] and interval):
+            raise row.error("a verdict needs a video, a tag, a start and an end. Fill them in.")
+        verdicts.append(Verdict(row["video"], row["tag"], *interval, yes_or_no(row, "verdict")))
+    return verdicts
+
+
+def yes_or_no(row: Row, column: str) -> bool:
+    if (answer := _ANSWERS.get(row[column].casefold())) is None:
+        raise row.error(f"cannot understand {row[column][:40]!r} under {column!r}. Write yes or no.")
+    return answer
