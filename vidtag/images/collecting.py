@@ -1,0 +1,59 @@
+"""What every photo command starts with: a collection, and the tags that may be given to it."""
+
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+
+from vidtag import cache, limits
+from vidtag.collection import Collection
+from vidtag.engine import Engine
+from vidtag.errors import VidtagError
+from vidtag.media import Photo
+from vidtag.photo_features import PhotoEmbedder
+from vidtag.tags import Tag, distinct, tag_key
+from vidtag.vocabulary import read_vocabulary
+
+DEFAULT_METHOD = "photos"
+MIN_USES = 50
+PHOTOS_PER_USE = 500
+"""The survey asks for 50 uses among 25,000 photos. A smaller collection is asked for the same share."""
+
+
+def collect(engine: Engine, photos: Sequence[Photo], *, learn: bool = True) -> Collection:
+    """The photos that can be read. With `learn`, extractors that learn do so from these photos."""
+    cache.trim()
+    embedder = PhotoEmbedder(engine.extractors, fresh=engine.settings.fresh)
+    if learn:
+        embedder.fit(photos)
+    if not len(collection := embedder.collect(photos)):
+        raise VidtagError("None of the photos can be read. Give JPEG, PNG, WebP, AVIF or TIFF files.")
+    return collection
+
+
+def closed_vocabulary(engine: Engine) -> list[str] | None:
+    """The only words that may be suggested, if the user gave them."""
+    words = engine.settings.vocabulary
+    if isinstance(words, str | Path):
+        return read_vocabulary(Path(words))
+    return None if words is None else distinct(words)
+
+
+def usual_min_uses(photos: int) -> int:
+    return min(MIN_USES, ceil(photos / PHOTOS_PER_USE))
+
+
+def common_tags(photos: Collection, min_uses: int = 1) -> list[str]:
+    """The tags that at least `min_uses` photos carry, commonest first, each as first spelled."""
+    spelling = {tag_key(tag): tag for tags in reversed(photos.tags) for tag in tags}
+    return [spelling[key] for key, count in photos.tag_counts().most_common() if count >= min_uses]
+
+
+def filtered_vocabulary(engine: Engine, photos: Collection, min_uses: int | None = None) -> list[str]:
+    """The common tags that pass the engine's filters, and `wordnet` too unless the user named the filters."""
+    words = common_tags(photos, usual_min_uses(len(photos)) if min_uses is None else min_uses)
+    tags = [Tag(word, "suggested", source="photos") for word in words]
+    if engine.settings.filters is None:
+        tags = [tag for tag in engine.build("filter", "wordnet").filter(tags, None) if tag.reason is None]
+    words = [tag.text for tag in engine.filter_tags(tags) if tag.reason is None]
+    limits.require_at_most(limits.VOCABULARY_WORDS, len(words), "Tags in the vocabulary", "Raise --min-uses.")
+    return words

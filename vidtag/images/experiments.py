@@ -1,0 +1,124 @@
+"""The survey's two protocols and the poster's: what a refiner learns from, and what it is scored on."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from vidtag.arrays import Floats, Ints, Mask
+from vidtag.collection import Candidates, Collection
+from vidtag.errors import VidtagError, unknown
+from vidtag.evaluation.trial import Trial
+from vidtag.images.collecting import common_tags
+from vidtag.parallel import batches
+from vidtag.refining import CheckedRefiner
+from vidtag.tags import tag_key
+
+Protocol = Literal["whole", "split", "poster"]
+
+SCORES_AT_ONCE = 20_000_000
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A refiner's work on one split. Each array is scored photos x concepts."""
+
+    scores: Floats
+    ranks: Ints
+    """Among the whole vocabulary, from 1. Past its end for a tag that the refiner passed over."""
+
+
+@dataclass(frozen=True)
+class Split:
+    name: str
+    reference: Collection
+    queries: Collection
+    concepts: Sequence[str]
+    truth: Mask
+
+    def answer(self, refiner: CheckedRefiner, candidates: Candidates) -> Answers:
+        """The refiner sees the whole vocabulary, and never which tags of it are concepts."""
+        refiner.fit(self.reference)
+        columns = [candidates.tags.index(concept) for concept in self.concepts]
+        size = len(self.queries) if refiner.whole_collection else max(1, SCORES_AT_ONCE // len(candidates))
+        scores, ranks = [], []
+        for rows in batches(range(len(self.queries)), size):
+            values = refiner.score(self.queries.take(rows), candidates).values
+            scores.append(values[:, columns])
+            ranks.append(np.column_stack([_ranks(values, column) for column in columns]))
+        return Answers(np.concatenate(scores), np.concatenate(ranks))
+
+    def trial(self, answers: Answers, keep: int) -> Trial:
+        judged, given = np.ones_like(self.truth), self.queries.carries(self.concepts)
+        return Trial(
+            self.name, self.concepts, answers.scores, self.truth, judged, answers.ranks <= keep, given
+        )
+
+
+@dataclass(frozen=True)
+class Experiment:
+    protocol: Protocol = "whole"
+    seeds: int = 10
+    user_tags: bool = False
+    """Under the poster's protocol: whether photos carry their users' tags too."""
+
+    def __post_init__(self) -> None:
+        if self.protocol not in get_args(Protocol):
+            raise unknown("protocol", self.protocol, get_args(Protocol))
+        if self.user_tags and self.protocol != "poster":
+            raise VidtagError("--user-tags goes with --protocol poster. The others always use those tags.")
+
+    def splits(
+        self,
+        photos: Collection,
+        labels: Mapping[str, Sequence[str]],
+        vocabulary: Sequence[str],
+        train_share: float,
+    ) -> Iterator[Split]:
+        labelled = np.array([photo in labels for photo in photos.ids])
+        truths = with_labels(photos, labels)
+        concepts = scored_concepts(truths, vocabulary)
+        truth = truths.carries(concepts)
+        if self.protocol == "whole":
+            yield Split("whole set", photos, photos.take(np.flatnonzero(labelled)), concepts, truth[labelled])
+            return
+        learned = asked = photos
+        if self.protocol == "poster":
+            asked = photos if self.user_tags else replace(photos, tags=[()] * len(photos))
+            learned = replace(photos, tags=[(*a, *b) for a, b in zip(truths.tags, asked.tags, strict=True)])
+        rows = np.flatnonzero(labelled)
+        # Photos without labels can teach users' tags, but would teach the poster's system false negatives.
+        spare = rows[:0] if self.protocol == "poster" else np.flatnonzero(~labelled)
+        cut = round(train_share * len(rows))
+        if not 0 < cut < len(rows):
+            raise VidtagError("One labelled photo cannot be split. Label more, or use --protocol whole.")
+        for seed in range(self.seeds):
+            train, test = map(np.sort, np.split(np.random.default_rng(seed).permutation(rows), [cut]))
+            reference = learned.take(np.concatenate([train, spare]))
+            yield Split(f"seed {seed}", reference, asked.take(test), concepts, truth[test])
+
+
+def with_labels(photos: Collection, labels: Mapping[str, Sequence[str]]) -> Collection:
+    """The photos with their true tags in place of their users'."""
+    return replace(photos, tags=[labels.get(photo, ()) for photo in photos.ids])
+
+
+def scored_concepts(truths: Collection, vocabulary: Sequence[str]) -> list[str]:
+    """The words of the vocabulary that have ground truth."""
+    labelled = set(map(tag_key, common_tags(truths)))
+    if concepts := [word for word in vocabulary if tag_key(word) in labelled]:
+        return concepts
+    raise VidtagError(
+        "No tag of the ground truth is in the vocabulary, so there is nothing to score. "
+        "Lower --min-uses, change --filters, or give a --vocabulary."
+    )
+
+
+def _ranks(values: Floats, column: int) -> Ints:
+    """Ties go to the earlier column. Tags that share a photo's lowest score were given no evidence."""
+    own = values[:, column, None]
+    ahead = np.count_nonzero(values[:, :column] >= own, axis=1)
+    ahead += np.count_nonzero(values[:, column + 1 :] > own, axis=1)
+    passed_over = (own[:, 0] == values.min(axis=1)) & (np.count_nonzero(values == own, axis=1) > 1)
+    return np.where(passed_over, np.iinfo(np.int32).max, ahead + 1).astype(np.int32)

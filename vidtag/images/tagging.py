@@ -1,0 +1,192 @@
+"""The tags to keep, drop and add: for a tagged folder, or for new photos."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vidtag.arrays import Floats, Ints
+from vidtag.collection import Candidates, Collection, Scores
+from vidtag.engine import Engine
+from vidtag.errors import VidtagError
+from vidtag.images.collecting import DEFAULT_METHOD, closed_vocabulary, collect, filtered_vocabulary
+from vidtag.parallel import batches
+from vidtag.photos import local_photo, read_photo_folder
+from vidtag.refining import CheckedRefiner
+from vidtag.reporting import progress
+from vidtag.result import Scale
+from vidtag.settings import Settings
+from vidtag.tags import Tag, distinct, require_short, split_tags, tag_key
+from vidtag.verdicts import without_synonyms
+from vidtag.vocabulary import everyday_words
+
+PHOTOS_AT_ONCE = 4_000
+"""Own tags are candidates too, so scoring a whole folder at once would take photos x all their tags."""
+_SPARE = 4
+"""How many tags are considered for each one added, as synonyms are then left out."""
+
+
+@dataclass(frozen=True)
+class ScoredTag:
+    tag: str
+    score: float
+
+
+@dataclass(frozen=True)
+class PhotoTags:
+    """One photo's tags, best first in each list."""
+
+    file: str
+    keep: Sequence[ScoredTag]
+    drop: Sequence[ScoredTag]
+    add: Sequence[ScoredTag]
+    filtered: Mapping[str, str]
+    """Own tags that no picture can show, each with the reason."""
+
+
+@dataclass(frozen=True)
+class Tagging:
+    photos: Sequence[PhotoTags]
+    scale: Scale
+    skipped: Sequence[str]
+    """The files that could not be read."""
+    settings: Mapping[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"schema": 1, **asdict(self)}
+
+
+def refine(
+    folder: str | PathLike[str], *, count: int = 5, min_uses: int | None = None, **settings: Any
+) -> Tagging:
+    """For each photo of a tagged folder, the tags to keep and drop, and at most `count` to add.
+
+    The other keyword arguments are the fields of `Settings`. No file is changed.
+    """
+    engine = Engine(Settings(**{"method": DEFAULT_METHOD, **settings}))
+    refiner, words = engine.refiner(), closed_vocabulary(engine)
+    root = Path(folder).absolute()
+    photos = read_photo_folder(Path(folder))
+    require_short(tag for photo in photos for tag in photo.tags)
+    collection = collect(engine, photos)
+    if words is None:
+        words = filtered_vocabulary(engine, collection, min_uses)
+        words += everyday_words() if "text" in refiner.needs else []
+    files = {photo.id: _name_within(root, Path(photo.location)) for photo in photos}
+    return _Tagger(engine, refiner.fit(collection), words, count, confident=True).run(collection, files)
+
+
+def recommend(
+    paths: str | PathLike[str] | Sequence[str | PathLike[str]],
+    tags: str | Sequence[str] = (),
+    *,
+    count: int = 10,
+    min_uses: int | None = None,
+    **settings: Any,
+) -> Tagging:
+    """The `count` best tags to add to each photo, given the `tags` that they all have.
+
+    The other keyword arguments are the fields of `Settings`. With `photos`, a tagged folder, the refiner
+    learns from it and its tags are recommended. Without, the built-in vocabulary is.
+    """
+    engine = Engine(Settings(**{"method": DEFAULT_METHOD, **settings}))
+    refiner, words = engine.refiner(), closed_vocabulary(engine)
+    if refiner.whole_collection:
+        raise refiner.cannot_score_new_items()
+    given = tuple(distinct(split_tags(tags) if isinstance(tags, str) else tags))
+    require_short(given)
+    names = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+    photos = {name: local_photo(Path(name), given) for name in names}
+    folder = engine.settings.photos
+    reference = collect(engine, read_photo_folder(Path(folder))) if folder else Collection.empty()
+    refiner.fit(reference)
+    if words is None:
+        words = filtered_vocabulary(engine, reference, min_uses) if folder else everyday_words()
+    if not words:
+        raise VidtagError(
+            f"No tag of {folder} is common enough and passes the filters. "
+            "Lower --min-uses, change --filters, or give a --vocabulary."
+        )
+    queries = collect(engine, list(photos.values()), learn=not folder)
+    files = {photo.id: name for name, photo in photos.items()}
+    return _Tagger(engine, refiner, words, count, confident=False).run(queries, files)
+
+
+@dataclass(frozen=True)
+class _Tagger:
+    engine: Engine
+    refiner: CheckedRefiner
+    vocabulary: Sequence[str]
+    count: int
+    confident: bool
+    """Whether a tag must reach the refiner's threshold to be added, or only be among the best."""
+
+    def run(self, photos: Collection, files: Mapping[str, str]) -> Tagging:
+        own = self.engine.filter_tags([Tag(text) for text in distinct(t for ts in photos.tags for t in ts)])
+        reasons = {tag_key(tag.text): tag.reason for tag in own if tag.reason}
+        size = len(photos) if self.refiner.whole_collection else PHOTOS_AT_ONCE
+        tagged: list[PhotoTags] = []
+        with progress("Scoring tags", len(photos)) as advance:
+            for rows in batches(range(len(photos)), size):
+                part = photos.take(rows)
+                visible = (tag for tags in part.tags for tag in tags if tag_key(tag) not in reasons)
+                candidates = self.engine.candidates(distinct([*self.vocabulary, *visible]))
+                scores = self._with_chosen_thresholds(self.refiner.score(part, candidates))
+                tagged += self._verdicts(part, candidates, scores, files, reasons)
+                advance(len(rows))
+        read = set(photos.ids)
+        skipped = [name for photo_id, name in files.items() if photo_id not in read]
+        return Tagging(tagged, scores.scale, skipped, self.engine.record())
+
+    def _with_chosen_thresholds(self, scores: Scores) -> Scores:
+        own, suggested = self.engine.choices.threshold, self.engine.choices.suggestion_threshold
+        if suggested is None and self.confident:
+            suggested = scores.suggestion_threshold if own is None else own
+        return replace(
+            scores, threshold=scores.threshold if own is None else own, suggestion_threshold=suggested
+        )
+
+    def _verdicts(
+        self,
+        photos: Collection,
+        candidates: Candidates,
+        scores: Scores,
+        files: Mapping[str, str],
+        reasons: Mapping[str, str],
+    ) -> Iterator[PhotoTags]:
+        columns = {tag_key(tag): column for column, tag in enumerate(candidates.tags)}
+        offered = len(distinct(self.vocabulary))
+        thin = self.engine.settings.vocabulary is None and "text" in self.refiner.needs
+        vectors = candidates.vectors() if thin else None
+        for photo_id, tags, values in zip(photos.ids, photos.tags, scores.values, strict=True):
+            own = {columns[tag_key(tag)]: tag for tag in tags if tag_key(tag) not in reasons}
+            ranked = sorted(own, key=lambda column: -values[column])
+            kept = [column for column in ranked if values[column] >= scores.threshold]
+            added = _hopeful(values[:offered], scores.suggestion_threshold)
+            added = added[~np.isin(added, [columns.get(tag_key(tag), -1) for tag in tags])]
+            if vectors is not None:
+                added = without_synonyms(added[: self.count * _SPARE], np.array(kept, np.intp), vectors)
+            yield PhotoTags(
+                files[photo_id],
+                keep=[_scored(own[column], values[column]) for column in kept],
+                drop=[_scored(own[column], values[column]) for column in ranked[len(kept) :]],
+                add=[_scored(candidates.tags[column], values[column]) for column in added[: self.count]],
+                filtered={tag: reasons[tag_key(tag)] for tag in tags if tag_key(tag) in reasons},
+            )
+
+
+def _hopeful(values: Floats, threshold: float | None) -> Ints:
+    """The columns that reach the threshold, best first. With none, all that have any evidence."""
+    columns = np.flatnonzero(values != 0 if threshold is None else values >= threshold)
+    return columns[np.argsort(-values[columns], kind="stable")]
+
+
+def _scored(tag: str, score: float) -> ScoredTag:
+    return ScoredTag(tag, round(float(score), 4))
+
+
+def _name_within(folder: Path, path: Path) -> str:
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else str(path)
