@@ -18,6 +18,7 @@ def suite_home(tmp_path_factory):
     """Keeps fixtures of wider scope out of the user's own home."""
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("FLICKR_API_KEY", raising=False)
+        patch.delenv("VIDTAG_LIBRARY", raising=False)
         patch.delenv("VIDTAG_CONFIG", raising=False)
         patch.setenv("VIDTAG_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("VIDTAG_MODELS", str(MODELS))

@@ -10,6 +10,10 @@ from .evaluation.trial import Trial, ratio
 from .exporting import export
 from .exporting.sheets import write_sheet
 from .files import atomic_path, home, read_text
+from .library.api import Library
+from .library.indexing import Outcome
+from .library.overrides import Correction
+from .library.search import Hit
 from .media import Photo, Video
 from .parallel import cores, in_parallel
 from .photos import load_image, read_photo_folder, to_jpeg
@@ -45,22 +49,26 @@ __all__ = [
     "Cache",
     "Candidates",
     "Collection",
+    "Correction",
     "Evaluation",
     "Evaluator",
     "Exporter",
     "FeatureExtractor",
     "Floats",
     "Frame",
+    "Hit",
     "Image",
     "Ints",
     "Keyframe",
     "Labels",
+    "Library",
     "Localizer",
     "Mask",
     "Metric",
     "NeighbourIndex",
     "Neighbours",
     "Offer",
+    "Outcome",
     "Photo",
     "PhotoSource",
     "PluginError",

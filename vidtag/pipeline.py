@@ -11,6 +11,7 @@ from vidtag.analysis import Analysis, analyse
 from vidtag.collection import Collection, Scores
 from vidtag.engine import Engine
 from vidtag.knowledge import Gatherer, Knowledge
+from vidtag.library.lessons import Lessons
 from vidtag.media import Video
 from vidtag.result import Result, VideoFacts
 from vidtag.settings import Settings
@@ -55,8 +56,11 @@ class Localizer:
         video: Video = self.engine.source_for(fspath(source)).fetch(fspath(source))
         return replace(video, tags=_checked(video.tags) if given is None else given)
 
-    def run(self, video: Video, reference: Collection | None = None) -> tuple[Result, Analysis]:
+    def run(
+        self, video: Video, reference: Collection | None = None, lessons: Lessons | None = None
+    ) -> tuple[Result, Analysis]:
         """The result, and the analysis that it rests on. A `reference` stands in for the photos."""
+        lessons = lessons or Lessons.load(self.engine.settings)
         tags = self.engine.filter_tags([Tag(text) for text in video.tags], video)
         if reference is None:
             with self.gatherer.start(video, [tag.query for tag in tags if tag.reason is None]) as gathering:
@@ -65,14 +69,17 @@ class Localizer:
         else:
             analysis, knowledge = analyse(self.engine, video.path), Knowledge(reference, (), (), (), ())
         analysis = analysis.completed(self.engine.extractors)
-        return self._judge(video, tags, analysis, knowledge), analysis
+        return lessons.apply(self._judge(video, lessons.admit(tags), analysis, knowledge, lessons)), analysis
 
-    def _judge(self, video: Video, own: list[Tag], analysis: Analysis, knowledge: Knowledge) -> Result:
-        tags = own + self._suggestions(video, own, knowledge)
+    def _judge(
+        self, video: Video, own: list[Tag], analysis: Analysis, knowledge: Knowledge, lessons: Lessons
+    ) -> Result:
+        tags = own + self._suggestions(video, own, knowledge, lessons)
         queries = {tag_key(tag.query): tag.query for tag in reversed(tags) if tag.reason is None}
         candidates = self.engine.candidates(list(reversed(queries.values())))
         keyframes = analysis.collection([tag.query for tag in own if tag.reason is None])
-        scores = self.refiner.fit(knowledge.collection).score(keyframes, candidates)
+        refiner = lessons.teach(self.engine, self.refiner, own)
+        scores = refiner.fit(knowledge.collection).score(keyframes, candidates)
         thresholds = self._thresholds(scores)
         timeline = analysis.timeline
         open_vocabulary = self.engine.settings.vocabulary is None
@@ -104,12 +111,12 @@ class Localizer:
         )
         return with_tags(result, results)
 
-    def _suggestions(self, video: Video, own: list[Tag], knowledge: Knowledge) -> list[Tag]:
+    def _suggestions(self, video: Video, own: list[Tag], knowledge: Knowledge, lessons: Lessons) -> list[Tag]:
         """The tags that may be suggested: the vocabulary and, unless it is closed, what others say."""
         proposed = list(self.vocabulary)
         if self.engine.settings.vocabulary is None:
             others = [*knowledge.tags, *_shared_tags(knowledge.collection)]
-            proposed += self.engine.filter_tags(others, video)
+            proposed = [*lessons.suggestions(), *proposed, *self.engine.filter_tags(others, video)]
         taken = {tag_key(text) for tag in own for text in (tag.text, tag.query)}
         suggestions = []
         for tag in proposed:

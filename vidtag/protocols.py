@@ -79,6 +79,9 @@ class TagExpander(Protocol):
 class PhotoSource(Protocol):
     """Finds tagged photos, most relevant first. Raises `ServiceError` when it cannot.
 
+    The host caches an online source's answers, and calls `load` from several threads. Any other
+    `VidtagError` from `load` skips that one photo.
+
     Optional:
         online: whether the tags leave the machine (True).
         keep_seconds: how long its photos and their vectors may be cached.
@@ -113,7 +116,7 @@ class Refiner(Protocol):
 
 
 class Evaluator(Protocol):
-    """Turns scores and ground truth into named figures. A figure that is undefined is None, and an int is a count.
+    """Turns scores and ground truth into named figures. None is undefined, and an int is a count.
 
     Optional: `subject`, "video" or "photos", if it suits only one.
     """

@@ -50,6 +50,8 @@ class Choices:
         }
         if self.refiner not in (None, base.refiner):  # thresholds belong to a refiner's scale
             base = replace(base, threshold=None, suggestion_threshold=None)
+        if self.threshold is not None:  # it goes for suggestions too, unless they have their own
+            base = replace(base, suggestion_threshold=None)
         return replace(base, **made)
 
 
@@ -72,6 +74,8 @@ class Settings(Choices):
     fresh: bool = False
     fast: bool = False
     device: str | None = None
+    library: str | Path | None = None
+    """The library file, if not $VIDTAG_LIBRARY or the usual one."""
     corrections: bool = True
     """Whether to apply, and learn from, the corrections in the library."""
 

@@ -38,6 +38,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 method_option = click.option(
     "--method", metavar="NAME", default="default", help="default, paper, or a method in the config file."
 )
+library_option = click.option(
+    "--library",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Use this library file, not the usual one.",
+)
 plugin_file_option = click.option(
     "--plugin", "plugins", type=FILE, multiple=True, help="Load this Python file as a plugin."
 )
@@ -89,5 +94,6 @@ video_options = together(
     click.option("--detector", metavar="NAME", help="The shot detector."),
     click.option("--expanders", metavar="NAMES", help="Tag expanders, with commas between."),
     click.option("--photo-source", metavar="NAME", help="The plugin that finds photos."),
+    library_option,
     scoring_options,
 )

@@ -44,7 +44,7 @@ class Builder:
         self.layer_inputs: dict[str, str] = {}
 
     def build(self) -> onnx.ModelProto:
-        """Vision: 1 x patches x pixels to views x width. Text: prompts x tokens x width to prompts x width."""
+        """Vision takes 1 x patches x pixels to views x width; text, 1 x tokens x width to 1 x width."""
         output = self.vision("input") if self.tower == "vision" else self.text("input")
         graph = helper.make_graph(
             self.nodes,

@@ -29,7 +29,7 @@ WINDOWS = [
     for top in starts
     for left in starts
 ]
-"""The regions, in patches. Pooling the patches of a window finds small things that the whole picture hides."""
+"""The regions, in patches. Pooling a window alone finds small things that the whole picture hides."""
 
 BOXES: tuple[Box, ...] = tuple(
     (round(a / GRID, 3), round(b / GRID, 3), round(c / GRID, 3), round(d / GRID, 3)) for a, b, c, d in WINDOWS
@@ -37,7 +37,7 @@ BOXES: tuple[Box, ...] = tuple(
 
 
 def window_masks() -> Floats:
-    """(1 + regions) x patches: what to add to attention logits to pool the whole picture, then each window."""
+    """(1 + regions) x patches: added to attention logits, to pool the whole picture and each window."""
     masks = np.full((1 + len(WINDOWS), GRID, GRID), -1e4, dtype=np.float32)
     for mask, (left, top, right, bottom) in zip(masks, [(0, 0, GRID, GRID), *WINDOWS], strict=True):
         mask[top:bottom, left:right] = 0

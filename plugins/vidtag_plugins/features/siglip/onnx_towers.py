@@ -24,7 +24,7 @@ LEAST_COSINE = 0.98
 
 
 class Graph:
-    """Runs on one thread a call: calls side by side use the cores best, and give the same answer on any number."""
+    """One thread a call. Calls side by side use the cores best, and answer the same on any number."""
 
     def __init__(self, model: Path | bytes) -> None:
         options = onnxruntime.SessionOptions()
