@@ -1,24 +1,71 @@
 """Filtering by the spelling of a tag alone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-from vidtag import Tag, Video, tag_key
+from vidtag import Tag, Video, everyday_words, tag_key
+from vidtag_plugins.filters import phrases
+from vidtag_plugins.filters.lists import keys
+
+CANNOT_BE_JUDGED = "cannot be judged"
+
+_REASONS: dict[phrases.Role, str] = {
+    "channel": "the channel's name",
+    "upload": "about the upload, not the picture",
+    "date": "a date",
+    "opinion": CANNOT_BE_JUDGED,
+    "number": "a number",
+    "stopword": "a stopword",
+}
+_CONTROL_WORD = re.compile(r"yt:.*|\w+:\w+=.*", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?:https?://|www\.|@)\S+|\S+\.(?:com|org|net|tv|io)(?:/\S*)?", re.IGNORECASE)
+_MODEL_NUMBER = re.compile(r"(?!123|\d00)[1-9]\d\d")  # a 747, a 911
 
 
 @dataclass
 class Rules:
-    """Drops numbers, control words and duplicates."""
+    """Drops stopwords, dates, numbers, duplicates and words about the upload; finds a phrase's core."""
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
+        channels = _channel_keys(video)
         first: dict[str, int] = {}
-        judged = []
-        for row, tag in enumerate(tags):
-            if first.setdefault(tag_key(tag.text), row) != row:
-                tag = tag.filtered("a duplicate")
-            elif tag.text.isdigit():
-                tag = tag.filtered("a number")
-            elif tag.text.startswith("yt:"):
-                tag = tag.filtered("a control word")
-            judged.append(tag)
-        return judged
+        return [
+            _judged(tag, channels) if first.setdefault(tag_key(tag.text), row) == row
+            else tag.filtered("a duplicate")
+            for row, tag in enumerate(tags)
+        ]  # fmt: skip
+
+
+def _judged(tag: Tag, channels: Collection[str]) -> Tag:
+    text = tag.query
+    if _CONTROL_WORD.fullmatch(text):
+        return tag.filtered("a control word")
+    if _ADDRESS.fullmatch(text):
+        return tag.filtered("an address")
+    if tag_key(text) in channels:
+        return tag.filtered(_REASONS["channel"])
+    if tag_key(text) in keys("rules", "upload_alone"):
+        return tag.filtered(_REASONS["upload"])
+    parts = phrases.parse(text, channels) or phrases.parse(_emoji_name(text))
+    if not parts:
+        return tag.filtered("not a word")
+    roles = {part.role for part in parts}
+    names_a_model = tag.origin == "video" and any(_MODEL_NUMBER.fullmatch(part.text) for part in parts)
+    if "subject" not in roles and not names_a_model:
+        return tag.filtered(next(reason for role, reason in _REASONS.items() if role in roles))
+    core = phrases.core(parts)
+    return tag if core == text else replace(tag, core=core)
+
+
+def _channel_keys(video: Video | None) -> set[str]:
+    """A channel that is called Koala may well show one."""
+    if video is None or not video.channel:
+        return set()
+    things = {tag_key(word) + plural for word in everyday_words() for plural in ("", "s")}
+    return {tag_key(video.channel)} - things
+
+
+def _emoji_name(text: str) -> str:
+    return next((unicodedata.name(c, "").lower() for c in text if unicodedata.category(c) == "So"), "")

@@ -1,19 +1,62 @@
-"""Keeps guesses about people out of the suggestions."""
+"""Keeps slurs, and guesses about people, out of the suggestions."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from vidtag import Tag, Video, tag_key
-
-_WORDS = {"asian", "christian", "gay", "jewish", "muslim", "naked", "nude", "sexy"}
+from vidtag import Tag, Video
+from vidtag_plugins.filters.lists import entries
+from vidtag_plugins.filters.phrases import words
 
 
 @dataclass
 class Sensitive:
-    """Drops suggestions that guess at who somebody is."""
+    """Drops suggested slurs, sexual terms, and guesses at anyone's origin, religion, health or identity.
+
+    A video's own tags are its author's words, and stay.
+    """
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
         return [
-            tag.filtered("sensitive") if tag.origin == "suggested" and tag_key(tag.text) in _WORDS else tag
+            tag.filtered("sensitive") if tag.origin == "suggested" and is_sensitive(tag.query) else tag
             for tag in tags
         ]
+
+
+def is_sensitive(text: str) -> bool:
+    spaced = _things().sub("thing", _plain(text))
+    return bool(_forbidden().search(spaced))
+
+
+def _plain(text: str) -> str:
+    """Lower-case words without Latin accents, a space apart."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", " ".join(words(text))))
+    return " ".join(re.sub(r"[-.,:'’/*]", " ", unicodedata.normalize("NFC", bare).casefold()).split())
+
+
+def _any_of(name: str) -> str:
+    choices = (" ?".join(map(re.escape, _plain(entry).split())) for entry in entries("sensitive")[name])
+    return f"(?:{'|'.join(choices)})"
+
+
+@cache
+def _things() -> re.Pattern[str]:
+    return re.compile(_any_of("things"))
+
+
+@cache
+def _forbidden() -> re.Pattern[str]:
+    word, origin, trait, people = map(_any_of, ("words", "origins", "traits", "people"))
+    quality, name = f"(?:{word}|{origin}|{trait})", _any_of("given_names")
+    patterns = [
+        _any_of("stems"),
+        rf"\b{word}s?\b",
+        rf"^{origin}s?$",
+        rf"{quality}{people}s?\b|\b{quality}(?: \w+)? {people}s?\b",  # "youngindiangirl", "Thai street kids"
+        rf"\b{people}s? ?{quality}s?\b",  # "femme noire"
+        rf"\b{origin}s? (?:in|of)\b",
+        rf"^{name}\b",
+    ]
+    return re.compile("|".join(patterns))
