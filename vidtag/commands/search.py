@@ -1,9 +1,81 @@
+import json
+from pathlib import Path
 from typing import Any
 
 import click
 
+from vidtag.commands.options import FILE, json_option, library_option, method_option, plugin_options
 
-@click.command("search")
-@click.argument("query", required=False)
-def command(query: str | None, **settings: Any) -> None:
-    """Find time ranges in the library that show some text, or look like a picture."""
+EXAMPLES = """\b
+Examples:
+  vidtag search "dog on a beach"
+  vidtag search --picture rex.jpg --folder ~/Videos/2024
+  vidtag search sunset -o hits.html -o hits.otio -o clips:sunsets
+"""
+
+
+@click.command("search", epilog=EXAMPLES)
+@click.argument("words", metavar="QUERY", nargs=-1)
+@click.option("--picture", type=FILE, help="Find what looks like this picture, in place of a query.")
+@click.option("--folder", "folders", metavar="FOLDER", multiple=True, help="Only videos under this folder.")
+@click.option("--category", "categories", metavar="NAME", multiple=True, help="Only videos of this category.")
+@click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most hits.")
+@click.option("--threshold", type=float, help="The least score that counts as a hit.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    metavar="[FORMAT:]FILE",
+    multiple=True,
+    help="Also write the hits to this page, table, timeline or folder of clips. Can be repeated.",
+)
+@json_option
+@click.option(
+    "--no-corrections", "corrections", flag_value=False, default=True, help="Ignore the saved corrections."
+)
+@library_option
+@method_option
+@click.option("--features", metavar="NAMES", help="The feature extractors that the videos were indexed with.")
+@click.option("--refiner", metavar="NAME", help="The refiner that scores the best keyframes.")
+@plugin_options
+def command(
+    words: tuple[str, ...],
+    picture: Path | None,
+    folders: tuple[str, ...],
+    categories: tuple[str, ...],
+    limit: int,
+    outputs: tuple[str, ...],
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Find time ranges in the indexed videos.
+
+    QUERY is any words, whether or not a video has them as a tag.
+    """
+    if bool(words) == bool(picture):
+        raise click.UsageError("Give either a query or --picture.")
+    from vidtag.exporting import Exports
+    from vidtag.library.api import Library
+    from vidtag.library.listings import hits_table
+    from vidtag.reporting import printable, show_progress
+
+    text = " ".join(words) if words else None
+    label = picture.name if picture else str(text)
+    with show_progress():
+        library = Library(**settings)
+        inputs = [library.path, *filter(None, [picture])]
+        exports = Exports(library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True})
+        hits = library.search(text, picture=picture, folders=folders, categories=categories, limit=limit)
+    try:
+        if not hits:
+            click.echo(
+                printable(f"Nothing matches {label!r}. A lower --threshold shows near misses."), err=True
+            )
+        if as_json:
+            click.echo(json.dumps([hit.to_dict() for hit in hits]))
+        elif hits and not exports.prints:
+            click.echo(hits_table(hits))
+    finally:  # a closed pipe must not cost the files
+        if outputs:
+            with show_progress():
+                exports.write(*library.as_results(hits, label))

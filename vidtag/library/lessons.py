@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from sqlite_utils import Database
 
-from vidtag.arrays import unit
+from vidtag.arrays import Floats, unit
 from vidtag.collection import Block, Collection
 from vidtag.engine import Engine
 from vidtag.library import corrections
@@ -30,6 +30,10 @@ class Example:
     time: float
     model: str
     direction: bytes
+
+    @property
+    def vector(self) -> Floats:
+        return unit(np.frombuffer(self.direction, np.int8))
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ class Lessons:
 def _collection(name: str, examples: Sequence[Example], cores: Mapping[str, str]) -> Collection:
     if not examples:
         return Collection.empty()
-    vectors = unit(np.stack([np.frombuffer(example.direction, np.int8) for example in examples]))
+    vectors = np.stack([example.vector for example in examples])
     return Collection(
         ids=[f"{example.video}@{example.time}" for example in examples],
         blocks={name: Block(vectors, model=examples[0].model)},

@@ -77,13 +77,15 @@ def thumbnails(db: Database, video: str, numbers: Sequence[int]) -> list[bytes]:
 def block(db: Database, video: str, model: str, numbers: Sequence[int] | None = None) -> Block:
     """The vectors of all the video's keyframes, or of those with the ascending `numbers` and with regions."""
     blob, dimensions, boxes = db.execute(
-        "select directions, dimensions, boxes from vectors join models on model = id where video = ? and id = ?",
+        "select directions, dimensions, boxes from vectors join models on model = id"
+        " where video = ? and model = ?",
         [video, model],
     ).fetchone()
     rows = np.frombuffer(blob, np.int8).reshape(-1, dimensions)
     if numbers is None:
         return Block(unit(rows), model=model)
-    sql = f"select directions from regions where video = ? and model = ? and keyframe {_AMONG} order by keyframe"
+    where = f"video = ? and model = ? and keyframe {_AMONG}"
+    sql = f"select directions from regions where {where} order by keyframe"
     stored = b"".join(part for (part,) in db.execute(sql, [video, model, json.dumps(list(numbers))]))
     if not stored:
         return Block(unit(rows[list(numbers)]), model=model)

@@ -1,0 +1,136 @@
+"""The library, for Python programs and the commands alike."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vidtag.engine import Engine
+from vidtag.errors import VidtagError
+from vidtag.library import catalog, corrections, search
+from vidtag.library.catalog import IndexedVideo
+from vidtag.library.database import library_path, reading, writing
+from vidtag.library.overrides import Correction
+from vidtag.library.queries import PictureQuery, TextQuery
+from vidtag.library.search import Hit
+from vidtag.result import Result
+from vidtag.settings import Settings
+
+if TYPE_CHECKING:
+    from vidtag.library.planning import Outcome
+    from vidtag.pipeline import Source, Tags
+
+
+class Library:
+    """Indexed videos and corrections. Nothing is opened, or created, until it is needed.
+
+    With no `path` it is the user's own. The keyword arguments are the fields of `Settings`.
+    """
+
+    def __init__(self, path: Source | None = None, **settings: Any) -> None:
+        chosen = Settings(**settings)
+        self.path = library_path(path or chosen.library)
+        self.settings = replace(chosen, library=self.path)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine(self.settings)
+
+    def index(self, *sources: Source, tags: Tags = None, scheduler: str | None = None) -> list[Outcome]:
+        """Add files, folders, URLs and playlists. A video that fails is reported, and the rest go on."""
+        from vidtag.library.indexing import index  # a search should not wait for the pipeline to load
+
+        return index(self.path, self.settings, map(fspath, sources), tags, scheduler)
+
+    def videos(self) -> list[IndexedVideo]:
+        with reading(self.path) as db:
+            return catalog.listing(db)
+
+    def result(self, source: Source) -> Result:
+        """What `localize` said of an indexed video, under today's corrections."""
+        with reading(self.path) as db:
+            video = dict(catalog.under(db, catalog.canonical(source))).get(catalog.canonical(source))
+            if result := video and catalog.result(db, video):
+                return result
+        raise self._absent(source)
+
+    def remove(self, *sources: Source) -> list[str]:
+        """Take out videos, or all those under a folder, and name them. Files and corrections stay."""
+        with reading(self.path) as db:
+            for source in sources:
+                if not (fspath(source) and catalog.under(db, catalog.canonical(source))):
+                    raise self._absent(source)
+        with writing(self.path) as db:
+            return [place for source in sources for place in catalog.remove(db, catalog.canonical(source))]
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        picture: Source | None = None,
+        folders: Source | Sequence[Source] = (),
+        categories: str | Sequence[str] = (),
+        limit: int = 20,
+    ) -> list[Hit]:
+        """The time ranges that show `text`, or look like `picture`, best first."""
+        if (text is None) == (picture is None):
+            raise VidtagError("Give either words or a picture to search for.")
+        if limit < 1:
+            raise VidtagError(f"The limit is {limit}. Give 1 or more.")
+        places = [
+            catalog.canonical(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)
+        ]
+        categories = [categories] if isinstance(categories, str) else categories
+        # The model runs first, so that a writer never waits for it.
+        query = (
+            TextQuery(self.engine, text or "")
+            if picture is None
+            else PictureQuery(self.engine, Path(picture))
+        )
+        threshold = self.engine.choices.threshold if picture is None else self.settings.threshold
+        with reading(self.path) as db:
+            return search.search(db, query, places, categories, limit, threshold)
+
+    def as_results(self, hits: Sequence[Hit], label: str) -> list[Result]:
+        """The hits as `vidtag.export` takes them: a result for each video, with `label` as its one tag."""
+        with reading(self.path) as db:
+            return search.as_results(db, hits, label)
+
+    def correct(
+        self, source: Source, tag: str, start: float = 0, end: float = math.inf, *, present: bool = True
+    ) -> Correction:
+        """Record that `tag` is, or is not, on screen from `start` to `end`. The video need not be indexed."""
+        from vidtag.evaluation.verdicts import Verdict
+        from vidtag.library.correcting import record
+
+        return record(self.path, self.settings, [Verdict(fspath(source), tag, start, end, present)])[0]
+
+    def correct_from(self, file: Source) -> list[Correction]:
+        """Record the verdicts in a CSV file such as the result page saves: all of them, or none."""
+        from vidtag.evaluation.verdicts import read_verdicts
+        from vidtag.library.correcting import record
+
+        return record(self.path, self.settings, read_verdicts(Path(file)), Path(file).parent)
+
+    def corrections(self) -> list[Correction]:
+        with reading(self.path) as db:
+            return corrections.read(db)
+
+    def forget(self, *ids: int) -> list[Correction]:
+        """Take corrections back, and return them."""
+        known = {correction.id: correction for correction in self.corrections()}
+        if missing := [number for number in ids if number not in known]:
+            raise VidtagError(f"There is no correction {missing[0]}. See `vidtag correct --list`.")
+        with writing(self.path) as db:
+            corrections.forget(db, ids)
+            for video in {known[number].video for number in ids}:
+                catalog.tabulate(db, video)
+        return [known[number] for number in ids]
+
+    def _absent(self, source: Source) -> VidtagError:
+        return VidtagError(f"{fspath(source)!r} is not in the library. See `vidtag index --list`.")

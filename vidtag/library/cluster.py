@@ -1,0 +1,84 @@
+"""Indexing on a Dask cluster. Workers return each video's entry, and only the client writes the library."""
+
+import uuid
+from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from vidtag.errors import VidtagError, one_line
+from vidtag.library.catalog import Entry
+from vidtag.library.indexing import Order, index_video, recipe_of
+from vidtag.library.planning import Job, Outcome
+from vidtag.pipeline import Localizer
+from vidtag.reporting import log
+from vidtag.settings import Settings
+
+try:
+    from distributed import Client, KilledWorker, as_completed
+except ImportError as error:
+    raise VidtagError('--scheduler needs Dask. Install it with: pip install "vidtag[dask]"') from error
+
+_QUEUED_PER_THREAD = 2
+_one_at_a_time = Lock()  # a video keeps all of a worker's cores busy
+_localizers: dict[str, Localizer] = {}
+
+
+def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Generator[tuple[Job, Entry | Outcome]]:
+    """Each job with its answer, as they finish. Dask gives a lost worker's job to another."""
+    order = replace(order, settings=_with_full_paths(order.settings))
+    waiting = list(reversed(jobs))
+    with _connect(address) as client:
+        if not client.nthreads():
+            log.info("Waiting for a worker to join %s.", address)
+        running, finished = {}, as_completed(loop=client.loop)
+        while waiting or running:
+            # Only a few are sent ahead, or the answers would pile up in the workers' memory.
+            while waiting and len(running) < _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values())):
+                job = waiting.pop()
+                future = client.submit(_work, order, job.source, key=f"vidtag-{uuid.uuid4().hex}")
+                running[future] = job
+                finished.add(future)
+            future = next(finished)
+            job = running.pop(future)
+            try:
+                answer = future.result()
+            except KilledWorker:
+                answer = Outcome(
+                    job.source, "failed", "Each worker that tried it died. Give them more memory."
+                )
+            except (CancelledError, OSError) as error:
+                raise VidtagError(f"Lost the scheduler at {address}. Start it, and run again.") from error
+            future.release()
+            yield job, answer
+
+
+def _connect(address: str) -> Client:
+    try:
+        return Client(address, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise VidtagError(
+            f"Cannot reach a Dask scheduler at {address} ({one_line(error)}). Check that it is running."
+        ) from error
+
+
+def _work(order: Order, source: str) -> Entry | Outcome:
+    """Runs on a worker, which keeps its model loaded from one video to the next."""
+    with _one_at_a_time:
+        key = f"{order.recipe} {order.settings!r}"
+        if key not in _localizers:
+            localizer = Localizer(order.settings)
+            if recipe_of(localizer, order.tags) != order.recipe:
+                raise VidtagError("A worker has other settings. Give each the same vidtag and config file.")
+            _localizers.clear()
+            _localizers[key] = localizer
+        return index_video(_localizers[key], order, source)
+
+
+def _with_full_paths(settings: Settings) -> Settings:
+    """A worker has its own current folder."""
+    named = {name: getattr(settings, name) for name in ("config", "vocabulary", "photos")}
+    paths: dict[str, Any] = {n: Path(p).absolute() for n, p in named.items() if isinstance(p, str | Path)}
+    return replace(settings, plugins=[Path(path).absolute() for path in settings.plugins], **paths)
