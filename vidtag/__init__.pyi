@@ -11,8 +11,9 @@ from .exporting import export
 from .exporting.sheets import write_sheet
 from .files import atomic_path, home, read_text
 from .library.api import Library
-from .library.indexing import Outcome
+from .library.catalog import IndexedVideo
 from .library.overrides import Correction
+from .library.planning import Outcome
 from .library.search import Hit
 from .media import Photo, Video
 from .parallel import cores, in_parallel
@@ -58,6 +59,7 @@ __all__ = [
     "Frame",
     "Hit",
     "Image",
+    "IndexedVideo",
     "Ints",
     "Keyframe",
     "Labels",

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -63,3 +64,23 @@ def fingerprint(path: Path) -> str:
             file.seek(max(0, size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
             digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()[:32]
+
+
+class FileFinder:
+    """Finds files by names typed on any system: with either slash, letter case or form of accents."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.by_folded_name: dict[str, Path] | None = None
+
+    def find(self, name: str) -> Path | None:
+        if (path := self.folder / name).is_file():
+            return path
+        if self.by_folded_name is None:
+            paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
+            self.by_folded_name = {self._fold(str(path.relative_to(self.folder))): path for path in paths}
+        return self.by_folded_name.get(self._fold(name))
+
+    @staticmethod
+    def _fold(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/")

@@ -1,7 +1,6 @@
 """Reading photos, and folders of tagged photos."""
 
 import io
-import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from vidtag import limits
 from vidtag.arrays import Image
 from vidtag.cache import cache_key
 from vidtag.errors import VidtagError
+from vidtag.files import FileFinder
 from vidtag.media import Photo
 from vidtag.reporting import log
 from vidtag.tables import read_table
@@ -58,7 +58,7 @@ def local_photo(path: Path, tags: tuple[str, ...] = (), owner: str | None = None
 
 def read_photo_folder(folder: Path, table_name: str = "tags.csv") -> list[Photo]:
     """The photos that the folder's `tags.csv` lists. Rows that name one file add up."""
-    files = _FileFinder(folder)
+    files = FileFinder(folder)
     if not (table := files.find(table_name)):
         raise VidtagError(f"{folder} has no {table_name}. Add one with the columns file and tags.")
     tags: dict[Path, list[str]] = {}
@@ -76,23 +76,3 @@ def read_photo_folder(folder: Path, table_name: str = "tags.csv") -> list[Photo]
         first = f"the first is {missing[0]['file']!r} on line {missing[0].line}"
         log.warning("Skipped %d rows of %s whose file is missing; %s.", len(missing), table, first)
     return [local_photo(path, tuple(distinct(tags[path])), owners[path] or None) for path in tags]
-
-
-class _FileFinder:
-    """Finds files by names typed on any system: with either slash, letter case or form of accents."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.by_folded_name: dict[str, Path] | None = None
-
-    def find(self, name: str) -> Path | None:
-        if (path := self.folder / name).is_file():
-            return path
-        if self.by_folded_name is None:
-            paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
-            self.by_folded_name = {self._fold(str(path.relative_to(self.folder))): path for path in paths}
-        return self.by_folded_name.get(self._fold(name))
-
-    @staticmethod
-    def _fold(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/")

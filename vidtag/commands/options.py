@@ -23,7 +23,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def _assignments(ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> dict[str, dict[str, str]]:
+def assignments(ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> dict[str, dict[str, str]]:
     options: dict[str, dict[str, str]] = {}
     for text in texts:
         target, equals, value = text.partition("=")
@@ -53,7 +53,7 @@ plugin_options = together(
         "options",
         metavar="PLUGIN.OPTION=VALUE",
         multiple=True,
-        callback=_assignments,
+        callback=assignments,
         help="Set a plugin's option; `vidtag plugins` lists them.",
     ),
     plugin_file_option,
@@ -97,3 +97,10 @@ video_options = together(
     library_option,
     scoring_options,
 )
+
+
+def allow_several_refiners(command: click.Command) -> None:
+    """Make a command's --refiner repeatable, for comparisons."""
+    option = next(parameter for parameter in command.params if parameter.name == "refiner")
+    assert isinstance(option, click.Option)
+    option.multiple, option.help = True, "A refiner to score with. Repeat it to compare several."
