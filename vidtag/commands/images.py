@@ -3,7 +3,15 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import FILE, FOLDER, _assignments, json_option, scoring_options, together
+from vidtag.commands.options import (
+    FILE,
+    FOLDER,
+    allow_several_refiners,
+    assignments,
+    json_option,
+    scoring_options,
+    together,
+)
 
 
 @click.group("images")
@@ -111,7 +119,7 @@ def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[Path, ...],
     "--vary",
     metavar="PLUGIN.OPTION=VALUES",
     multiple=True,
-    callback=_assignments,
+    callback=assignments,
     help="A row for each value, as in tagrel.k=50,500.",
 )
 @click.option("--user-tags", is_flag=True, help="Under the poster's protocol, give users' tags as well.")
@@ -137,6 +145,4 @@ def evaluate(
     publish(comparison.report(), outputs, as_json)
 
 
-_refiner = next(option for option in evaluate.params if option.name == "refiner")
-assert isinstance(_refiner, click.Option)
-_refiner.multiple, _refiner.help = True, f"{_refiner.help} Repeat it to compare refiners."
+allow_several_refiners(evaluate)
