@@ -15,7 +15,7 @@ _WEAK, _STRONG, _STEEPEST = 50, 150, 4 * 255
 
 @dataclass
 class EdgeDirections:
-    """75 values: the share of edges in each of 72 directions, the share without an edge, and edge strength."""
+    """75 values: the share of edges in 72 directions, of pixels without an edge, and edge strength."""
 
     metric = "l2"
     thread_safe = True

@@ -13,7 +13,7 @@ from vidtag_plugins.features.pictures import grey, square
 _SIDE, _GRID, _ORIENTATIONS = 128, 4, 8
 _WHITENING_MARGIN, _FILTER_MARGIN = 5, 32
 _STRIDES = (1, 1, 2, 4)
-"""One for each scale. A coarse filter passes only low frequencies, so every second or fourth pixel will do."""
+"""One for each scale. A coarse filter passes only low frequencies, so fewer pixels will do."""
 
 
 @dataclass

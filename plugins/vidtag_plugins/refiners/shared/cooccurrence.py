@@ -25,6 +25,11 @@ class TagStatistics:
         """Tags x tags: how many photos carry both. The diagonal holds `counts`."""
         return csr_array(self.matrix.T @ self.matrix)
 
+    def companions(self, column: int) -> tuple[Ints, Floats]:
+        """The columns of the tags seen with that one, itself included, and how often each is."""
+        entries = slice(*self.together.indptr[column : column + 2])
+        return self.together.indices[entries], self.together.data[entries]
+
     def columns(self, tags: Sequence[str]) -> Ints:
         """Each tag's column, or -1 if no photo carries it."""
         return np.array([self._columns.get(tag_key(tag), -1) for tag in tags], np.intp)
