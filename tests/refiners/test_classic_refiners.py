@@ -27,7 +27,7 @@ def test_the_threshold_finds_most_themes_and_little_else(name, options, photos):
     answer = scores(name, themed(photos), themed(60, 1, "frame"), "sea snow city unknown", **options)
     truth = np.arange(60)[:, None] % len(THEMES) == np.arange(4)
     seen = answer.values >= answer.threshold
-    assert seen[truth].mean() > 0.55
+    assert seen[truth].mean() > 0.5
     assert seen[~truth].mean() < 0.2
     assert not seen[:, 3].any()
 

@@ -45,7 +45,7 @@ def _gist(image: Image) -> Floats:
 
 def _whitened(picture: Image) -> Floats:
     """The picture without its slow changes of brightness and of contrast."""
-    stretched = (picture - picture.min()) * np.float32(255 / max(np.ptp(picture), 1))
+    stretched = (picture - picture.min()) * np.float32(255 / max(int(np.ptp(picture)), 1))
     logs = np.pad(np.log1p(stretched), _WHITENING_MARGIN, "symmetric")
     details = logs - _blurred(logs)
     inside = slice(_WHITENING_MARGIN, -_WHITENING_MARGIN)

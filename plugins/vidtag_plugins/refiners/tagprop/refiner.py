@@ -88,7 +88,7 @@ class TagProp:
     def _learn(self, photos: Collection) -> None:
         reference = self.voters_.reference
         statistics = TagStatistics(reference)
-        common = statistics.tags[: min(_TAGS_FOR_WEIGHTS, np.count_nonzero(statistics.counts > 1))]
+        common = statistics.tags[: np.count_nonzero(statistics.counts[:_TAGS_FOR_WEIGHTS] > 1)]
         weighting, truth = self._weighting(photos, self.voters_.find(photos)), photos.carries(common)
         self.parameters_, self.pooled_ = weighting.start(), _MAJORITY_SIGMOID
         self.boost_, self.threshold_ = 1.0, 0.5
