@@ -38,7 +38,7 @@ from .result import Box, Keyframe, Result, Shot, Span, TagResult, VideoFacts
 from .services import Rate, Service, Unavailable
 from .settings import Settings
 from .spans import at_threshold
-from .tags import Tag, split_tags, tag_key
+from .tags import Tag, distinct, split_tags, tag_key
 from .terminal.text import clock, score_text
 from .video.container import open_video, video_stream
 from .video.frame import Frame, Transition
@@ -100,6 +100,7 @@ __all__ = [
     "cache_key",
     "clock",
     "cores",
+    "distinct",
     "evaluate",
     "everyday_words",
     "export",
