@@ -47,7 +47,7 @@ def command(
     """
     from vidtag.exporting import Exports, video_inputs
     from vidtag.pipeline import Localizer
-    from vidtag.reporting import show_progress
+    from vidtag.reporting import printable, show_progress
     from vidtag.settings import Settings
     from vidtag.terminal import print_result
 
@@ -58,7 +58,10 @@ def command(
     try:
         if as_json:
             click.echo(result.to_json())
-        elif not exports.prints:
+        if as_json or exports.prints:
+            for notice in result.notices:
+                click.echo(printable(notice), err=True)
+        else:
             print_result(result, everything)
     finally:  # a closed pipe must not cost the files
         with show_progress():

@@ -14,6 +14,7 @@ from vidtag.errors import PluginError, VidtagError
 from vidtag.exporting.paths import PathLike, cannot_write, check_output, real, same_file, video_inputs
 from vidtag.exporting.saved import with_thumbnails
 from vidtag.files import atomic_path, home
+from vidtag.library.database import library_path
 from vidtag.plugins.options import parameters
 from vidtag.reporting import log
 from vidtag.result import Result
@@ -147,7 +148,7 @@ class _Output:
 def _files_named_in(settings: Settings) -> list[PathLike]:
     table = settings.photos and Path(settings.photos, "tags.csv")
     named = [settings.vocabulary, settings.config or home("config") / "config.toml", table, *settings.plugins]
-    return [path for path in named if isinstance(path, str | Path)]
+    return [library_path(settings.library), *(path for path in named if isinstance(path, str | Path))]
 
 
 def _choose(engine: Engine, output: PathLike, defaults: Mapping[str, Any]) -> _Output:
@@ -166,13 +167,16 @@ def _choose(engine: Engine, output: PathLike, defaults: Mapping[str, Any]) -> _O
 def _format_for(engine: Engine, path: str) -> str:
     """The exporter with the longest ending that fits, so that ".google.json" wins over ".json"."""
     formats: dict[str, str] = {}
+    broken = []
     for entry in (entry for entry in engine.registry if entry.kind == "exporter"):
         try:
             formats = dict.fromkeys(getattr(entry.load(), "extensions", ()), entry.name) | formats
         except PluginError as error:
-            log.warning(str(error))
+            broken.append(str(error))
     if fitting := [ending for ending in formats if path.lower().replace("\\", "/").endswith(ending)]:
         return formats[max(fitting, key=len)]
+    for problem in broken:  # it may be the one that was meant
+        log.warning(problem)
     raise VidtagError(
         f"The ending of {path!r} names no format. Use FORMAT:FILE, or one of {' '.join(sorted(formats))}"
     )

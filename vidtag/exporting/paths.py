@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vidtag.errors import VidtagError
+from vidtag.files import fingerprint
+from vidtag.result import VideoFacts
 
 PathLike = str | os.PathLike[str]
 
@@ -35,6 +37,14 @@ def video_inputs(video: PathLike) -> list[Path]:
     """A video's file, and the names that its description may have beside it."""
     name = os.fspath(video)
     return [Path(name), *(Path(f"{stem}.info.json") for stem in (name, name.removesuffix(Path(name).suffix)))]
+
+
+def is_file_of(video: VideoFacts, path: Path) -> bool:
+    """Whether `path` holds the video that was analysed."""
+    try:
+        return path.is_file() and video.fingerprint in (None, fingerprint(path))
+    except OSError:
+        return False
 
 
 def real(path: Path) -> Path:

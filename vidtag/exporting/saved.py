@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from vidtag.errors import VidtagError, unknown
-from vidtag.files import fingerprint
-from vidtag.reporting import log
-from vidtag.result import Result, VideoFacts
+from vidtag.exporting.paths import is_file_of
+from vidtag.reporting import log, progress
+from vidtag.result import Result
 from vidtag.spans import at_threshold, with_tags
 from vidtag.tags import split_tags, tag_key
 
@@ -29,30 +29,28 @@ def with_thumbnails(result: Result) -> Result:
     if result.thumbnails or not result.keyframes:
         return result
     from vidtag.analysis import THUMBNAIL_SIDE
+    from vidtag.exporting.footage import Footage
     from vidtag.photos import to_jpeg
-    from vidtag.video.pictures import pictures_at
 
-    path = Path(result.video.path or result.video.source)
-    if not _is_file_of(result.video, path):
-        log.warning("%s is gone or has changed, so there are no pictures of it.", path)
+    try:
+        footage = Footage.of(result.video)
+    except VidtagError as error:
+        log.warning("There will be no pictures: %s", error)
         return result
-    pictures = pictures_at(path, [keyframe.time for keyframe in result.keyframes])
-    return replace(result, thumbnails=[to_jpeg(picture, THUMBNAIL_SIDE) for picture in pictures])
+    thumbnails = []
+    with progress("Fetching the keyframes", len(result.keyframes)) as advance:
+        for picture in footage.pictures([keyframe.time for keyframe in result.keyframes]):
+            thumbnails.append(to_jpeg(picture, THUMBNAIL_SIDE))
+            advance()
+    return replace(result, thumbnails=thumbnails)
 
 
 def _relinked(result: Result, folder: Path, video: Path | None) -> Result:
     """A video and its result often move together, and from one kind of system to another."""
     saved = result.video.path or result.video.source
     places = filter(None, [video, Path(saved), folder / PureWindowsPath(saved).name])
-    found = next((place for place in places if _is_file_of(result.video, place)), None)
+    found = next((place for place in places if is_file_of(result.video, place)), None)
     return replace(result, video=replace(result.video, path=str(found.absolute()))) if found else result
-
-
-def _is_file_of(video: VideoFacts, path: Path) -> bool:
-    try:
-        return path.is_file() and video.fingerprint in (None, fingerprint(path))
-    except OSError:
-        return False
 
 
 def _narrowed(results: Sequence[Result], names: Sequence[str]) -> list[Result]:

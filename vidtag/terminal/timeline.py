@@ -1,5 +1,6 @@
 """A result as a timeline: a row for each tag that is on screen, then the tags that are not."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -185,8 +186,11 @@ class _Timeline:
         return list(text.wrap(self.console, width, overflow="fold"))
 
     def _name(self, tag: TagResult) -> Text:
-        core = f" {self.glyphs.arrow} {self._plain(tag.core)}" if tag.core else ""
-        return Text.assemble(self._plain(tag.tag), (core, "dim"))
+        """The words that were looked for stand out from the rest of the tag, or follow it."""
+        name, core = self._plain(tag.tag), self._plain(tag.core or tag.tag)
+        if found := re.search(re.escape(core), name, re.IGNORECASE):
+            return Text.assemble((name[: found.start()], "dim"), found[0], (name[found.end() :], "dim"))
+        return Text.assemble(name, (f" {self.glyphs.arrow} {core}", "dim"))
 
     def _score(self, tag: TagResult) -> str:
         scores = [span.score for span in tag.spans if not span.corrected]

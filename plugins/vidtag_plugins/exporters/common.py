@@ -1,0 +1,38 @@
+"""What several formats need."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from vidtag import Span, VideoFacts, printable
+
+
+def one_line(text: str) -> str:
+    """A tag or title without line breaks, or any character that XML forbids."""
+    return " ".join(printable(text).replace("\ufffe", " ").replace("\uffff", " ").split())
+
+
+def address(video: VideoFacts) -> str:
+    """What names the video to other commands: its page if it was fetched, and otherwise its file."""
+    return (video.url if is_fetched(video) else video.path) or video.source
+
+
+def is_fetched(video: VideoFacts) -> bool:
+    return is_web(video.source)
+
+
+def is_web(link: str | None) -> bool:
+    return (link or "").lower().startswith(("http://", "https://"))
+
+
+def joined(spans: Iterable[Span]) -> list[tuple[float, float]]:
+    """The stretches that any of the spans cover, in order."""
+    stretches: list[tuple[float, float]] = []
+    for start, end in sorted((span.start, span.end) for span in spans):
+        if stretches and start <= stretches[-1][1]:
+            start, end = stretches[-1][0], max(end, stretches.pop()[1])
+        stretches.append((start, end))
+    return stretches
+
+
+def save_text(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", errors="replace", newline="\n")

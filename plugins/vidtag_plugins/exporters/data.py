@@ -1,0 +1,45 @@
+"""A result as data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vidtag import Result, write_sheet
+from vidtag_plugins.exporters.common import address, save_text
+
+COLUMNS = ("video", "tag", "origin", "verdict", "start", "end", "score", "reason")
+
+
+@dataclass
+class Json:
+    """The whole result, which `vidtag export` reads."""
+
+    extensions = (".json",)
+
+    def write(self, result: Result, path: Path) -> None:
+        save_text(path, result.to_json() + "\n")
+
+    def write_all(self, results: Sequence[Result], path: Path) -> None:
+        save_text(path, "[" + ",\n".join(result.to_json() for result in results) + "]\n")
+
+
+@dataclass
+class Csv:
+    """A spreadsheet with a row for each span, and one for each tag that has none."""
+
+    extensions = (".csv",)
+
+    def write(self, result: Result, path: Path) -> None:
+        self.write_all([result], path)
+
+    def write_all(self, results: Sequence[Result], path: Path) -> None:
+        write_sheet(path, COLUMNS, (row for result in results for row in _rows(result)))
+
+
+def _rows(result: Result) -> Iterator[tuple[object, ...]]:
+    for tag in result.tags:
+        about = (address(result.video), tag.tag, tag.origin, tag.verdict)
+        for span in tag.spans:
+            yield *about, round(span.start, 3), round(span.end, 3), span.score, None
+        if not tag.spans:
+            yield *about, None, None, tag.best_score, tag.reason

@@ -1,0 +1,66 @@
+"""Timelines for video editors, with the tags as markers. They need the `timeline` extra."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import ClassVar
+
+from vidtag import Result, VidtagError
+from vidtag_plugins.exporters.common import save_text
+
+
+@dataclass
+class _Timeline:
+    cut: bool = False
+    """Whether to lay out only the spans, one after another, and not the whole video."""
+    suggestions: bool = True
+    """Whether suggested tags count too."""
+    writer: ClassVar[str]
+    """The module that writes the format. It is imported late, as OpenTimelineIO may be missing."""
+
+    def __post_init__(self) -> None:
+        if not (find_spec("opentimelineio") and find_spec("otio_fcp_adapter")):
+            raise VidtagError('Edit timelines need OpenTimelineIO. Install "vidtag[timeline]".')
+
+    def write(self, result: Result, path: Path) -> None:
+        self.write_all([result], path)
+
+    def write_all(self, results: Sequence[Result], path: Path) -> None:
+        from vidtag_plugins.exporters.editing.otio import build_timeline
+
+        timeline = build_timeline(results, self.cut, self.suggestions)
+        save_text(path, import_module(f"{__name__}.{self.writer}").to_text(timeline))
+
+
+@dataclass
+class Otio(_Timeline):
+    """An OpenTimelineIO timeline with the tags as markers."""
+
+    extensions = (".otio",)
+    writer = "otio"
+
+
+@dataclass
+class Edl(_Timeline):
+    """A CMX 3600 edit decision list with the tags as locators."""
+
+    extensions = (".edl",)
+    writer = "edl"
+
+
+@dataclass
+class Xmeml(_Timeline):
+    """Final Cut Pro 7 XML, for Premiere and Resolve, with the tags as markers."""
+
+    extensions = (".xml",)
+    writer = "xmeml"
+
+
+@dataclass
+class Fcpxml(_Timeline):
+    """Final Cut Pro XML with the tags as markers and keyword ranges."""
+
+    extensions = (".fcpxml",)
+    writer = "fcpxml"

@@ -1,0 +1,70 @@
+"""Final Cut Pro XML, version 1.8. OpenTimelineIO's own adapter takes 29.97 fps for 29."""
+
+from fractions import Fraction
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from opentimelineio import schema
+from opentimelineio.opentime import RationalTime, TimeRange
+
+
+def to_text(timeline: schema.Timeline) -> str:
+    root = Element("fcpxml", version="1.8")
+    resources, clips = SubElement(root, "resources"), timeline.video_tracks()[0]
+    media = {clip.media_reference.target_url: clip.media_reference for clip in clips}
+    assets = {url: _add_asset(resources, reference) for url, reference in media.items()}
+    start = timeline.global_start_time
+    project = SubElement(SubElement(root, "event", name="vidtag"), "project", name=timeline.name)
+    sequence = SubElement(project, "sequence", format="r1", tcStart=_time(start), **_counting(timeline))
+    spine, offset = SubElement(sequence, "spine"), start
+    for clip in clips:
+        # Whatever its own rate, a clip must start and end on the sequence's frames.
+        length = clip.duration().rescaled_to(start).floor()
+        element = SubElement(
+            spine,
+            "asset-clip",
+            ref=assets[clip.media_reference.target_url],
+            name=clip.name,
+            offset=_time(offset),
+            start=_time(clip.source_range.start_time),
+            duration=_time(length),
+            **_counting(clip.media_reference),
+        )
+        _add_markers(element, clip)
+        offset = offset + length
+    sequence.set("duration", _time(offset - start))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE fcpxml>\n{tostring(root, "unicode")}\n'
+
+
+def _add_asset(resources: Element, media: schema.ExternalReference) -> str:
+    facts, format_id, asset_id = media.metadata["vidtag"], f"r{len(resources) + 1}", f"r{len(resources) + 2}"
+    frame = _time(RationalTime(1, media.available_range.duration.rate))
+    size = {side: str(facts[side]) for side in ("width", "height")}
+    SubElement(resources, "format", size, id=format_id, frameDuration=frame)
+    about = {"id": asset_id, "name": media.name, "src": media.target_url, "format": format_id}
+    streams = {"hasVideo": "1", "hasAudio": str(int(facts["sound"]))}
+    SubElement(resources, "asset", about | _range(media.available_range) | streams)
+    return asset_id
+
+
+def _add_markers(element: Element, clip: schema.Clip) -> None:
+    """Final Cut's markers last one frame, so a keyword holds each span's length."""
+    for marker in clip.markers:
+        where = marker.marked_range
+        first_frame = TimeRange(where.start_time, RationalTime(1, where.start_time.rate))
+        SubElement(element, "marker", _range(first_frame), value=marker.name, note=marker.comment)
+        SubElement(element, "keyword", _range(where), value=marker.name.replace(",", ""))  # commas make lists
+
+
+def _counting(item: Any) -> dict[str, Any]:
+    return {"tcFormat": "DF" if item.metadata["vidtag"]["drop_frame"] else "NDF"}
+
+
+def _range(times: TimeRange) -> dict[str, str]:
+    return {"start": _time(times.start_time), "duration": _time(times.duration)}
+
+
+def _time(time: RationalTime) -> str:
+    rate = Fraction(time.rate).limit_denominator(1001)
+    return f"{round(time.value) * rate.denominator}/{rate.numerator}s"

@@ -1,0 +1,85 @@
+// The scripts share one scope. Text from a result only ever enters the page as text nodes.
+
+const content = JSON.parse(document.getElementById("content").textContent);
+
+/** What is being shown: the video, the viewer's settings, and the chosen `{tag, span}`. */
+const state = { video: null, threshold: 0, filter: "", time: 0, chosen: null };
+
+const $ = (id) => document.getElementById(id);
+
+/** `make("a.quiet", {href}, "text")`. Children that are null or false are skipped. */
+function make(selector, properties = {}, ...children) {
+  const [name, ...classes] = selector.split(".");
+  const element = Object.assign(document.createElement(name), properties);
+  element.classList.add(...classes);
+  return fill(element, ...children);
+}
+
+function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat(2)) if (child) element.append(child);
+  return element;
+}
+
+/** Text that may run right to left. */
+const isolated = (text) => make("bdi", {}, text);
+
+const outLink = (href, ...children) => make("a", { href, target: "_blank", rel: "noreferrer" }, ...children);
+
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function clock(seconds, decimals = 0) {
+  const date = new Date(Math.round(seconds * 10 ** decimals) * 10 ** (3 - decimals));
+  const hours = Math.floor(date / 3_600_000);
+  const rest = date.toISOString().slice(14, decimals ? 20 + decimals : 19);
+  return hours ? `${hours}:${rest}` : rest.replace(/^0/, "");
+}
+
+const stretchText = ({ start, end }) => `${clock(start, 1)}–${clock(end, 1)}`;
+
+function scoreText(score) {
+  if (state.video.scale === "probability") return `${Math.min(99, Math.round(score * 100))}%`;
+  return state.video.scale === "votes" ? counted(Number(score.toFixed(1)), "vote") : score.toFixed(3);
+}
+
+/** A time, as a link to that second on the video's site if it has one. */
+function timeLink(seconds, text) {
+  const link = state.video.link;
+  return link ? outLink(link.join(Math.ceil(seconds - 0.1)), text, " ↗") : text;
+}
+
+/** The index of the last of the ordered `stretches` that starts by `time`, or -1. */
+function indexAt(stretches, time) {
+  let [low, high] = [0, stretches.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (stretches[middle].start <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** Fills each element of a scrolling box only as it nears view, which keeps a long video's page quick. */
+function lazyFiller(box) {
+  const waiting = new Map();
+  const now = (element) => {
+    waiting.get(element)?.();
+    waiting.delete(element);
+    observer.unobserve(element);
+  };
+  const observer = new IntersectionObserver(
+    (entries) => entries.forEach((entry) => entry.isIntersecting && now(entry.target)),
+    { root: box, rootMargin: "150px 600px" },
+  );
+  return {
+    now,
+    later(element, filler) {
+      waiting.set(element, filler);
+      observer.observe(element);
+    },
+    forget() {
+      waiting.clear();
+      observer.disconnect();
+    },
+  };
+}

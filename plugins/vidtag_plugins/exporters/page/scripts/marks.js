@@ -1,0 +1,42 @@
+// The viewer's marks, and the CSV file that `vidtag correct` and `vidtag evaluate` read.
+
+/** From a span's `[video, tag, start, end]`, as JSON, to "right" or "wrong". */
+const marks = new Map();
+let unsaved = false;
+
+const markKey = ({ tag, span }) => JSON.stringify([state.video.address, tag.name, span.start, span.end]);
+const markOf = (found) => marks.size ? marks.get(markKey(found)) : undefined;
+
+function markButtons() {
+  const buttons = Object.entries({ right: "✓ Right", wrong: "✕ Wrong" }).map(([verdict, text]) => {
+    const ariaPressed = String(markOf(state.chosen) === verdict);
+    return make("button", { id: verdict, type: "button", ariaPressed, onclick: () => mark(verdict) }, text);
+  });
+  return make("p.row.marks", {}, make("span.quiet", {}, "Is it on screen?"), buttons);
+}
+
+/** Marks the chosen span, or takes the same mark back. */
+function mark(verdict) {
+  if (!state.chosen) return;
+  if (markOf(state.chosen) === verdict) marks.delete(markKey(state.chosen));
+  else marks.set(markKey(state.chosen), verdict);
+  for (const id of ["right", "wrong"]) $(id).ariaPressed = String(markOf(state.chosen) === id);
+  unsaved = marks.size > 0;
+  Object.assign($("save"), { hidden: !marks.size, textContent: `Save ${counted(marks.size, "mark")}` });
+  decorateSpans();
+}
+
+/** As in the CSV export, an apostrophe keeps a spreadsheet from running text as a formula. */
+function cell(value) {
+  if (typeof value === "number") return value;
+  return `"${value.replace(/^(?=\s*[=+\-@'])/, "'").replaceAll('"', '""')}"`;
+}
+
+$("save").onclick = () => {
+  const rows = [...marks].map(([key, verdict]) => [...JSON.parse(key), verdict].map(cell).join(","));
+  const text = `\ufeff${["video,tag,start,end,verdict", ...rows].join("\r\n")}\r\n`;
+  make("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: "marks.csv" }).click();
+  unsaved = false;
+};
+
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

@@ -1,0 +1,114 @@
+"""Neighbouring shots grouped into scenes, each named by its most distinctive tags."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidtag import Result, TagResult
+from vidtag_plugins.exporters.common import one_line
+
+Doubles = NDArray[np.float64]
+
+MOST_SCENES = 30
+MOST_BOUNDARIES = 1_000
+"""Of a long video, only the strongest changes may start a scene, which bounds time and memory."""
+WORTH_A_SCENE = 0.02
+"""The share of the video's variety that one more scene must account for."""
+OWN_TAG_WEIGHT = 1.5
+TAGS_IN_A_NAME = 3
+
+
+@dataclass(frozen=True)
+class Scene:
+    start: float
+    end: float
+    name: str
+
+
+def find_scenes(result: Result, shortest: float, fewest: int = 1, whole_seconds: bool = False) -> list[Scene]:
+    """Scenes that tile the video. There are fewer than `fewest` only if no cuts allow that many."""
+    tags = [tag for tag in result.tags if tag.spans]
+    starts = {0.0} | {shot.start for shot in result.shots} | {keyframe.start for keyframe in result.keyframes}
+    end = result.video.duration
+    if whole_seconds:  # rounded up, so that a jump lands in the new scene
+        starts, end = {math.ceil(start - 0.1) for start in starts}, math.floor(end)
+    times = np.array([*sorted(start for start in starts if start < end), end], dtype=float)
+    shown = np.array([_seconds_shown(tag, times) for tag in tags]).reshape(len(tags), len(times)).T
+    times, shown = _strongest_changes(times, shown)
+    edges = _best_edges(_gains(times, shown, shortest), fewest)
+    overall = shown[-1] / (end or 1)
+    scenes = [
+        Scene(times[a], times[b], _name(tags, (shown[b] - shown[a]) / (times[b] - times[a]), overall))
+        for a, b in pairwise(edges)
+    ]
+    merged = list(_merge_namesakes(scenes))
+    return list(_numbered(merged if len(merged) >= fewest else scenes))
+
+
+def _seconds_shown(tag: TagResult, times: Doubles) -> Doubles:
+    """How long the tag has been on screen by each of the times."""
+    edges = np.array([(span.start, span.end) for span in tag.spans])
+    totals = np.cumsum(np.diff(edges, axis=1, prepend=edges[:, :1]))
+    return np.interp(times, edges.ravel(), totals)
+
+
+def _strongest_changes(times: Doubles, shown: Doubles) -> tuple[Doubles, Doubles]:
+    shares = np.diff(shown, axis=0) / np.diff(times)[:, None]
+    change = np.abs(np.diff(shares, axis=0)).sum(axis=1)
+    inner = 1 + np.argsort(-change, kind="stable")[:MOST_BOUNDARIES]
+    kept = np.unique([0, *inner, len(times) - 1])
+    return times[kept], shown[kept]
+
+
+def _gains(times: Doubles, shown: Doubles, shortest: float) -> Doubles:
+    """For a scene between each two times, the share of the variance in what is shown that it explains."""
+    centred = shown - np.outer(times / (times[-1] or 1), shown[-1])
+    squares = (centred**2).sum(axis=1)
+    lengths = times[None, :] - times[:, None]
+    gains = (squares[:, None] + squares[None, :] - 2 * centred @ centred.T) / np.maximum(lengths, 1e-9)
+    shares = gains / max(np.trace(gains, offset=1), 1e-3)
+    return np.where(lengths >= min(shortest, times[-1]), shares, -np.inf)
+
+
+def _best_edges(gains: Doubles, fewest: int) -> list[int]:
+    """The best division for each number of scenes, by dynamic programming, and then the best of those."""
+    best, previous, totals = gains[0], [np.zeros(len(gains), int)], [gains[0, -1]]
+    while len(totals) < MOST_SCENES:
+        extended = best[:, None] + gains
+        best = extended.max(axis=0)
+        if best[-1] == -np.inf or len(gains) == 1:
+            break
+        previous.append(extended.argmax(axis=0))
+        totals.append(best[-1])
+    counts = range(min(fewest, len(totals)), len(totals) + 1)
+    count = max(counts, key=lambda count: totals[count - 1] - WORTH_A_SCENE * count)
+    edges = [len(gains) - 1]
+    for starts in reversed(previous[:count]):
+        edges.append(int(starts[edges[-1]]))
+    return sorted(set(edges))
+
+
+def _name(tags: Sequence[TagResult], here: Doubles, overall: Doubles) -> str:
+    """As tf-idf does, it prefers tags that fill this scene and little of the rest."""
+    weights = np.array([OWN_TAG_WEIGHT if tag.origin == "video" else 1 for tag in tags])
+    merit = (weights * here * np.log1p(1 / np.maximum(overall, 0.05)) * (here > 0.15)).round(3)
+    best = np.argsort(-merit, kind="stable")[:TAGS_IN_A_NAME]
+    return ", ".join(one_line(tags[n].tag) for n in best if merit[n] > merit.max() / 2)
+
+
+def _merge_namesakes(scenes: Sequence[Scene]) -> Iterator[Scene]:
+    for _, run in groupby(scenes, key=lambda scene: scene.name):
+        namesakes = list(run)
+        yield replace(namesakes[0], end=namesakes[-1].end)
+
+
+def _numbered(scenes: Sequence[Scene]) -> Iterator[Scene]:
+    """With a number where a scene has no name, or its neighbour's."""
+    for name, run in groupby(enumerate(scenes, 1), key=lambda pair: pair[1].name):
+        for part, (number, scene) in enumerate(run, 1):
+            title = name[:1].upper() + name[1:] + (f" ({part})" if part > 1 else "")
+            yield replace(scene, name=title if name else f"Scene {number}")
