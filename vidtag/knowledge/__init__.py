@@ -1,5 +1,6 @@
 """What others know about a video's tags: related tags, and tagged photos."""
 
-from vidtag.knowledge.gatherer import Gatherer, Knowledge
+from vidtag.knowledge.gatherer import Gatherer
+from vidtag.knowledge.gathering import Knowledge
 
 __all__ = ["Gatherer", "Knowledge"]

@@ -1,52 +1,60 @@
-"""Chooses the expanders and the photo source, and sets them to work on each video."""
+"""Which expanders and which photo source may see a video's tags."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+import os
+from collections.abc import Sequence
 
-from vidtag.collection import Collection
 from vidtag.engine import Engine
 from vidtag.errors import VidtagError
-from vidtag.media import Photo, Video
-from vidtag.photo_features import PhotoEmbedder
-from vidtag.tags import Tag, distinct
+from vidtag.knowledge.crew import is_online
+from vidtag.knowledge.gathering import Gathering
+from vidtag.media import Video
+from vidtag.plugins.guard import Guarded
+from vidtag.reporting import log
+from vidtag.tags import distinct
 
-
-@dataclass(frozen=True)
-class Knowledge:
-    collection: Collection = field(default_factory=Collection.empty)
-    photos: tuple[Photo, ...] = ()
-    tags: tuple[Tag, ...] = ()
-    lacking: tuple[str, ...] = ()
-    notices: tuple[str, ...] = ()
+MOST_PHOTOS_PER_TAG = 500
+_NO_PHOTOS = "This method needs photos. Add --photos DIR, or --online to send the tags to a photo service."
 
 
 class Gatherer:
+    """Builds the chosen plugins once, for any number of videos. Building contacts nothing."""
+
     def __init__(self, engine: Engine, needs_photos: bool) -> None:
+        settings = engine.settings
+        if not settings.wait >= 0:
+            raise VidtagError(f"The wait is {settings.wait}. Give a number of seconds, 0 or more.")
+        if not 1 <= settings.photos_per_tag <= MOST_PHOTOS_PER_TAG:
+            raise VidtagError(f"The number of photos a tag is wrong. Give 1 to {MOST_PHOTOS_PER_TAG}.")
         self.engine = engine
-        folder = engine.settings.photos
-        self.source = engine.build("photo-source", "folder", path=folder) if folder else None
-        if needs_photos and not folder:
-            raise VidtagError("This method needs photos. Add --photos DIR.")
+        self.needs_photos = needs_photos
+        self.expanders = [engine.build("expander", n) for n in dict.fromkeys(engine.choices.expanders or ())]
+        self.source = self._build_source()
+        if needs_photos and settings.online is False and is_online(self.source):
+            raise VidtagError(_NO_PHOTOS)
 
-    @contextmanager
-    def start(self, video: Video, queries: Sequence[str]) -> Iterator["Gathering"]:
-        yield Gathering(self, queries)
+    def start(self, video: Video, queries: Sequence[str]) -> Gathering:
+        """Use it in a `with` block. `queries` are the video's tags that passed the filters."""
+        expanders = [expander for expander in self.expanders if self._may_see(expander, video)]
+        source = self.source if self._may_see(self.source, video) else None
+        if self.needs_photos and source is None:
+            raise VidtagError(_NO_PHOTOS)
+        if self.needs_photos and not queries and not expanders:
+            raise VidtagError("This method needs photos, and there is no tag to find them by. Add --tags.")
+        return Gathering(self.engine, video, distinct(queries), expanders, source, self.needs_photos)
 
+    def _build_source(self) -> Guarded:
+        folder = self.engine.settings.photos
+        service = "flickr" if os.environ.get("FLICKR_API_KEY", "").strip() else "openverse"
+        name = self.engine.choices.photo_source or ("folder" if folder else service)
+        if folder and name != "folder":
+            raise VidtagError(f"Both --photos and the photo source {name!r} are chosen. Leave one out.")
+        return self.engine.build("photo-source", name, **({"path": folder} if folder else {}))
 
-@dataclass
-class Gathering:
-    gatherer: Gatherer
-    queries: Sequence[str]
-
-    def finish(self) -> Knowledge:
-        found: dict[str, Photo] = {}
-        for query in self.queries if self.gatherer.source else ():
-            for photo in self.gatherer.source.search(query, 15):
-                known = found.get(photo.id, photo)
-                found[photo.id] = replace(known, tags=tuple(distinct([*known.tags, query])))
-        if not (photos := tuple(found.values())):
-            return Knowledge()
-        embedder = PhotoEmbedder(self.gatherer.engine.extractors)
-        embedder.fit(photos)
-        return Knowledge(embedder.collect(photos), photos)
+    def _may_see(self, plugin: Guarded, video: Video) -> bool:
+        """The privacy rule: a local file's tags leave the machine only when the user says so."""
+        settings, name = self.engine.settings, plugin.plugin_entry.name
+        if not is_online(plugin) or (video.public if settings.online is None else settings.online):
+            return True
+        if settings.online is None and name in (settings.photo_source, *(settings.expanders or ())):
+            log.warning(f"{name!r} is not used, as it would send a local file's tags away. Add --online.")
+        return False

@@ -1,17 +1,19 @@
 """The user's own tagged photos."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from vidtag import Photo, read_photo_folder, tag_key
+from vidtag import Photo, VidtagError, read_photo_folder, tag_key
 
 
 @dataclass
 class Folder:
     """A folder of photos with a tags.csv.
 
-    A photo with few tags says more about each, so those come first.
+    Photos that carry the tag come first, the sooner the earlier it stands among their tags. Then come
+    those that carry each of its words, singular or plural.
     """
 
     path: Path
@@ -19,13 +21,31 @@ class Folder:
     online = False
 
     def __post_init__(self) -> None:
-        self._by_tag: dict[str, list[Photo]] = {}
-        for photo in sorted(read_photo_folder(Path(self.path)), key=lambda photo: len(photo.tags)):
-            for tag in photo.tags:
-                self._by_tag.setdefault(tag_key(tag), []).append(photo)
+        self._photos = read_photo_folder(Path(self.path))
+        places = (
+            (place, row, tag)
+            for row, photo in enumerate(self._photos)
+            for place, tag in enumerate(photo.tags)
+        )
+        self._rows: dict[str, list[int]] = {}
+        for _, row, tag in sorted(places):
+            self._rows.setdefault(tag_key(tag), []).append(row)
 
     def search(self, tag: str, count: int) -> Sequence[Photo]:
-        return self._by_tag.get(tag_key(tag), [])[:count]
+        return [self._photos[row] for row in islice(dict.fromkeys(self._matches(tag)), count)]
 
     def load(self, photo: Photo) -> bytes:
-        return Path(photo.location).read_bytes()
+        try:
+            return Path(photo.location).read_bytes()
+        except OSError as error:
+            raise VidtagError(f"It cannot be read: {error.strerror}. Replace or remove it.") from error
+
+    def _matches(self, tag: str) -> Iterator[int]:
+        yield from self._carrying(tag)
+        if len(words := tag.split()) > 1:
+            others = set.intersection(*(set(self._carrying(word)) for word in words[:-1]))
+            yield from (row for row in self._carrying(words[-1]) if row in others)
+
+    def _carrying(self, tag: str) -> list[int]:
+        key = tag_key(tag)
+        return [row for form in (key, key.removesuffix("s"), key + "s") for row in self._rows.get(form, ())]

@@ -1,0 +1,157 @@
+"""Videos on the web."""
+
+import io
+import json
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from vidtag import Cache, Video, VidtagError, cache_key, log, progress, read_text
+from vidtag_plugins.sources.downloader import LIVE, DownloadError, downloader
+from vidtag_plugins.sources.info import WEB_ADDRESS, video_from_info
+
+KEEP_SECONDS = 7 * 24 * 3600
+MOST_MEMBERS = 5000
+_DESCRIPTION = (
+    "title",
+    "description",
+    "tags",
+    "categories",
+    "language",
+    "channel",
+    "uploader",
+    "webpage_url",
+)
+_COOKIE_FIELDS = 7
+
+
+@dataclass
+class YtDlp:
+    """A video on YouTube or any other site that yt-dlp knows: one small stream, without sound."""
+
+    height: int = 360
+    cookies: Path | None = None
+    cookies_from_browser: str | None = None
+    max_megabytes: int = 4000
+    fresh: bool = False
+
+    def __post_init__(self) -> None:
+        if min(self.height, self.max_megabytes) < 1:
+            raise ValueError("height and max_megabytes must be at least 1")
+        self._cache = Cache("videos")
+
+    def claims(self, source: str) -> bool:
+        return bool(WEB_ADDRESS.match(source))
+
+    def fetch(self, source: str) -> Video:
+        key, folder = cache_key(source, self.height), self._cache.folder
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / f"{key}.lock"):
+            if not (info := self._recall(source)):
+                info = self._download(source, key)
+                self._cache.put(key, json.dumps(info).encode(), KEEP_SECONDS)
+        return video_from_info(info, source, folder / info["file"], public=True)
+
+    def members(self, source: str) -> list[str]:
+        """The videos of a playlist or channel, or else just `source`."""
+        from yt_dlp.extractor import gen_extractor_classes
+
+        extractor = next(each for each in gen_extractor_classes() if each.suitable(source))
+        if extractor.is_single_video(source) or self._recall(source):
+            return [source]
+        with self._downloader(source, playlist_items=f"1:{MOST_MEMBERS + 1}") as youtube:
+            info = youtube.extract_info(source, download=False)
+        if "entries" not in info:
+            return [source]
+        members = list(dict.fromkeys(_addresses(info)))
+        if not members:
+            raise DownloadError(source, "lists no videos. Check the address.")
+        if len(members) > MOST_MEMBERS:
+            log.warning(f"{source} lists more than {MOST_MEMBERS:,} videos. The rest are left out.")
+        return members[:MOST_MEMBERS]
+
+    def _recall(self, source: str) -> dict[str, Any] | None:
+        stored = None if self.fresh else self._cache.get(cache_key(source, self.height))
+        info = json.loads(stored) if stored else None
+        return info if info and (self._cache.folder / info["file"]).is_file() else None
+
+    def _download(self, source: str, key: str) -> dict[str, Any]:
+        """An interrupted download leaves a .part file, from which the next one goes on."""
+        options = {
+            "format": "bv/b",
+            "format_sort": [f"res:{self.height}", "vcodec:h264", "proto"],
+            "playlist_items": "1",
+            "paths": {"home": str(self._cache.folder)},
+            # The format is in the name so that a download never goes on from another stream's part.
+            "outtmpl": f"{key}.%(format_id).40S.%(ext)s",
+            "overwrites": True,
+            "continuedl": not self.fresh,
+            "skip_unavailable_fragments": False,
+            "updatetime": False,
+            "fixup": "never",
+        }
+        with progress("Downloading the video", 1) as advance, self._downloader(source, **options) as youtube:
+            info = youtube.extract_info(source, download=False)
+            if "entries" in info:
+                raise DownloadError(
+                    source, "is a playlist or channel. Give one video, or use `vidtag index`."
+                )
+            if info.get("live_status") in ("is_live", "is_upcoming"):
+                raise DownloadError(source, LIVE)
+            youtube.add_progress_hook(_Watch(source, self.max_megabytes, advance))
+            youtube.process_info(info)
+        return {field: info.get(field) for field in _DESCRIPTION} | {"file": Path(info["filepath"]).name}
+
+    def _downloader(self, source: str, **options: Any) -> AbstractContextManager[Any]:
+        if self.cookies:
+            options["cookiefile"] = _cookie_jar(Path(self.cookies))
+        if self.cookies_from_browser:
+            options["cookiesfrombrowser"] = tuple(self.cookies_from_browser.split(":", maxsplit=1))
+        return downloader(source, **options)
+
+
+@dataclass
+class _Watch:
+    """Shows a download's progress and stops it at the limit, which yt-dlp keeps only if it knows the size."""
+
+    source: str
+    megabytes: int
+    advance: Callable[[float], None]
+    shown: float = 0
+
+    def __call__(self, state: dict[str, Any]) -> None:
+        done = state.get("downloaded_bytes") or 0
+        if max(done, state.get("total_bytes") or 0) > self.megabytes * 1e6:
+            raise DownloadError(self.source, f"is over {self.megabytes:,} MB. Raise yt-dlp.max_megabytes.")
+        if total := state.get("total_bytes") or state.get("total_bytes_estimate"):
+            self.advance(done / total - self.shown)
+            self.shown = done / total
+
+
+def _addresses(playlist: dict[str, Any]) -> Iterator[str]:
+    """A channel is a playlist of playlists. Videos that share one page are told apart by their streams."""
+    for entry in filter(None, playlist["entries"]):
+        if "entries" in entry:
+            yield from _addresses(entry)
+            continue
+        own_page = entry.get("_type", "video") == "video" and entry.get("webpage_url")
+        address = own_page if own_page and own_page != playlist.get("webpage_url") else entry.get("url", "")
+        if WEB_ADDRESS.match(address):
+            yield address
+
+
+def _cookie_jar(path: Path) -> io.StringIO:
+    """A copy, as yt-dlp writes to its cookie file, and without the bad lines, which it would print."""
+    rows = (line.strip(" ").split("\t") for line in read_text(path).split("\n"))
+    lines = ["\t".join(row) + "\n" for row in rows if len(row) == _COOKIE_FIELDS and _is_expiry(row[4])]
+    if not lines:
+        raise VidtagError(f"{path} holds no cookies. Export them in the Netscape format, with tabs.")
+    return io.StringIO("".join(["# Netscape HTTP Cookie File\n", *lines]))
+
+
+def _is_expiry(text: str) -> bool:
+    return not text or text.replace(".", "", 1).isdecimal()

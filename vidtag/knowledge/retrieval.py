@@ -1,0 +1,77 @@
+"""From tags to a collection of photos."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from vidtag.collection import Collection
+from vidtag.engine import Engine
+from vidtag.knowledge.crew import Crew, Lane, is_online
+from vidtag.knowledge.supply import OnlineSupply, Supply
+from vidtag.media import Photo
+from vidtag.photo_features import PhotoEmbedder
+from vidtag.plugins.guard import Guarded
+from vidtag.tags import distinct
+
+DOWNLOADS_AT_ONCE = 4
+
+
+class Retrieval:
+    """Photos arrive in any order, and are put in the order of their tags only at the end."""
+
+    def __init__(self, engine: Engine, source: Guarded, crew: Crew) -> None:
+        fresh = engine.settings.fresh
+        self._supply = OnlineSupply(source, fresh) if is_online(source) else Supply(source)
+        self._embedder = PhotoEmbedder(engine.extractors, self._supply.load, self._supply.keep_seconds, fresh)
+        self._count = engine.settings.photos_per_tag
+        self._crew = crew
+        self._searches, self._downloads = Lane(source), Lane(source, DOWNLOADS_AT_ONCE)
+        self._found: dict[str, list[Photo]] = {}
+        self._described: list[Collection] = []
+        self._tried: set[str] = set()
+
+    def request(self, queries: Sequence[str], tier: int) -> None:
+        """Start to fetch these tags' photos, after those of any lower tier."""
+        for query in queries:
+            self._crew.add(self._searches, partial(self._search, query, tier), tier)
+
+    def describe_arrivals(self) -> None:
+        """Put a wait to use. Extractors that learn must see all the photos first."""
+        if not any(extractor.learns for extractor in self._embedder.extractors):
+            self._describe(self._arrived(list(self._found)))
+
+    def collect(self, queries: Sequence[str]) -> tuple[Collection, tuple[Photo, ...]]:
+        """The usable photos that have arrived for these tags, each also carrying the tags that found it."""
+        photos = self._arrived(queries)
+        self._embedder.fit(photos)
+        self._describe(photos)
+        described = Collection.joined(self._described)
+        rows = {photo_id: row for row, photo_id in enumerate(described.ids)}
+        photos = [photo for photo in photos if photo.id in rows]
+        owners = [photo.owner for photo in photos]
+        ordered = described.take([rows[photo.id] for photo in photos])
+        tags = [photo.tags for photo in photos]
+        return replace(ordered, tags=tags, owners=owners if any(owners) else None), tuple(photos)
+
+    def _search(self, query: str, tier: int) -> None:
+        if query in self._found:
+            return
+        self._found[query] = self._supply.search(query, self._count)
+        for rank, photo in enumerate(self._found[query]):
+            if not self._supply.has(photo):
+                # Every tag's best photos come first, so that a run cut short has some for each.
+                priority = tier * self._count + rank
+                self._crew.add(self._downloads, partial(self._supply.download, photo), priority)
+
+    def _arrived(self, queries: Sequence[str]) -> list[Photo]:
+        photos: dict[str, Photo] = {}
+        for query in queries:
+            for photo in filter(self._supply.has, self._found.get(query, ())):
+                first = photos.get(photo.id, photo)
+                photos[photo.id] = replace(first, tags=tuple(distinct([*first.tags, query])))
+        return list(photos.values())
+
+    def _describe(self, photos: Sequence[Photo]) -> None:
+        if new := [photo for photo in photos if photo.id not in self._tried]:
+            self._tried.update(photo.id for photo in new)
+            self._described.append(self._embedder.collect(new))

@@ -1,0 +1,149 @@
+"""Calling an outside service: paced, retried a few times, and bounded in time and size."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from functools import cache
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import quote
+
+from vidtag.cache import cache_key
+from vidtag.errors import ServiceError
+from vidtag.services import patience
+from vidtag.services.pace import Pace, Rate
+
+if TYPE_CHECKING:
+    import httpx
+
+T = TypeVar("T")
+
+RETRY_PAUSES = (1.0, 2.0)
+SILENCE_SECONDS = 10.0
+REPLY_SECONDS = 30.0
+REPLY_BYTES = 5_000_000
+
+
+class Unavailable(ServiceError):  # noqa: N818
+    """A fault that may pass, so that `Service.call` tries again. The message follows the service's name."""
+
+    def __init__(self, fault: str, rest: float | None = None) -> None:
+        super().__init__(fault)
+        self.rest = rest
+        """The seconds for which the service wants to be left alone."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    """Empty if it was longer than `REPLY_BYTES`."""
+
+
+class Service:
+    """One service at one address. Threads may share it.
+
+    `cool_off` is the seconds of rest after it throttles without saying for how long.
+    """
+
+    def __init__(self, name: str, address: str, rates: Sequence[Rate] = (), cool_off: float = 60) -> None:
+        self.name = name
+        self.cool_off = cool_off
+        self.pace = Pace(name, cache_key(name, address), rates)
+
+    @staticmethod
+    def contact() -> str:
+        """How a service can reach whoever runs vidtag, fit for a header. It may be empty."""
+        return quote(os.environ.get("VIDTAG_CONTACT", "").strip(), safe=" @:/+;,?=&%#")
+
+    @classmethod
+    def user_agent(cls) -> str:
+        return (
+            f"vidtag/{version('vidtag')} ({cls.contact() or 'finds when the tags of a video are on screen'})"
+        )
+
+    def call(self, attempt: Callable[[], T]) -> T:
+        """What `attempt` returns. Each try waits for its turn, and `Unavailable` earns another."""
+        pauses = iter(RETRY_PAUSES)
+        while True:
+            self.pace.take_turn()
+            try:
+                return attempt()
+            except Unavailable as fault:
+                pause = next(pauses, None)
+                if fault.rest:
+                    self.pace.rest(fault.rest)
+                    if pause is None:
+                        raise self.pace.throttled(fault.rest) from None
+                elif pause is None or not patience.sleep(pause):
+                    raise ServiceError(f"{self.name} {fault}. Try again later.") from None
+
+    def request(self, method: str, url: str, **arguments: Any) -> Reply:
+        """One try, to be made within `call`. It follows no redirect. The `arguments` are httpx's."""
+        import httpx
+
+        headers = {"User-Agent": self.user_agent(), **arguments.pop("headers", {})}
+        try:
+            with _client().stream(
+                method, url, headers=headers, timeout=SILENCE_SECONDS, **arguments
+            ) as reply:
+                status, rest = reply.status_code, retry_after(reply.headers.get("Retry-After", ""))
+                if status == 429:
+                    raise Unavailable("is at its rate limit", self.cool_off if rest is None else rest)
+                if status >= 500:
+                    raise Unavailable(f"is down (HTTP {status})", rest)
+                return Reply(status, reply.headers, _body(reply))
+        except httpx.TimeoutException:
+            raise Unavailable("did not answer in time") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Unavailable(f"could not be reached ({type(error).__name__})") from None
+
+    def accepted(self, reply: Reply) -> bytes:
+        """The body of a reply that is no refusal."""
+        if reply.status != 200:
+            raise ServiceError(
+                f"{self.name} refused the request (HTTP {reply.status}). See docs/services.md."
+            )
+        return reply.body
+
+    @staticmethod
+    @contextmanager
+    def reading() -> Iterator[None]:
+        """Within this block, a reply of the wrong shape is the service's fault."""
+        try:
+            yield
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+            raise Unavailable("sent a reply that cannot be read") from error
+
+
+def retry_after(header: str) -> float | None:
+    """The seconds that the header asks for, as a number or as a date."""
+    with suppress(ValueError, OverflowError):
+        if header.strip().isdecimal():
+            return float(header)
+        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
+    return None
+
+
+def _body(reply: httpx.Response) -> bytes:
+    body, deadline = bytearray(), time.monotonic() + REPLY_SECONDS
+    for chunk in reply.iter_bytes():
+        body += chunk
+        if len(body) > REPLY_BYTES:
+            return b""
+        if time.monotonic() > deadline:
+            raise Unavailable("did not answer in time")
+    return bytes(body)
+
+
+@cache
+def _client() -> httpx.Client:
+    import httpx  # Here, so that a run which calls no service never pays for it.
+
+    return httpx.Client()
