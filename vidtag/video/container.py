@@ -54,6 +54,10 @@ def require_frame_size(path: Path, width: int, height: int) -> None:
     limits.require_at_most(limits.FRAME_PIXELS, width * height, what, "Scale the video down first.")
 
 
+def undecodable(path: Path) -> VidtagError:
+    return VidtagError(f"No frame of {path} can be decoded. Check that it plays, or fetch it again.")
+
+
 def _require_file(path: Path) -> None:
     if not path.exists():
         raise VidtagError(f"{path} does not exist. Check the name and the folder.")

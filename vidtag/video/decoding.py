@@ -1,78 +1,111 @@
-"""One pass over a file's frames, with the times that a player shows."""
+"""One cheap pass over a file's frames, with the times that a player shows."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from enum import Enum, auto
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 
-from vidtag.errors import VidtagError
 from vidtag.parallel import cores
-from vidtag.video.container import require_frame_size, video_stream
+from vidtag.video.container import require_frame_size, undecodable
 from vidtag.video.frame import Frame
 from vidtag.video.pictures import Renderer
+from vidtag.video.track import Packet, Track
+
+Wanted = Literal["all", "reference", "intra"]
+"""Every frame, those that other frames are predicted from (about half), or those that stand alone."""
 
 UNFILTERED_FROM = 720
 """From this many lines up, blocking vanishes in the scaling, so the decoder's loop filter is skipped."""
 
-_LEAST_LOSS_SECONDS = 1.0
-_LONGEST_STEP_SECONDS = 10.0
-
-
-class Frames(Enum):
-    """Which frames are decoded. The values are FFmpeg's names for the ones to skip."""
-
-    ALL = auto()
-    REFERENCE = auto()
-    INTRA = auto()
+_PIXELS_FOR_EVERY_CORE = 2_000_000
+_MOST_THREADS = 12
+_SURPRISING_SIZE = 2.0
+_TOLERATED_LOSS_SECONDS = 0.5
 
 
 class Decoder:
     """Iterate it once. After that, `duration`, `size` and `damage` are known."""
 
-    def __init__(self, container: InputContainer, path: Path, wanted: Frames) -> None:
-        self._container, self._path, self._wanted = container, path, wanted
-        self._stream = stream = video_stream(container)
-        rate = stream.guessed_rate or stream.average_rate
-        self.frame_rate = float(rate) if rate else None
-        self.timecode = stream.metadata.get("timecode") or container.metadata.get("timecode")
+    def __init__(self, container: InputContainer, path: Path, wanted: Wanted) -> None:
+        self._path, self._track = path, Track(container)
+        self._codec = codec = self._track.stream.codec_context
+        self.frame_rate = self._track.frame_rate
+        self.timecode = self._track.stream.metadata.get("timecode") or container.metadata.get("timecode")
         self.promised = (container.duration or 0) / av.time_base
         """The header's duration, which may be missing or wrong."""
+        self.pixels = codec.width * codec.height
         self.duration = 0.0
         self.size: tuple[int, int] | None = None
         self.damage: str | None = None
 
-        codec = stream.codec_context
-        codec.thread_type, codec.thread_count = "AUTO", min(cores(), 8)
-        codec.skip_frame = {Frames.ALL: "DEFAULT", Frames.REFERENCE: "NONREF", Frames.INTRA: "NONKEY"}[wanted]
+        # Threads cost a third more processor time, which small frames had better leave to the features.
+        threads = round(cores() * min(1, self.pixels / _PIXELS_FOR_EVERY_CORE))
+        codec.thread_type, codec.thread_count = "AUTO", min(max(threads, 1), _MOST_THREADS)
         if min(codec.width, codec.height) >= UNFILTERED_FROM:
             codec.options = {"skip_loop_filter": "all"}
+        # Without presentation times, a frame's time follows from its place, so none may be left out.
+        counted = container.format.name == "avi" or container.format.flags & Flags.no_timestamps.value
+        self._packets = self._track.packets()
+        if wanted == "intra":
+            self._packets = self._intra_only(self._packets)
+        elif wanted == "reference" and not counted:
+            self._packets = self._reference_only(self._packets)
 
     def __iter__(self) -> Iterator[Frame]:
-        renderer, origin, time = None, 0.0, -1.0
-        step, base = 1 / (self.frame_rate or 25), float(self._stream.time_base or 0)
-        for frame in self._decoded():
-            require_frame_size(self._path, frame.width, frame.height)
-            stamp = frame.best_effort_timestamp
+        track, renderer, origin, lost_from = self._track, None, 0.0, None
+        for file_time, frame in track.frames(self._packets):
+            if frame.width * frame.height > self.pixels:
+                require_frame_size(self._path, frame.width, frame.height)
             if renderer is None:
-                renderer = Renderer(frame, self._stream.sample_aspect_ratio)
-                origin, time, self.size = (stamp or 0) * base, 0.0, renderer.display_size(frame)
-            else:
-                time = time + step if stamp is None else max(time + 0.001, stamp * base - origin)
-            self.duration = time + (frame.duration * base or step)
+                renderer = Renderer(frame, track.stream.sample_aspect_ratio)
+                origin, self.size = file_time, renderer.display_size(frame)
+            time = round(file_time - origin, 3)
+            if self._has_lost_frames() and time > self.duration + _TOLERATED_LOSS_SECONDS:
+                lost_from = lost_from or self.duration
+                self.damage = (
+                    f"Frames between {lost_from:.1f} s and {time:.1f} s are damaged, and were left out."
+                )
+            length = max(frame.duration * track.tick or track.frame_seconds, 0.002)
+            self.duration = round(file_time - origin + length, 3)
             yield Frame(time, renderer.thumbnail(frame), partial(renderer.picture, frame))
-        if renderer is None:
-            raise VidtagError(
-                f"No frame of {self._path} can be decoded. Check that it plays, or fetch it again."
-            )
 
-    def _decoded(self) -> Iterator[av.VideoFrame]:
-        for packet in self._container.demux(self._stream):
-            try:
-                yield from self._stream.decode(packet)
-            except av.FFmpegError:
-                continue
+        if renderer is None:
+            raise undecodable(self._path)
+        if self._has_lost_frames():
+            self.damage = f"Decoding stopped at {self.duration:.1f} s, as the rest of the file is damaged."
+            return
+        self.duration = max(self.duration, round(track.end - origin, 3))
+        if track.cut_short(self._path):
+            of = f" of {self.promised:.1f} s" if self.promised > self.duration + 0.1 else ""
+            self.damage = f"Decoding stopped at {self.duration:.1f} s{of}, as the file is cut short."
+
+    def _has_lost_frames(self) -> bool:
+        return self._track.failures * self._track.frame_seconds > _TOLERATED_LOSS_SECONDS
+
+    def _reference_only(self, packets: Iterator[Packet]) -> Iterator[Packet]:
+        """A frame that is costly to predict hints at a cut, so those shown just before it are decoded too."""
+        self._codec.skip_frame = "NONREF"
+        latest, usual = None, 0.0
+        for packet in packets:
+            if latest is not None and packet.pts is not None and packet.pts > latest:
+                surprising = packet.is_keyframe or packet.size > _SURPRISING_SIZE * usual
+                self._codec.skip_frame = "DEFAULT" if surprising else "NONREF"
+                usual = usual if packet.is_keyframe else (usual + packet.size) / 2
+            latest = max(latest or 0, packet.pts or 0)
+            yield packet
+
+    def _intra_only(self, packets: Iterator[Packet]) -> Iterator[Packet]:
+        self._codec.skip_frame = "NONKEY"
+        # These two need every frame's header to keep their frames in order. Some others skip nothing.
+        reads_headers = self._codec.name in ("h264", "hevc")
+        for packet in packets:
+            if packet.pts is None:
+                packet.pts = packet.dts
+            if packet.is_keyframe or reads_headers:
+                yield packet

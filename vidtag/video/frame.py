@@ -23,7 +23,8 @@ class Transition:
 
     @property
     def boundary(self) -> float:
-        return self.start if self.end is None else (self.start + self.end) / 2
+        """Where the shots meet, to the millisecond."""
+        return round(float(self.start if self.end is None else (self.start + self.end) / 2), 3)
 
 
 class Frame:
@@ -31,7 +32,7 @@ class Frame:
 
     def __init__(self, time: float, thumbnail: NDArray[np.uint8], render: Callable[[], Image]) -> None:
         self.time = time
-        """Seconds since the first frame."""
+        """Seconds since the first frame, to the millisecond."""
         self.thumbnail = thumbnail
         """Y, U and V planes of 36 x 64, as stored: not turned upright. Black is 16 and white is 235."""
         self._picture: Image | Callable[[], Image] = render

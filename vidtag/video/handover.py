@@ -1,4 +1,4 @@
-"""Turning a function that pushes its results into an iterator. The detector drives the decode, not the host."""
+"""An iterator over what a function pushes. It is needed because the detector drives the decode."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor

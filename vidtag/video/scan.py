@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from vidtag.analysis import Timeline
 from vidtag.arrays import Image
 from vidtag.protocols import ShotDetector
-from vidtag.reporting import progress
+from vidtag.reporting import log, progress
 from vidtag.result import Keyframe, Shot
 from vidtag.video.container import open_video
-from vidtag.video.decoding import Decoder, Frames
-from vidtag.video.frame import Frame
+from vidtag.video.decoding import Decoder, Wanted
+from vidtag.video.frame import Frame, Transition
 from vidtag.video.handover import handed_over
 from vidtag.video.keyframes import Chooser
 from vidtag.video.pictures import without_bars
@@ -22,24 +23,24 @@ from vidtag.video.pictures import without_bars
 USUAL_DELAY = 2.0
 
 
+@dataclass
 class Scan:
     """Iterate it for each keyframe's picture, in time order. After that, read `timeline`."""
 
-    timeline: Timeline
-
-    def __init__(self, path: Path, detector: ShotDetector, fast: bool = False) -> None:
-        self._path, self._detector = path, detector
-        skipping = Frames.REFERENCE if getattr(detector, "skips_frames", False) else Frames.ALL
-        self._wanted = Frames.INTRA if fast else skipping
+    path: Path
+    detector: ShotDetector
+    fast: bool = False
+    timeline: Timeline = field(init=False, repr=False)
 
     def __iter__(self) -> Iterator[Image]:
         return handed_over(self._run)
 
     def _run(self, hand_over: Callable[[Image | None], None]) -> None:
-        delay = getattr(self._detector, "delay", USUAL_DELAY)
-        chooser = Chooser(delay, lambda picture: hand_over(without_bars(picture)))
-        with open_video(self._path) as container:
-            decoder = Decoder(container, self._path, self._wanted)
+        wanted: Wanted = "reference" if getattr(self.detector, "skips_frames", False) else "all"
+        delay = getattr(self.detector, "delay", USUAL_DELAY)
+        with open_video(self.path) as container:
+            decoder = Decoder(container, self.path, "intra" if self.fast else wanted)
+            chooser = Chooser(delay, decoder.pixels, lambda picture: hand_over(without_bars(picture)))
             with progress("Watching the video", decoder.promised or None) as advance:
 
                 def watched() -> Iterator[Frame]:
@@ -52,30 +53,42 @@ class Scan:
                             reported = frame.time
                         yield frame
 
-                frames, boundaries = watched(), set()
-                for transition in self._detector.detect(frames):
-                    chooser.add_transition(transition)
-                    boundaries.add(round(transition.boundary, 3))
+                frames = watched()
+                boundaries = _passed_on(self.detector.detect(frames), chooser)
                 for _ in frames:  # A detector may stop early.
                     pass
         chooser.finish(decoder.duration)
+        self.timeline = _timeline(decoder, boundaries, chooser.stretches)
 
-        duration = round(decoder.duration, 3)
-        starts = [0.0, *sorted(time for time in boundaries if 0 < time < duration)]
-        shots = tuple(Shot(start, end) for start, end in pairwise([*starts, duration]))
-        keyframes = []
-        for stretch in chooser.stretches:
-            time, start, end = (round(moment, 3) for moment in stretch)
-            shot = bisect_right(starts, time) - 1
-            keyframes.append(Keyframe(time, max(start, shots[shot].start), min(end, shots[shot].end), shot))
-        width, height = decoder.size or (None, None)
-        self.timeline = Timeline(
-            duration,
-            shots,
-            tuple(keyframes),
-            decoder.frame_rate,
-            width,
-            height,
-            decoder.timecode,
-            decoder.damage,
+
+def _passed_on(transitions: Iterable[Transition], chooser: Chooser) -> set[float]:
+    """The times at which shots meet, each told to the chooser as soon as it is known."""
+    boundaries, lateness = set(), 0.0
+    for transition in transitions:
+        boundaries.add(transition.boundary)
+        if transition.boundary > chooser.placed_until:
+            chooser.add_transition(transition)
+        elif transition.boundary > 0:
+            lateness = max(lateness, chooser.placed_until - transition.boundary + 1)
+    if lateness:
+        log.warning(
+            "The shot detector reported transitions after their keyframes were chosen, so some shots may "
+            f"lack one. Its `delay` must be {lateness:.0f} s longer."
         )
+    return boundaries
+
+
+def _timeline(
+    decoder: Decoder, boundaries: set[float], stretches: list[tuple[float, float, float]]
+) -> Timeline:
+    duration = decoder.duration
+    starts = [0.0, *sorted(time for time in boundaries if 0 < time < duration)]
+    shots = tuple(Shot(start, end) for start, end in pairwise([*starts, duration]))
+    keyframes = []
+    for time, start, end in stretches:
+        shot = bisect_right(starts, time) - 1
+        keyframes.append(Keyframe(time, max(start, shots[shot].start), min(end, shots[shot].end), shot))
+    width, height = decoder.size or (None, None)
+    return Timeline(
+        duration, shots, tuple(keyframes), decoder.frame_rate, width, height, decoder.timecode, decoder.damage
+    )

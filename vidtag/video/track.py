@@ -1,0 +1,105 @@
+"""A video track's packets and frames on one unbroken clock, and whether the file holds all that it should."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TypeAlias
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+from av.video.stream import VideoStream
+
+from vidtag.video.container import video_stream
+
+Packet: TypeAlias = "av.Packet[VideoStream]"
+
+_LONGEST_STEP_SECONDS = 10
+_SHORTFALL_SECONDS = 0.5
+# Other formats' durations are estimates, or are better checked against their index.
+_STATE_THEIR_DURATION = ("matroska,webm", "flv", "asf")
+
+
+class Track:
+    """The track that a player would show. Its times are the file's own seconds, which need not start at 0."""
+
+    def __init__(self, container: InputContainer) -> None:
+        self._container, self.stream = container, video_stream(container)
+        rate = self.stream.guessed_rate or self.stream.average_rate
+        self.frame_rate = float(rate) if rate else None
+        self.frame_seconds = 1 / (self.frame_rate or 25)
+        self.tick = float(self.stream.time_base or 1)
+        """The seconds in one unit of its timestamps."""
+        self.end = 0.0
+        """When the latest frame that has been read leaves the screen."""
+        self.failures = 0
+        """How many packets could not be decoded since the last frame."""
+        self._broke = False
+        self._any_track_end = 0.0
+
+    def frames(self, packets: Iterable[Packet]) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each frame with its time, which always rises. It carries on past damage, as a player does."""
+        time = -math.inf
+        for packet in chain(packets, [None]):
+            try:
+                frames = self.stream.codec_context.decode(packet)
+            except av.FFmpegError:
+                self.failures += 1
+                continue
+            for frame in frames:
+                if (stamp := frame.best_effort_timestamp) is None:
+                    time = max(time + self.frame_seconds, 0)
+                else:
+                    time = max(time + 0.002, stamp * self.tick)
+                yield time, frame
+                self.failures = 0
+
+    def packets(self) -> Iterator[Packet]:
+        second, frame_ticks = 1 / self.tick, max(1, round(self.frame_seconds / self.tick))
+        may_leap = bool(self._container.format.flags & Flags.ts_discont.value)
+        offset, due = 0, None
+        for packet in self._of_the_track():
+            if packet.dts is not None:
+                # Recordings that were joined or interrupted restart their clock. Players carry on.
+                step = 0 if due is None else packet.dts + offset - due
+                if step < -second or (may_leap and step > _LONGEST_STEP_SECONDS * second):
+                    offset -= step
+                packet.dts += offset
+            if packet.pts is not None:
+                packet.pts += offset
+            elif packet.dts is None:
+                packet.dts = due or 0
+            length = packet.duration or frame_ticks
+            due = due if packet.dts is None else packet.dts + length
+            if not packet.is_discard:
+                start = packet.dts if packet.pts is None else packet.pts
+                self.end = max(self.end, ((start or 0) + length) * self.tick)
+            self._broke = packet.is_corrupt
+            yield packet
+
+    def cut_short(self, path: Path) -> bool:
+        """Once every packet is read: whether the file ended before its last frame."""
+        container, index = self._container, self.stream.index_entries
+        if self._broke or (len(index) and index[-1].pos + index[-1].size > path.stat().st_size):
+            return True
+        if container.format.name == "avi":
+            return self.end / self.tick < 0.98 * self.stream.frames - 2
+        promised = (container.duration or 0) / av.time_base
+        stated = container.format.name in _STATE_THEIR_DURATION
+        return stated and self._any_track_end < promised - _SHORTFALL_SECONDS
+
+    def _of_the_track(self) -> Iterator[Packet]:
+        wanted = self.stream.index
+        seconds = [float(stream.time_base or 0) for stream in self._container.streams]
+        try:
+            for packet in self._container.demux():
+                if packet.pts is not None:
+                    end = (packet.pts + (packet.duration or 0)) * seconds[packet.stream_index]
+                    self._any_track_end = max(self._any_track_end, end)
+                if packet.size and packet.stream_index == wanted:
+                    yield packet  # type: ignore[misc]
+        except av.FFmpegError:
+            self._broke = True
