@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -25,13 +25,20 @@ from vidtag.commands.options import FILE, json_option, video_options
     help="Write the report as .html, .json, .csv, .md, .tex or .txt. May be repeated.",
 )
 @click.option("--evaluators", metavar="NAMES", help="Evaluators, with commas between. [default: all]")
-@click.option("--thresholds", metavar="NUMBERS", help="Thresholds of the table by category, such as 1,3,5.")
+@click.option(
+    "--thresholds", metavar="NUMBERS", default="", help="Thresholds of the table by category, such as 1,3,5."
+)
 @click.option(
     "--unjudged",
     type=click.Path(file_okay=False, path_type=Path),
     help="Write the suggestions that no label settles to this folder, with their keyframes.",
 )
 @click.option("--verdicts", type=FILE, multiple=True, help="A CSV of spans that were judged right or wrong.")
+@click.option(
+    "--exhaustive/--not-exhaustive",
+    default=None,
+    help="Whether a suggestion without a label is wrong, or unjudged. [default: as the data set says]",
+)
 @click.option(
     "--reference",
     type=click.Choice(["photos", "videos"]),
@@ -46,7 +53,11 @@ def command(
     refiner: tuple[str, ...],
     as_json: bool,
     outputs: tuple[Path, ...],
+    thresholds: str,
     unjudged: Path | None,
+    verdicts: tuple[Path, ...],
+    exhaustive: bool | None,
+    reference: Literal["photos", "videos"],
     **settings: Any,
 ) -> None:
     """Measure methods against labelled videos.
@@ -54,18 +65,29 @@ def command(
     DATASET is a folder of videos with a truth.json or a truth.csv, or that file itself.
     """
     from vidtag.evaluation.comparison import evaluate
-    from vidtag.evaluation.judging import check_sheet_folder, write_sheet
+    from vidtag.evaluation.dataset import read_dataset
+    from vidtag.evaluation.judging import check_unjudged_folder, write_unjudged
     from vidtag.evaluation.writers import check_outputs, publish
+    from vidtag.exporting.outputs import _files_named_in
     from vidtag.reporting import show_progress
+    from vidtag.settings import Settings
 
-    check_outputs(outputs, protected=[dataset, *settings["verdicts"]])
-    if unjudged:
-        check_sheet_folder(unjudged)
     with show_progress():
-        evaluation = evaluate(dataset, methods=methods, refiners=refiner, **settings)
+        labelled = read_dataset(dataset, verdicts, exhaustive)
+        check_outputs(outputs, protected=[*labelled.files, *_files_named_in(Settings(**settings))])
         if unjudged:
-            write_sheet(evaluation, unjudged)
-        report = evaluation.report()
+            check_unjudged_folder(unjudged)
+        evaluation = evaluate(
+            labelled,
+            methods=methods,
+            refiners=refiner,
+            thresholds=thresholds,
+            reference=reference,
+            **settings,
+        )
+        report = evaluation.report
+        if unjudged:
+            write_unjudged(evaluation, unjudged)
     publish(report, outputs, as_json)
 
 

@@ -11,6 +11,7 @@ from vidtag.errors import VidtagError
 from vidtag.evaluation.labels import Boundaries, Labels
 from vidtag.evaluation.truth_table import read_truth_table
 from vidtag.evaluation.verdicts import Verdict, read_verdicts
+from vidtag.exporting.paths import PathLike
 from vidtag.files import FileFinder, read_text
 from vidtag.reporting import log
 
@@ -28,16 +29,19 @@ class Dataset:
     """Every file that it is made of."""
 
 
-def read_dataset(path: Path, verdicts: Sequence[Path] = (), exhaustive: bool | None = None) -> Dataset:
+def read_dataset(
+    path: PathLike, verdicts: Sequence[PathLike] = (), exhaustive: bool | None = None
+) -> Dataset:
     """The data set in a folder or a truth file. `exhaustive` overrides what its labels say of themselves."""
-    truth_file = _truth_file(path) if path.is_dir() else path
+    truth_file = _truth_file(Path(path)) if Path(path).is_dir() else Path(path)
+    sheets = [Path(sheet) for sheet in verdicts]
     is_json = truth_file.suffix.lower() == ".json"
     labels = _read_json(truth_file, Labels) if is_json else read_truth_table(truth_file)
     if not labels:
         raise VidtagError(f"{truth_file} lists no video. Add some; see docs/evaluation.md.")
     boundaries_file = truth_file.with_name("boundaries.json")
     boundaries = _read_json(boundaries_file, Boundaries) if boundaries_file.is_file() else {}
-    judged = _verdicts_by_video(verdicts, list(labels))
+    judged = _verdicts_by_video(sheets, list(labels))
     for name, video in labels.items():
         labels[name] = replace(
             video,
@@ -48,7 +52,7 @@ def read_dataset(path: Path, verdicts: Sequence[Path] = (), exhaustive: bool | N
     folder, finder = truth_file.parent, FileFinder(truth_file.parent)
     paths = {name: finder.find(name) or folder / name for name in labels if "://" not in name}
     sources = {name: str(paths.get(name, name)) for name in labels}
-    return Dataset(truth_file, labels, sources, [truth_file, boundaries_file, *verdicts, *paths.values()])
+    return Dataset(truth_file, labels, sources, [truth_file, boundaries_file, *sheets, *paths.values()])
 
 
 def _truth_file(folder: Path) -> Path:

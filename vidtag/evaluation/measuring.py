@@ -1,6 +1,7 @@
 """Running evaluators, and putting intervals on their figures."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any, Literal
@@ -38,6 +39,17 @@ class Panel:
                 self.evaluators[name] = evaluator
             elif self._asked_for:
                 raise VidtagError(f"The evaluator {name!r} is not for {subject}. Leave it out.")
+
+    def only(self, *names: str) -> "Panel":
+        """Those of its evaluators that have these names."""
+        panel = copy(self)
+        panel.evaluators = {name: self.evaluators[name] for name in names if name in self.evaluators}
+        return panel
+
+    def record(self) -> dict[str, str]:
+        """Each evaluator's package and version."""
+        entries = [evaluator.plugin_entry for evaluator in self.evaluators.values()]
+        return {entry.name: f"{entry.package} {entry.version}" for entry in entries}
 
     def figures(self, trials: Sequence[Trial]) -> dict[str, int | float | None]:
         """Every evaluator's figures. A name that is already taken gets its evaluator's in front."""

@@ -9,7 +9,7 @@ from rich.console import Console
 from vidtag.errors import VidtagError, unknown
 from vidtag.evaluation import page, terminal, text_forms
 from vidtag.evaluation.report import Report
-from vidtag.exporting.paths import cannot_write, check_output, real
+from vidtag.exporting.paths import PathLike, cannot_write, check_output, real
 from vidtag.files import atomic_path
 
 Writer = Callable[[Report, Path], object]
@@ -29,7 +29,7 @@ WRITERS: dict[str, Writer] = {
 }
 
 
-def check_outputs(paths: Iterable[Path], protected: Sequence[Path] = ()) -> None:
+def check_outputs(paths: Iterable[Path], protected: Sequence[PathLike] = ()) -> None:
     """Refuse, before any work, a path that cannot take a report or that is one of the `protected` inputs."""
     for path in paths:
         _writer(path)

@@ -1,0 +1,109 @@
+"""Writing out the suggestions that no label settles, for a person to judge."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from vidtag.errors import VidtagError
+from vidtag.evaluation import verdicts, writers
+from vidtag.evaluation.comparison import Evaluation
+from vidtag.evaluation.labels import Labels
+from vidtag.evaluation.moments import between
+from vidtag.evaluation.report import Gallery, Picture, Report
+from vidtag.evaluation.trial import Trial
+from vidtag.exporting.paths import check_output
+from vidtag.exporting.sheets import write_sheet
+from vidtag.files import atomic_path
+from vidtag.reporting import log
+from vidtag.terminal.text import clock
+
+SHEET = "verdicts.csv"
+
+
+@dataclass(frozen=True, order=True)
+class Question:
+    """Is the tag on screen in this part of one shot?"""
+
+    video: str
+    start: float
+    end: float
+    tag: str
+    keyframe: bytes = field(compare=False)
+
+
+def check_unjudged_folder(folder: Path) -> None:
+    check_output(folder, folder=True)
+    if folder.is_dir() and any(folder.iterdir()):
+        raise VidtagError(f"{folder} is not empty, and may hold verdicts. Give --unjudged a new folder.")
+
+
+def write_unjudged(evaluation: Evaluation, folder: Path) -> None:
+    """Write a sheet to fill in, its keyframes, and a page that shows them. Methods and scores stay hidden."""
+    check_unjudged_folder(folder)
+    if not (questions := _all_questions(evaluation)):
+        log.info("No suggestion is unjudged, so %s is not written.", folder)
+        return
+    (folder / "keyframes").mkdir(parents=True)
+    files: dict[bytes, str] = {}
+    for question in questions:
+        if question.keyframe not in files:
+            files[question.keyframe] = f"keyframes/{len(files) + 1:05}.jpg"
+            (folder / files[question.keyframe]).write_bytes(question.keyframe)
+    writers.save(_page(questions), folder / "index.html")
+    with atomic_path(folder / SHEET) as scratch:
+        rows = [(q.video, q.tag, q.start, q.end, None, files[q.keyframe]) for q in questions]
+        write_sheet(scratch, [*verdicts.COLUMNS, "keyframe"], rows)
+    log.info("Wrote %d suggestions to judge to %s. See index.html beside it.", len(rows), folder / SHEET)
+
+
+def _all_questions(evaluation: Evaluation) -> list[Question]:
+    """For every figure in the report. A moment is asked about once, in the narrowest span that holds it."""
+    questions: list[Question] = []
+    asked: set[tuple[str, str, float]] = set()
+    for card in evaluation.methods.values():
+        for trials in (*reversed(card.by_threshold.values()), card.trials):
+            for question, times in (found for trial in trials for found in _questions(trial)):
+                if new := {(question.video, Labels.key(question.tag), time) for time in times} - asked:
+                    asked |= new
+                    questions.append(question)
+    # A later verdict overrides an earlier one, so wide spans go first.
+    return sorted(questions, key=lambda q: (q.video, q.start, -q.end, q.tag))
+
+
+def _questions(trial: Trial) -> Iterator[tuple[Question, list[float]]]:
+    """Each suggested span, cut at the shots' ends, with the unjudged moments in it."""
+    assert trial.result and trial.times is not None
+    result, columns = trial.result, {tag: column for column, tag in enumerate(trial.tags)}
+    times = np.array([keyframe.time for keyframe in result.keyframes])
+    for tag in result.suggested:
+        column = columns[Labels.key(tag.tag)]
+        unjudged = trial.times[(trial.chosen & ~trial.judged & ~trial.given)[:, column]]
+        for span in tag.spans:
+            inside = range(len(times))[between(times, span.start, span.end)]
+            for _, shot in groupby(inside, key=lambda row: result.keyframes[row].shot):
+                rows = list(shot)
+                start, end = result.keyframes[rows[0]].start, result.keyframes[rows[-1]].end
+                best = result.thumbnails[max(rows, key=lambda row: tag.scores.get(row, -np.inf))]
+                question = Question(trial.name, start, end, tag.tag, best)
+                yield question, unjudged[between(unjudged, start, end)].tolist()
+
+
+def _page(questions: list[Question]) -> Report:
+    numbered = enumerate(questions, start=2)  # as a spreadsheet numbers the rows under the header
+    galleries = [
+        Gallery(
+            video,
+            [
+                Picture(q.keyframe, q.tag, f"row {row}: {clock(q.start)} to {clock(q.end)}")
+                for row, q in group
+            ],
+        )
+        for video, group in groupby(numbered, key=lambda item: item[1].video)
+    ]
+    summary = (
+        f"Write right or wrong in each row of {SHEET}. Then give that file to vidtag evaluate --verdicts."
+    )
+    return Report("Suggestions to judge", summary, galleries)

@@ -1,0 +1,85 @@
+"""Running each method over a data set's videos."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import perf_counter
+from typing import Any, TypeVar
+
+from vidtag.analysis import analyse
+from vidtag.collection import Collection
+from vidtag.errors import VidtagError
+from vidtag.evaluation.dataset import Dataset
+from vidtag.evaluation.moments import require_labels_fit
+from vidtag.media import Video
+from vidtag.pipeline import Localizer
+from vidtag.reporting import progress
+from vidtag.result import Result
+from vidtag.settings import Settings
+from vidtag.tags import Tag
+
+T = TypeVar("T")
+
+
+@dataclass
+class Run:
+    """One method's results. Both mappings are by the video's name."""
+
+    results: dict[str, Result] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    analysis_seconds: float | None = None
+    """Fetching, decoding and embedding, or reading their outcome from the cache."""
+    scoring_seconds: float | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """What the run could use. A result records only its plugins."""
+
+
+def run_method(name: str, localizer: Localizer, dataset: Dataset, learn_from_videos: bool) -> Run:
+    engine = localizer.engine
+    run = Run(settings=_record(engine.settings, learn_from_videos))
+    collections: dict[str, Collection] = {}
+
+    def each_video(stage: str, videos: Mapping[str, T], work: Callable[[str, T], None]) -> float:
+        start = perf_counter()
+        with progress(f"{name}: {stage}", len(videos)) as advance:
+            for video, item in videos.items():
+                try:
+                    work(video, item)
+                except (VidtagError, OSError) as error:
+                    run.failures[video] = str(error)
+                advance()
+        return perf_counter() - start
+
+    def prepare(video_name: str, source: str) -> None:
+        video = localizer.fetch(source, dataset.labels[video_name].tags)
+        if learn_from_videos:
+            tags = engine.filter_tags([Tag(text) for text in video.tags], video)
+            carried = [tag.query for tag in tags if tag.reason is None]
+            collections[video_name] = analyse(engine, video.path).collection(carried)
+        elif not engine.settings.fresh:  # fills the cache, so that scoring can be timed alone
+            analyse(engine, video.path)
+        fetched[video_name] = video
+
+    def score(video_name: str, video: Video) -> None:
+        result, _ = localizer.run(video, _others(collections, video_name) if learn_from_videos else None)
+        require_labels_fit(dataset.labels[video_name], result)
+        run.results[video_name] = result
+
+    fetched: dict[str, Video] = {}
+    run.analysis_seconds = each_video("analysing", dataset.sources, prepare)
+    run.scoring_seconds = each_video("scoring", fetched, score)
+    return run
+
+
+def _record(settings: Settings, learn_from_videos: bool) -> dict[str, Any]:
+    used = {
+        name: getattr(settings, name) for name in ("vocabulary", "photos", "online", "corrections", "device")
+    }
+    plain = {name: str(value) if isinstance(value, Path) else value for name, value in used.items()}
+    return plain | {"reference": "videos" if learn_from_videos else "photos"}
+
+
+def _others(collections: Mapping[str, Collection], name: str) -> Collection:
+    """The keyframes of all the other videos. A copy of this one under another name is not another."""
+    own = collections[name]
+    return Collection.joined([other for other in collections.values() if other.videos != own.videos])

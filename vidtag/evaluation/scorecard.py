@@ -1,0 +1,68 @@
+"""One method's figures: in all, by threshold, by category and by video. Each is worked out when asked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from vidtag.evaluation.labels import Labels
+from vidtag.evaluation.measuring import Estimates, Figures, Panel
+from vidtag.evaluation.moments import video_trial
+from vidtag.evaluation.running import Run
+from vidtag.evaluation.thresholds import PLOTTED, suitable_thresholds, trial_at
+from vidtag.evaluation.trial import Trial
+from vidtag.result import Result
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    run: Run
+    labels: Mapping[str, Labels]
+    """Of the videos that count."""
+    panel: Panel
+    asked_thresholds: Sequence[float] = ()
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """At the method's own thresholds."""
+        return [video_trial(name, labels, self.run.results[name]) for name, labels in self.labels.items()]
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self.panel.figures(self.trials)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return self.panel.estimates(self.trials)
+
+    @property
+    def first_result(self) -> Result:
+        """For what all the results share: their scale, thresholds and settings."""
+        return self.run.results[next(iter(self.labels))]
+
+    @cached_property
+    def categories(self) -> dict[str, str]:
+        """By video, in one spelling each."""
+        spellings: dict[str, str] = {}
+        stated = {
+            name: labels.category or self.run.results[name].video.category or "No category"
+            for name, labels in self.labels.items()
+        }
+        return {name: spellings.setdefault(Labels.key(text), text) for name, text in stated.items()}
+
+    @cached_property
+    def by_threshold(self) -> dict[float, list[Trial]]:
+        """The trials at each threshold of the table by category."""
+        thresholds = suitable_thresholds(self.trials, self.first_result.scale, self.asked_thresholds)
+        return {threshold: self._trials_at(threshold) for threshold in thresholds}
+
+    @cached_property
+    def curve(self) -> dict[float, Figures]:
+        """The figures that move with the threshold, at those thresholds and a few more."""
+        panel = self.panel.only("f1", "accuracy")
+        return {
+            threshold: panel.figures(self.by_threshold.get(threshold) or self._trials_at(threshold))
+            for threshold in sorted({*self.by_threshold, *PLOTTED.get(self.first_result.scale, ())})
+        }
+
+    def _trials_at(self, threshold: float) -> list[Trial]:
+        return [trial_at(trial, threshold) for trial in self.trials]

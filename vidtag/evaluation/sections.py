@@ -1,0 +1,186 @@
+"""What the report on a data set of videos holds."""
+
+import platform
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from vidtag.evaluation import mistakes
+from vidtag.evaluation.categories import category_table
+from vidtag.evaluation.dataset import Dataset
+from vidtag.evaluation.measuring import FEWEST_TRIALS
+from vidtag.evaluation.report import Cell, Column, Estimate, Plot, Report, Table
+from vidtag.evaluation.scorecard import Scorecard
+from vidtag.files import fingerprint
+from vidtag.terminal.text import counted
+
+Cards = Mapping[str, Scorecard]
+
+DIGITS = 3
+_BANDS = {f"calibration_{low / 10}_{(low + 2) / 10}": (low / 10, (low + 2) / 10) for low in range(0, 10, 2)}
+_BY_VIDEO = ("f1", "precision", "recall", "decoys_claimed", "suggestion_accuracy", "correct_suggestions")
+
+
+def report(dataset: Dataset, cards: Cards, failures: Mapping[str, str]) -> Report:
+    first = next(iter(cards.values()))
+    counts = {
+        "videos": len(first.trials),
+        "moments": sum(len(trial.truth) for trial in first.trials),
+    }
+    methods = {name: _method_json(card) for name, card in cards.items()}
+    parts = [
+        *_overall(cards),
+        *_plots(cards),
+        *(category_table(name, card) for name, card in cards.items()),
+        _calibration(cards),
+        *(gallery for name, card in cards.items() for gallery in mistakes.galleries(name, card.trials)),
+        *(_by_video(name, card) for name, card in cards.items()),
+    ]
+    return Report(
+        title=f"Evaluation on {dataset.truth_file.resolve().parent.name}",
+        summary=f"{counted(counts['videos'], 'video')}, scored at {counted(counts['moments'], 'moment')}.",
+        parts=[part for part in parts if part],
+        figures={**_rounded(first.figures), **counts, "methods": methods, "failures": failures},
+        notices=[*(f"Left out {name}: {why}" for name, why in failures.items()), *_notices(cards)],
+        provenance={
+            "dataset": {"truth": str(dataset.truth_file), "fingerprint": fingerprint(dataset.truth_file)},
+            "python": platform.python_version(),
+            "evaluators": first.panel.record(),
+            "methods": {name: {**c.first_result.settings, **c.run.settings} for name, c in cards.items()},
+        },
+    )
+
+
+def _method_json(card: Scorecard) -> dict[str, Any]:
+    intervals = {
+        name: [round(cell.low, DIGITS), round(cell.high, DIGITS)]
+        for name, cell in card.estimates.items()
+        if isinstance(cell, Estimate)
+    }
+    return {
+        **_rounded({**card.figures, **_run_facts(card)}),
+        "scale": card.first_result.scale,
+        "intervals": intervals,
+        "by_threshold": [{"threshold": t, **_rounded(figures)} for t, figures in card.curve.items()],
+    }
+
+
+def _rounded(figures: Mapping[str, float | None]) -> dict[str, float | None]:
+    return {name: value and round(value, DIGITS) for name, value in figures.items()}
+
+
+def _run_facts(card: Scorecard) -> dict[str, float | None]:
+    return {
+        "threshold": float(card.first_result.threshold),
+        "suggestion_threshold": float(card.first_result.suggestion_threshold),
+        "analysis_seconds": card.run.analysis_seconds,
+        "scoring_seconds": card.run.scoring_seconds,
+    }
+
+
+def _overall(cards: Cards) -> Iterator[Table]:
+    figures = _side_by_side([card.estimates for card in cards.values()])
+    counts = [row for row in figures if isinstance(row[1], int)]
+    enough = len(next(iter(cards.values())).trials) >= FEWEST_TRIALS
+    yield Table(
+        "Figures",
+        ["Figure", *cards],
+        [row for row in figures if row not in counts],
+        "In brackets: 95% intervals, from resampling the videos."
+        if enough
+        else f"There are no intervals, as they need {FEWEST_TRIALS} videos.",
+    )
+    yield Table(
+        "Counts, thresholds and time",
+        ["", *cards],
+        [*(row for row in counts if any(row[1:])), *_side_by_side([_run_facts(c) for c in cards.values()])],
+        "Analysis is decoding and embedding, or reading them from the cache.",
+        digits=2,
+    )
+
+
+def _side_by_side(columns: Sequence[Mapping[str, Cell]]) -> list[list[Cell]]:
+    names = dict.fromkeys(name for column in columns for name in column if not name.startswith(tuple(_BANDS)))
+    rows: list[list[Cell]] = [[name, *(column.get(name) for column in columns)] for name in names]
+    return [row for row in rows if any(cell is not None for cell in row[1:])]
+
+
+def _plots(cards: Cards) -> Iterator[Plot]:
+    def lines(x: str, y: str) -> dict[str, list[tuple[float, float]]]:
+        return {
+            name: [
+                (a, b)
+                for f in card.curve.values()
+                if (a := f.get(x)) is not None and (b := f.get(y)) is not None
+            ]
+            for name, card in cards.items()
+        }
+
+    reliability = {
+        name: [
+            (sum(ends) / 2, share)
+            for band, ends in _BANDS.items()
+            if (share := card.figures.get(band)) is not None
+        ]
+        for name, card in cards.items()
+    }
+    moving = "A point for each threshold. Up and right is better."
+    plots = [
+        Plot("Own tags", "Recall", "Precision", lines("recall", "precision"), moving),
+        Plot(
+            "Suggestions",
+            "Correct suggestions a shot",
+            "Accuracy",
+            lines("correct_suggestions", "suggestion_accuracy"),
+            moving,
+        ),
+        Plot(
+            "Calibration",
+            "Probability, in bands of 0.2",
+            "Share that is right",
+            reliability,
+            "Own tags. The diagonal is ideal.",
+            diagonal=True,
+        ),
+    ]
+    return (plot for plot in plots if any(plot.lines.values()))
+
+
+def _calibration(cards: Cards) -> Table | None:
+    cards = {name: card for name, card in cards.items() if card.figures.get("calibration_error") is not None}
+    columns: list[Column] = [(name, heading) for name in cards for heading in ("Right", "Scores")]
+    rows = [
+        [
+            f"{low} to {high}",
+            *(card.estimates[band + end] for card in cards.values() for end in ("", "_count")),
+        ]
+        for band, (low, high) in _BANDS.items()
+    ]
+    note = "Of the own tags' scores in each band, the share that is right. It should lie inside the band."
+    return Table("Calibration", ["Probability", *columns], rows, note, digits=2) if cards else None
+
+
+def _by_video(name: str, card: Scorecard) -> Table | None:
+    shown = [figure for figure in (*_BY_VIDEO, "boundary_f1") if card.figures.get(figure) is not None]
+    figures = {trial.name: card.panel.figures([trial]) for trial in card.trials}
+    rows = [[video, *(found.get(figure) for figure in shown)] for video, found in figures.items()]
+    return Table(f"Each video: {name}", ["Video", *shown], rows, digits=2, detail=True) if shown else None
+
+
+def _notices(cards: Cards) -> Iterator[str]:
+    for name, card in cards.items():
+        results = {video: card.run.results[video] for video in card.labels}
+        if broken := [video for video, result in results.items() if result.partial]:
+            yield f"{name}: these videos break before their end: {', '.join(broken)}."
+        if lacking := sorted({service for result in results.values() for service in result.lacking}):
+            yield f"{name}: some videos had to do without {', '.join(lacking)}."
+        if not all(labels.exhaustive for labels in card.labels.values()):
+            if unjudged := card.figures.get("suggestions_unjudged"):
+                yield (
+                    f"{name}: the accuracy leaves out the unjudged suggestions ({unjudged:,}). Write them out "
+                    "with --unjudged FOLDER, judge them, and read them back with --verdicts."
+                )
+        elif card.run.settings.get("vocabulary") is None and card.figures.get("suggestions_judged"):
+            yield (
+                f"{name}: every suggestion without a label counts as wrong. If the labels cover only a list "
+                "of words, give it as --vocabulary."
+            )
