@@ -18,8 +18,8 @@ SIDE, PATCH, GRID = 224, 16, 14
 WIDTH, HEADS, LAYERS = 768, 12, 12
 TOKENS = 64
 
-PROMPTS = ("{}", "this is a photo of {}.")
-"""A tag's vector is the mean over these."""
+PROMPTS = ("{}", "a photo of a {}.")
+"""A tag's vector is the mean over these. More or longer prompts cost time and scored worse."""
 
 IDENTITY = f"{REPOSITORY}@{REVISION[:8]}"
 
