@@ -5,9 +5,11 @@ from .cache import Cache, cache_key
 from .collection import Block, Candidates, Collection, Metric, Neighbours, Scores
 from .errors import PluginError, ServiceError, VidtagError
 from .evaluation.comparison import Evaluation, evaluate
+from .evaluation.dataset import read_dataset
 from .evaluation.labels import Labels
 from .evaluation.trial import Trial, ratio
 from .exporting import export
+from .exporting.footage import Footage
 from .exporting.sheets import write_sheet
 from .files import atomic_path, home, read_text
 from .library.api import Library
@@ -42,6 +44,7 @@ from .tags import Tag, distinct, split_tags, tag_key
 from .terminal.text import clock, score_text
 from .video.container import open_video, video_stream
 from .video.frame import Frame, Transition
+from .video.seeking import first_frame_time
 from .vocabulary import everyday_words
 
 __all__ = [
@@ -56,6 +59,7 @@ __all__ = [
     "Exporter",
     "FeatureExtractor",
     "Floats",
+    "Footage",
     "Frame",
     "Hit",
     "Image",
@@ -104,6 +108,7 @@ __all__ = [
     "evaluate",
     "everyday_words",
     "export",
+    "first_frame_time",
     "home",
     "hookimpl",
     "in_parallel",
@@ -115,6 +120,7 @@ __all__ = [
     "printable",
     "progress",
     "ratio",
+    "read_dataset",
     "read_photo_folder",
     "read_text",
     "score_text",
