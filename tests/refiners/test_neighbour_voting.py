@@ -108,3 +108,9 @@ def test_label_transfer_takes_the_nearest_photos_tags_then_those_that_go_with_th
     # sand: 1 x 3/5, and gull: 2 x 1/5. car and road never go with sea or boat, so their counts decide.
     assert answer.values[0] == pytest.approx([1, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 6, 0])
     assert (answer.values >= answer.threshold).sum() == 3
+
+
+def test_one_persons_photos_get_a_warning_with_the_remedy(caplog):
+    photos = on_a_line(*[(row, "a") for row in range(12)], owners=["ann"] * 12)
+    assert not scores("tagrel", photos, photos, "a").values.any()
+    assert "remove the owner column" in caplog.text

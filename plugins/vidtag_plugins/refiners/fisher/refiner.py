@@ -14,7 +14,19 @@ from sklearn.metrics import mutual_info_score
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
-from vidtag import Cache, Candidates, Collection, Floats, Mask, Scores, cache_key, in_parallel, progress, unit
+from vidtag import (
+    Cache,
+    Candidates,
+    Collection,
+    Floats,
+    Mask,
+    Scores,
+    cache_key,
+    in_parallel,
+    progress,
+    tag_key,
+    unit,
+)
 from vidtag_plugins.indexes.kmeans import k_means
 from vidtag_plugins.refiners.fisher.mixture import Mixture
 from vidtag_plugins.refiners.shared.space import Space, even_sample
@@ -77,8 +89,10 @@ class FisherSvm:
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         points = self._reduced(self.space_.block(queries).vectors)
-        labels = self.photos_.carries(candidates.tags).T
-        selected = [column for column, present in enumerate(labels) if len(queries) and self.selects(present)]
+        counts = self.photos_.tag_counts()
+        common = [c for c, tag in enumerate(candidates.tags) if counts[tag_key(tag)] >= _FEWEST_EXAMPLES]
+        labels = dict(zip(common, self.photos_.carries([candidates.tags[c] for c in common]).T, strict=True))
+        selected = [column for column in common if len(queries) and self._selects(labels[column])]
         values = np.full((len(queries), len(candidates)), NOT_SELECTED, np.float32)
         with (
             threadpool_limits(1),
@@ -92,9 +106,9 @@ class FisherSvm:
         # With the squared hinge loss a margin estimates 2p - 1, so these are chances of 1/3 and 1/2.
         return Scores(values, "score", threshold=-0.33, suggestion_threshold=0.0)
 
-    def selects(self, present: Mask) -> bool:
-        """Whether a tag on those photos has enough examples, and goes with some clusters more than others."""
-        if min(present.sum(), (~present).sum()) < _FEWEST_EXAMPLES:
+    def _selects(self, present: Mask) -> bool:
+        """Whether a tag on those photos goes with some clusters more than with others."""
+        if (~present).sum() < _FEWEST_EXAMPLES:
             return False
         return mutual_info_score(self.clusters_, present) >= self.least_information
 

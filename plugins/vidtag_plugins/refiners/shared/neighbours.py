@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from vidtag import Collection, Floats, Ints, NeighbourIndex, Neighbours, progress
+from vidtag import Collection, Floats, Ints, NeighbourIndex, Neighbours, log, progress
 from vidtag_plugins.indexes.exact import no_neighbours
 from vidtag_plugins.refiners.shared.space import Joining, Space
 
 MOST_USUAL_K = 500
 _QUERIES_AT_ONCE = 2048
 _FEWEST_FETCHED_FOR_OWNERS = 3000
+_FEWEST_OWNERS = 4
 
 
 def usual_k(photos: int) -> int:
@@ -51,6 +52,12 @@ class Voters:
         self._voters = np.array(
             [self._first_rows.setdefault(owner, row) if owner else row for row, owner in enumerate(owners)]
         )
+        if (voters := len(np.unique(self._voters))) < min(self.k, _FEWEST_OWNERS):
+            log.warning(
+                "Each owner has one vote, and these photos have only %d. "
+                "To let every photo vote, remove the owner column from tags.csv.",
+                voters,
+            )
 
     def find(self, queries: Collection) -> Neighbours:
         """Queries x k. Distances are Euclidean, also between unit vectors, or else L1."""

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from vidtag import Floats, Ints, Mask
 
 EPSILON = 1e-5
-_FEWEST_EXAMPLES = 5
+FEWEST_EXAMPLES = 5
 _STEPS = 30
 
 
@@ -113,7 +113,7 @@ def fit_sigmoid(votes: Floats, truth: Mask, boost: float, fallback: Floats) -> F
     Too few examples, or votes that say nothing for the tag, give `fallback`.
     """
     mean, deviation = votes.mean(), votes.std()
-    if min(truth.sum(), (~truth).sum()) < _FEWEST_EXAMPLES or deviation < 1e-9:
+    if min(truth.sum(), (~truth).sum()) < FEWEST_EXAMPLES or deviation < 1e-9:
         return fallback
     model = LogisticRegression(class_weight={True: boost, False: 1})
     model.fit((votes[:, None].astype(np.float64) - mean) / deviation, truth)

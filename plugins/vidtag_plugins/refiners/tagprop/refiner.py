@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from vidtag import Candidates, Collection, Floats, Ints, Mask, NeighbourIndex, Neighbours, Scores, named
@@ -13,6 +14,7 @@ from vidtag_plugins.refiners.shared.cooccurrence import TagStatistics
 from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, require_k
 from vidtag_plugins.refiners.shared.space import even_sample
 from vidtag_plugins.refiners.tagprop.model import (
+    FEWEST_EXAMPLES,
     DistanceWeights,
     Likelihood,
     RankWeights,
@@ -66,10 +68,7 @@ class TagProp:
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         photos, tags = len(self.voters_.reference), self.voters_.reference.tag_matrix(candidates.tags)
-        sigmoids = None
-        if self.sigmoids:
-            known = (ballots(self.sample_rows_, photos, self.sample_weights_) @ tags).toarray()
-            sigmoids = self._fit_sigmoids(known, tags[self.sample_].astype(bool).toarray())
+        sigmoids = self._sigmoids_for(tags) if self.sigmoids else None
         values = np.empty((len(queries), len(candidates)), np.float32)
         evidence = np.empty((len(queries), self.voters_.k), np.int32)
         for part, neighbours in self.voters_.in_parts(queries):
@@ -104,6 +103,14 @@ class TagProp:
                 sigmoids = self._fit_sigmoids(votes, truth)
         # At this threshold the photos get as many tags as their users gave them.
         self.threshold_ = round(float(np.quantile(probabilities(votes, sigmoids), 1 - truth.mean())), 3)
+
+    def _sigmoids_for(self, tags: csr_array) -> Floats:
+        """A sigmoid for each column of the reference's tag matrix. The rare tags share one."""
+        sigmoids, common = np.tile(self.pooled_, (tags.shape[1], 1)), tags.sum(axis=0) >= FEWEST_EXAMPLES
+        tags = tags[:, common]
+        votes = ballots(self.sample_rows_, tags.shape[0], self.sample_weights_) @ tags
+        sigmoids[common] = self._fit_sigmoids(votes.toarray(), tags[self.sample_].astype(bool).toarray())
+        return sigmoids
 
     def _fit_sigmoids(self, votes: Floats, truth: Mask) -> Floats:
         with threadpool_limits(1):
