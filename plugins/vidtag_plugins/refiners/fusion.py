@@ -53,9 +53,9 @@ class Fusion:
                     values[part] += borda_points(relevance) if self.rule == "borda" else relevance / k
         values /= len(reference.blocks) * len(self.sizes_)
         if self.rule == "borda":
-            threshold = max(0.5, 1 - _BORDA_PLACES / max(len(candidates), 1))
+            threshold = max(0.5, round(1 - _BORDA_PLACES / max(len(candidates), 1), 4))
             return Scores(values, "score", threshold, (1 + threshold) / 2, neighbours=evidence)
-        threshold = votes_beyond_chance(widest) / widest
+        threshold = round(votes_beyond_chance(widest) / widest, 4)
         return Scores(values, "score", threshold, 2 * threshold, neighbours=evidence)
 
 
