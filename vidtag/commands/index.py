@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import json_option, video_options
+from vidtag.commands.options import json_option, method_option, video_options
 
 EXAMPLES = """\b
 Examples:
@@ -20,6 +20,7 @@ Examples:
 @click.option("--remove", is_flag=True, help="Take the sources out. Their files and corrections stay.")
 @click.option("--scheduler", metavar="ADDRESS", help="Do the work on a Dask cluster (needs the dask extra).")
 @json_option
+@method_option
 @video_options
 def command(
     sources: tuple[str, ...],

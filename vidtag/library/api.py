@@ -45,7 +45,7 @@ class Library:
         """Add files, folders, URLs and playlists. A video that fails is reported, and the rest go on."""
         from vidtag.library.indexing import index  # a search should not wait for the pipeline to load
 
-        return index(self.path, self.settings, map(fspath, sources), tags, scheduler)
+        return index(self.path, self.settings, [fspath(source) for source in sources], tags, scheduler)
 
     def videos(self) -> list[IndexedVideo]:
         with reading(self.path) as db:
@@ -108,14 +108,14 @@ class Library:
         from vidtag.evaluation.verdicts import Verdict
         from vidtag.library.correcting import record
 
-        return record(self.path, self.settings, [Verdict(fspath(source), tag, start, end, present)])[0]
+        return record(self.path, self.engine, [Verdict(fspath(source), tag, start, end, present)])[0]
 
     def correct_from(self, file: Source) -> list[Correction]:
         """Record the verdicts in a CSV file such as the result page saves: all of them, or none."""
         from vidtag.evaluation.verdicts import read_verdicts
         from vidtag.library.correcting import record
 
-        return record(self.path, self.settings, read_verdicts(Path(file)), Path(file).parent)
+        return record(self.path, self.engine, read_verdicts(Path(file)), Path(file).parent)
 
     def corrections(self) -> list[Correction]:
         with reading(self.path) as db:

@@ -17,7 +17,7 @@ from vidtag.reporting import log
 from vidtag.settings import Settings
 
 try:
-    from distributed import Client, KilledWorker, as_completed
+    from distributed import Client, Future, KilledWorker, as_completed
 except ImportError as error:
     raise VidtagError('--scheduler needs Dask. Install it with: pip install "vidtag[dask]"') from error
 
@@ -33,7 +33,8 @@ def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Generator[tup
     with _connect(address) as client:
         if not client.nthreads():
             log.info("Waiting for a worker to join %s.", address)
-        running, finished = {}, as_completed(loop=client.loop)
+        running: dict[Future, Job] = {}
+        finished = as_completed(loop=client.loop)
         while waiting or running:
             # Only a few are sent ahead, or the answers would pile up in the workers' memory.
             while waiting and len(running) < _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values())):

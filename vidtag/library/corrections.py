@@ -1,6 +1,7 @@
 """Corrections in the library, and the examples that each one leaves for the scorer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sqlite_utils import Database
@@ -9,6 +10,7 @@ from vidtag.analysis import Analysis
 from vidtag.arrays import directions
 from vidtag.library import vectors
 from vidtag.library.overrides import Correction, keyframes_within
+from vidtag.result import Keyframe
 from vidtag.tags import tag_key
 
 EXAMPLES_PER_CORRECTION = 8
@@ -32,11 +34,11 @@ def add(db: Database, analysis: Analysis, correction: Correction) -> Correction:
         [correction.video, correction.start, correction.end, correction.present],
     ).fetchall()
     forget(db, [number for number, tag in alike if tag_key(tag) == tag_key(correction.tag)])
-    fields = vars(correction) | {"id": None}
     cursor = db.execute(
-        f"insert into corrections ({_COLUMNS}) values (?, ?, ?, ?, ?, ?, ?)", [*fields.values()]
+        f"insert into corrections ({_COLUMNS}) values (null, :video, :source, :tag, :start, :end, :present)",
+        vars(correction),
     )
-    stored = Correction(**fields | {"id": cursor.lastrowid})
+    stored = replace(correction, id=cursor.lastrowid or 0)
     keep_examples(db, analysis, stored)
     return stored
 
@@ -45,17 +47,21 @@ def forget(db: Database, ids: Iterable[int]) -> None:
     db.conn.executemany("delete from corrections where id = ?", ([number] for number in ids))
 
 
+def example_rows(keyframes: Sequence[Keyframe], start: float, end: float) -> list[int]:
+    """A few keyframes from across the range."""
+    rows = keyframes_within(keyframes, start, end)
+    spread = np.linspace(0, len(rows) - 1, min(len(rows), EXAMPLES_PER_CORRECTION))
+    return [rows[round(place)] for place in spread]
+
+
 def keep_examples(db: Database, analysis: Analysis, correction: Correction) -> None:
-    """Copy keyframes from across the correction's range. Those of other models stay as they are."""
+    """Copy the correction's examples from the analysis. Those of other models stay as they are."""
     keyframes = analysis.timeline.keyframes
-    rows = keyframes_within(keyframes, correction.start, correction.end)
-    spread = np.linspace(0, len(rows) - 1, min(len(rows), EXAMPLES_PER_CORRECTION)).round().astype(int)
     for block in vectors.searchable(analysis):
+        vectors.note_model(db, block)
         db.execute("delete from examples where correction = ? and model = ?", [correction.id, block.model])
-        db.conn.executemany(
-            "insert or ignore into examples values (?, ?, ?, ?)",
-            (
-                (correction.id, block.model, keyframes[row].time, directions(block.vectors[row]).tobytes())
-                for row in (rows[place] for place in spread)
-            ),
-        )
+        for row in example_rows(keyframes, correction.start, correction.end):
+            views = directions(block.vectors[row]).tobytes()
+            views += b"" if block.regions is None else block.regions[row].tobytes()
+            example = [correction.id, block.model, keyframes[row].time, keyframes[row].shot, views]
+            db.execute("insert or ignore into examples values (?, ?, ?, ?, ?)", example)

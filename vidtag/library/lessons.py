@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from sqlite_utils import Database
 
-from vidtag.arrays import Floats, unit
+from vidtag.arrays import unit
 from vidtag.collection import Block, Collection
 from vidtag.engine import Engine
-from vidtag.library import corrections
+from vidtag.library import corrections, vectors
 from vidtag.library.database import library_path, reading
 from vidtag.library.overrides import Correction, corrected
 from vidtag.refining import CheckedRefiner
@@ -20,7 +20,7 @@ from vidtag.settings import Settings
 from vidtag.tags import Tag, tag_key
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Example:
     """A keyframe that does, or does not, show a tag."""
 
@@ -28,12 +28,9 @@ class Example:
     present: bool
     video: str
     time: float
-    model: str
-    direction: bytes
-
-    @property
-    def vector(self) -> Floats:
-        return unit(np.frombuffer(self.direction, np.int8))
+    shot: int
+    block: Block
+    """Its one row."""
 
 
 @dataclass(frozen=True)
@@ -59,13 +56,12 @@ class Lessons:
         for correction in made.values():
             rivals.setdefault((correction.video, tag_key(correction.tag)), []).append(correction)
         examples = [
-            Example(c.tag, c.present, c.video, time, model, direction)
+            example
             for c in made.values()
-            for model, time, direction in db.execute(
-                "select model, time, direction from examples where correction = ? order by model, time",
-                [c.id],
+            for example in _examples(db, c)
+            if not any(
+                r.id > c.id and r.start <= example.time < r.end for r in rivals[c.video, tag_key(c.tag)]
             )
-            if not any(r.id > c.id and r.start <= time < r.end for r in rivals[c.video, tag_key(c.tag)])
         ]
         taught = {tag_key(c.tag): c.tag for c in made.values() if c.present}
         return cls(tuple(made.values()), examples, taught)
@@ -84,9 +80,8 @@ class Lessons:
         wrapper: CheckedRefiner = engine.build("refiner", "taught", base=refiner)
         cores = {tag_key(tag.text): tag.query for tag in tags}
         for extractor in engine.extractors:
-            if usable := [example for example in self.examples if example.model == extractor.model]:
-                shown = _collection(extractor.name, [e for e in usable if e.present], cores)
-                wrapper.teach(shown, _collection(extractor.name, [e for e in usable if not e.present], cores))
+            if usable := [example for example in self.examples if example.block.model == extractor.model]:
+                wrapper.teach(*_lesson(extractor.name, usable, cores))
                 break
         return wrapper
 
@@ -94,13 +89,44 @@ class Lessons:
         return corrected(result, self.corrections)
 
 
-def _collection(name: str, examples: Sequence[Example], cores: Mapping[str, str]) -> Collection:
-    if not examples:
-        return Collection.empty()
-    vectors = np.stack([example.vector for example in examples])
-    return Collection(
-        ids=[f"{example.video}@{example.time}" for example in examples],
-        blocks={name: Block(vectors, model=examples[0].model)},
-        tags=[(e.tag, cores.get(tag_key(e.tag), e.tag)) for e in examples],
-        videos=[example.video for example in examples],
+def _examples(db: Database, correction: Correction) -> Iterator[Example]:
+    for time, shot, blob, model, dimensions, boxes in db.execute(
+        "select time, shot, directions, model, dimensions, boxes from examples join models on model = id"
+        " where correction = ? order by model, time",
+        [correction.id],
+    ):
+        views = np.frombuffer(blob, np.int8).reshape(1, -1, dimensions)
+        block = Block(unit(views[:, 0]), model=model)
+        if views.shape[1] > 1:
+            block = replace(block, regions=views[:, 1:], boxes=vectors.boxes_in(boxes))
+        yield Example(correction.tag, correction.present, correction.video, time, shot, block)
+
+
+def _lesson(
+    name: str, examples: Sequence[Example], cores: Mapping[str, str]
+) -> tuple[Collection, list[list[str]]]:
+    """Each keyframe once, carrying the tags that it shows; and for each, the tags that it does not."""
+    by_keyframe: dict[tuple[str, float], list[Example]] = {}
+    for example in sorted(examples, key=lambda example: (example.video, example.time)):
+        by_keyframe.setdefault((example.video, example.time), []).append(example)
+    shown, rejected = (
+        [
+            [
+                text
+                for e in group
+                if e.present == present
+                for text in (e.tag, cores.get(tag_key(e.tag), e.tag))
+            ]
+            for group in by_keyframe.values()
+        ]
+        for present in (True, False)
     )
+    firsts = [group[0] for group in by_keyframe.values()]
+    return Collection(
+        ids=[f"{video}@{time}" for video, time in by_keyframe],
+        blocks={name: Block.joined([example.block for example in firsts])},
+        tags=shown,
+        videos=[example.video for example in firsts],
+        shots=np.array([example.shot for example in firsts], dtype=np.intp),
+        times=np.array([example.time for example in firsts]),
+    ), rejected

@@ -47,8 +47,8 @@ class TextQuery:
     def cues(self, db: Database) -> Floats:
         if self.engine.settings.corrections:
             self.lessons = Lessons.read(db, self.text)
-        shown = [e for e in self.lessons.examples if e.present and e.model == self.extractor.model]
-        return np.vstack([self.vector, *(e.vector for e in shown[-_EXAMPLES_SCANNED:])])
+        shown = [e for e in self.lessons.examples if e.present and e.block.model == self.extractor.model]
+        return np.vstack([self.vector, *(e.block.vectors for e in shown[-_EXAMPLES_SCANNED:])])
 
     def score(self, keyframes: Collection) -> Scores:
         refiner = self.lessons.teach(self.engine, self.refiner)

@@ -138,9 +138,10 @@ create table corrections (
 create index corrections_by_video on corrections(video);
 create table examples (       -- keyframes within a correction, kept even if the video is removed
   correction integer not null references corrections(id) on delete cascade,
-  model text not null,
+  model text not null references models(id),
   time real not null,
-  direction blob not null,    -- int8, dimensions
+  shot integer not null,
+  directions blob not null,   -- int8, the whole frame and then any regions x dimensions
   primary key (correction, model, time)
 )""",
     )

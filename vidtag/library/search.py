@@ -1,22 +1,19 @@
-"""Finding time ranges: scan every keyframe's vector, score a shortlist in full, and join what passes."""
+"""Search's answers: time ranges, best first."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from sqlite_utils import Database
 
-from vidtag.analysis import Analysis, Timeline
-from vidtag.arrays import Ints
-from vidtag.collection import Collection
 from vidtag.library import catalog, vectors
-from vidtag.library.overrides import overridden
+from vidtag.library.overrides import Correction, overridden
 from vidtag.library.queries import Query
-from vidtag.library.shortlist import CONTEXT, shortlist
+from vidtag.library.ranking import Scored, rank
+from vidtag.library.shortlist import CONTEXT
 from vidtag.reporting import log
-from vidtag.result import Box, Keyframe, Result, Scale, Span, TagResult, VideoFacts
+from vidtag.result import Box, Result, Scale, Span, TagResult, VideoFacts
 from vidtag.spans import find_spans
 from vidtag.tags import tag_key
 
@@ -52,32 +49,23 @@ def search(
     limit: int = 20,
     threshold: float | None = None,
 ) -> list[Hit]:
-    wanted = _selected(db, folders, categories)
-    cosines = vectors.scan(db, query.extractor.model, query.cues(db), wanted)
-    if others := len(wanted) - len(cosines):
-        log.warning(
-            "Left out %d of %d videos, which were indexed with another model. "
-            "Index them again, or search with the same --features.",
-            *(others, len(wanted)),
-        )
-    if not cosines:
-        return []
-    stand_ins = shortlist(cosines, max(SHORTLIST, limit * (2 * CONTEXT + 1)))
-    corrections = [c for c in query.lessons.corrections if c.video in cosines]
-    keyframes = {
-        video: vectors.keyframes(db, video) for video in {*stand_ins, *(c.video for c in corrections)}
-    }
-    scale, found = _scored(db, query, stand_ins, keyframes, threshold)
-    for correction in corrections:
-        before = found.get(correction.video, TagResult("", "video", "not-seen"))
-        found[correction.video] = overridden(before, correction, keyframes[correction.video])
-    ranked = [(video, span) for video, tag in found.items() for span in _merged(tag.spans, 0)]
-    ranked.sort(key=lambda pair: (-pair[1].score, pair[0], pair[1].start))
-    places = [folder.rstrip(os.sep) + os.sep for folder in folders]
-    return [
-        _hit(catalog.facts(db, video, places), span, keyframes[video], scale)
-        for video, span in ranked[:limit]
+    ranking = rank(db, query, _selected(db, folders, categories), max(SHORTLIST, limit * (2 * CONTEXT + 1)))
+    least = ranking.threshold if threshold is None else threshold
+    found = [
+        (video, span)
+        for video, scored in ranking.videos.items()
+        for span in _spans(scored, least, [c for c in query.lessons.corrections if c.video == video])
     ]
+    found.sort(key=lambda pair: (-pair[1].score, not pair[1].corrected, pair[0], pair[1].start))
+    hits = []
+    for video, span in found[:limit]:
+        facts = catalog.facts(db, video, [folder.rstrip(os.sep) + os.sep for folder in folders])
+        scored, best = ranking.videos[video], span.keyframe or 0
+        evidence = (ranking.scale, scored.regions.get(best), span.corrected)
+        hits.append(
+            Hit(facts.source, span.start, span.end, span.score, scored.keyframes[best].time, facts, *evidence)
+        )
+    return hits
 
 
 def as_results(db: Database, hits: Sequence[Hit], label: str) -> list[Result]:
@@ -132,60 +120,20 @@ def _selected(db: Database, folders: Sequence[str], categories: Sequence[str]) -
     return selected
 
 
-def _scored(
-    db: Database,
-    query: Query,
-    stand_ins: Mapping[str, Ints],
-    keyframes: Mapping[str, Sequence[Keyframe]],
-    threshold: float | None,
-) -> tuple[Scale, dict[str, TagResult]]:
-    """The scores' scale, and each shortlisted video's spans."""
-    numbers = {video: np.unique(taken[taken >= 0]).tolist() for video, taken in stand_ins.items()}
-    parts = [_collection(db, query, video, keyframes[video], rows) for video, rows in numbers.items()]
-    scored = Collection.joined(parts)
-    scores = query.score(scored)
-    least = next(value for value in (threshold, scores.threshold) if value is not None)
-    boxes = scored.blocks[query.extractor.name].boxes
-    found, first = {}, 0
-    for video, taken in stand_ins.items():
-        rows = {
-            int(n): first + int(np.searchsorted(numbers[video], taken[n])) for n in np.flatnonzero(taken >= 0)
-        }
-        values = {number: round(float(scores.values[row, 0]), 4) for number, row in rows.items()}
-        spans = list(_merged(find_spans(values, keyframes[video], least), GAP_SECONDS))
-        if boxes and scores.regions is not None:
-            spans = [replace(s, region=boxes[scores.regions[rows[s.keyframe or 0], 0]]) for s in spans]
-        found[video] = TagResult("", "video", "seen", tuple(spans), scores=values)
-        first += len(numbers[video])
-    return scores.scale, found
+def _spans(scored: Scored, threshold: float, corrections: Iterable[Correction]) -> list[Span]:
+    spans = _merged(find_spans(scored.scores, scored.keyframes, threshold), GAP_SECONDS)
+    tag = TagResult("", "video", "seen", tuple(spans), scores=scored.scores)
+    for correction in corrections:
+        tag = overridden(tag, correction, scored.keyframes)
+    return _merged(tag.spans, 0)  # no gap is bridged now, as a correction may have made it
 
 
-def _collection(
-    db: Database, query: Query, video: str, keyframes: Sequence[Keyframe], rows: Sequence[int]
-) -> Collection:
-    """Some of a video's keyframes, carrying its own tags as they do in `localize`."""
-    sql = "select tag, ifnull(core, tag) from tags where video = ? and origin = 'video' and reason is null"
-    tags = [spelling for spellings in db.execute(sql, [video]) for spelling in set(spellings)]
-    block = vectors.block(db, video, query.extractor.model, rows)
-    timeline = Timeline(keyframes[-1].end, (), tuple(keyframes[row] for row in rows))
-    return Analysis(video, timeline, {query.extractor.name: block}, ()).collection(sorted(tags))
-
-
-def _merged(spans: Sequence[Span], gap: float) -> Iterator[Span]:
-    if not spans:
-        return
-    current = spans[0]
-    for span in spans[1:]:
-        if span.start - current.end > gap:
-            yield current
-            current = span
+def _merged(spans: Iterable[Span], gap: float) -> list[Span]:
+    merged: list[Span] = []
+    for span in spans:
+        if merged and span.start - merged[-1].end <= gap:
+            best = max(merged[-1], span, key=lambda s: (s.score, s.corrected))
+            merged[-1] = replace(best, start=merged[-1].start, end=span.end)
         else:
-            current = replace(max(current, span, key=lambda s: s.score), start=current.start, end=span.end)
-    yield current
-
-
-def _hit(facts: VideoFacts, span: Span, keyframes: Sequence[Keyframe], scale: Scale) -> Hit:
-    time = keyframes[span.keyframe or 0].time
-    return Hit(
-        facts.source, span.start, span.end, span.score, time, facts, scale, span.region, span.corrected
-    )
+            merged.append(span)
+    return merged

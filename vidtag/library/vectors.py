@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection as Among
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from sqlite_utils import Database
@@ -10,7 +11,7 @@ from sqlite_utils import Database
 from vidtag.analysis import Analysis, Timeline
 from vidtag.arrays import Floats, directions, unit
 from vidtag.collection import Block
-from vidtag.result import Keyframe
+from vidtag.result import Box, Keyframe
 
 _FLOAT = np.dtype("<f4")
 _ROWS_AT_ONCE = 256  # as float32, they stay in the processor's cache
@@ -24,6 +25,14 @@ def searchable(analysis: Analysis) -> list[Block]:
     )
 
 
+def note_model(db: Database, block: Block) -> None:
+    db.execute(
+        "insert into models values (?, ?, ?)"
+        " on conflict (id) do update set boxes = excluded.boxes where excluded.boxes != '[]'",
+        [block.model, block.vectors.shape[1], json.dumps(block.boxes)],
+    )
+
+
 def store(db: Database, analysis: Analysis) -> None:
     video, insert = analysis.fingerprint, db.conn.executemany
     insert(
@@ -33,11 +42,7 @@ def store(db: Database, analysis: Analysis) -> None:
     for block in searchable(analysis):
         rows = directions(block.vectors)
         lengths = np.maximum(np.linalg.norm(rows.astype(np.float32), axis=1), 1).astype(_FLOAT)
-        db.execute(
-            "insert into models values (?, ?, ?)"
-            " on conflict do update set boxes = excluded.boxes where excluded.boxes != '[]'",
-            [block.model, rows.shape[1], json.dumps(block.boxes)],
-        )
+        note_model(db, block)
         db.execute("insert into vectors values (?, ?, ?, ?)", [video, block.model, lengths.data, rows.data])
         if block.regions is not None:
             regions = ((video, block.model, n, row.tobytes()) for n, row in enumerate(block.regions))
@@ -74,29 +79,30 @@ def thumbnails(db: Database, video: str, numbers: Sequence[int]) -> list[bytes]:
     return [jpeg for (jpeg,) in db.execute(sql, [video, json.dumps(list(numbers))])]
 
 
-def block(db: Database, video: str, model: str, numbers: Sequence[int] | None = None) -> Block:
-    """The vectors of all the video's keyframes, or of those with the ascending `numbers` and with regions."""
+def block(db: Database, video: str, model: str, numbers: Sequence[int]) -> Block:
+    """The vectors and regions of the keyframes with these ascending `numbers`."""
     blob, dimensions, boxes = db.execute(
         "select directions, dimensions, boxes from vectors join models on model = id"
         " where video = ? and model = ?",
         [video, model],
     ).fetchone()
-    rows = np.frombuffer(blob, np.int8).reshape(-1, dimensions)
-    if numbers is None:
-        return Block(unit(rows), model=model)
+    whole = Block(unit(np.frombuffer(blob, np.int8).reshape(-1, dimensions)[list(numbers)]), model=model)
     where = f"video = ? and model = ? and keyframe {_AMONG}"
     sql = f"select directions from regions where {where} order by keyframe"
     stored = b"".join(part for (part,) in db.execute(sql, [video, model, json.dumps(list(numbers))]))
     if not stored:
-        return Block(unit(rows[list(numbers)]), model=model)
+        return whole
     regions = np.frombuffer(stored, np.int8).reshape(len(numbers), -1, dimensions)
-    return Block(unit(rows[list(numbers)]), "cosine", model, regions, tuple(map(tuple, json.loads(boxes))))
+    return replace(whole, regions=regions, boxes=boxes_in(boxes))
 
 
-def analysis_of(db: Database, video: str) -> Analysis | None:
-    """An indexed video's keyframes and whole-frame vectors, by model. Its file need not be at hand."""
-    if not (found := db.execute("select duration from videos where id = ?", [video]).fetchone()):
-        return None
+def boxes_in(text: str) -> tuple[Box, ...]:
+    return tuple(map(tuple, json.loads(text)))
+
+
+def excerpt(db: Database, video: str, timeline: Sequence[Keyframe], numbers: Sequence[int]) -> Analysis:
+    """Some keyframes of an indexed video, with a block for each model. Its file need not be at hand."""
+    (duration,) = db.execute("select duration from videos where id = ?", [video]).fetchone()
     models = [model for (model,) in db.execute("select model from vectors where video = ?", [video])]
-    blocks = {model: block(db, video, model) for model in models}
-    return Analysis(video, Timeline(found[0], (), keyframes(db, video)), blocks, ())
+    blocks = {model: block(db, video, model, numbers) for model in models}
+    return Analysis(video, Timeline(duration, (), tuple(timeline[n] for n in numbers)), blocks, ())

@@ -1,0 +1,86 @@
+"""How long the whole `vidtag search` command takes in a large library.
+
+    python benchmarks/search_speed.py LIBRARY --keyframes 100000 [--per-video 200]
+
+If LIBRARY does not exist, it is made of noisy copies of the sample video's keyframes, at 35 kB each.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from vidtag import Keyframe, Localizer, Settings, unit
+from vidtag.library import catalog
+from vidtag.library.catalog import Entry, Location
+from vidtag.library.database import writing
+
+QUERIES = ("a dog on a beach", "people at a table", "snowy mountains", "a red car", "an animal in the grass")
+
+
+def build(path: Path, keyframes: int, per_video: int) -> None:
+    localizer = Localizer(Settings(vocabulary=["sky"], corrections=False))
+    result, analysis = localizer.run(localizer.fetch(Path(__file__).parents[1] / "data" / "sample.mp4"))
+    [(name, block)] = analysis.blocks.items()
+    random = np.random.default_rng(0)
+    frames = tuple(Keyframe(2 * n + 1.0, 2.0 * n, 2 * n + 2.0, n // 3) for n in range(per_video))
+    timeline = replace(analysis.timeline, duration=2.0 * per_video, keyframes=frames)
+    with writing(path) as db:
+        for number in range(keyframes // per_video):
+            rows = random.integers(len(block.vectors), size=per_video)
+            copy = block.take(rows)
+            copy = replace(
+                copy, vectors=unit(copy.vectors + 0.01 * random.standard_normal(copy.vectors.shape))
+            )
+            thumbnails = [analysis.thumbnails[row] for row in rows]
+            video = replace(
+                analysis,
+                fingerprint=uuid.uuid4().hex,
+                timeline=timeline,
+                blocks={name: copy},
+                thumbnails=thumbnails,
+            )
+            place = Location(f"clip://{number}", f"{number}.mp4", 0, 0, ())
+            catalog.store(db, Entry(place, result, video, "", ""))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("library", type=Path)
+    parser.add_argument("--keyframes", type=int, default=100_000)
+    parser.add_argument("--per-video", type=int, default=200)
+    arguments = parser.parse_args()
+    if not arguments.library.exists():
+        build(arguments.library, arguments.keyframes, arguments.per_video)
+    walls, cpus = [], []
+    for query in QUERIES:
+        unseen = f"{query} {uuid.uuid4().hex[:3]}"  # so that the text model has to load
+        started, before = time.perf_counter(), sum(os.times()[2:4])
+        command = [
+            sys.executable,
+            "-m",
+            "vidtag",
+            "search",
+            unseen,
+            "--threshold=0.01",
+            "--library",
+            arguments.library,
+        ]
+        subprocess.run(command, check=True, capture_output=True)
+        walls.append(time.perf_counter() - started)
+        cpus.append(sum(os.times()[2:4]) - before)
+    print(
+        f"{arguments.library.stat().st_size / 1e9:.1f} GB; seconds: {', '.join(f'{wall:.2f}' for wall in walls)}"
+    )
+    print(f"median {statistics.median(walls):.2f} s, of CPU {statistics.median(cpus):.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vidtag import Correction, Keyframe, Result, Span, TagResult, VideoFacts, VidtagError, localize
+from vidtag.library.overrides import corrected
+
+
+@pytest.fixture
+def spans(settings):
+    def find(path, tag, **more):
+        result = localize(path, **settings, **more)
+        return [(s.start, s.end) for found in result.tags if found.tag == tag for s in found.spans]
+
+    return find
+
+
+def test_a_correction_wins_everywhere_until_it_is_forgotten(library, videos, flags, run, spans, ranges, sql):
+    path = videos / "home/a.mp4"
+    run("correct", path, "RED", "0:00.5", "1.5", "--absent", *flags)
+    run("correct", path, "yellow", 4, 99, *flags)
+    stored = "select tag, start, end from spans, videos where id = video and title = 'a'"
+    stored += " and tag in ('red', 'yellow')"
+    assert spans(path, "red") == [(0, 0.5), (1.5, 2)]
+    assert spans(path, "red", corrections=False) == [(0, 2)]
+    assert sql(library, stored) == [("red", 0, 0.5), ("red", 1.5, 2), ("yellow", 4, 6)]
+    assert ranges(library.search("red", folders=path.parent)) == [("a.mp4", 0, 0.5), ("a.mp4", 1.5, 2)]
+    assert library.search("yellow")[0].corrected
+    assert [row["id"] for row in json.loads(run("correct", "--list", "--json").stdout)] == [1, 2]
+    run("correct", "--forget", 1, "--forget", 2)
+    assert sql(library, stored) == [("red", 0, 2)]
+    assert "no correction 1" in run("correct", "--forget", 1, status=1).stderr
+
+
+def test_it_survives_a_move_a_removal_and_indexing_again(library, videos):
+    library.correct(videos / "home/a.mp4", "red", present=False)
+    library.remove(videos)
+    moved = (videos / "home").rename(videos / "away")
+    library.index(moved)
+    assert library.result(moved / "a.mp4")["red"].verdict == "not-seen"
+
+
+def test_a_name_is_taught_from_a_video_that_was_never_indexed(empty, videos, spans, ranges):
+    empty.correct(videos / "home/a.mp4", "Rex", 2, 4)
+    assert empty.videos() == []
+    assert spans(videos / "home/b.mp4", "Rex") == [(0, 2)]
+    assert spans(videos / "home/b.mp4", "Rex", vocabulary=["red"]) == []
+    assert spans(videos / "home 2/c.mp4", "Rex") == []
+    empty.index(videos)
+    assert ranges(empty.search("rex")) == [("a.mp4", 2, 4), ("b.mp4", 0, 2)]
+
+
+def test_a_taught_tag_passes_the_filters(library, videos, spans):
+    library.correct(videos / "home 2/c.mp4", "2019", 0, 2)
+    assert spans(videos / "home/a.mp4", "2019") == [(4, 6)]
+
+
+def test_a_negative_example_corrects_similar_shots_and_a_later_word_replaces_it(library, videos, ranges):
+    library.correct(videos / "home/a.mp4", "red", 0, 2, present=False)
+    assert library.search("red") == []
+    library.correct(videos / "home/a.mp4", "red", 0, 2)
+    assert ranges(library.search("red")) == [("a.mp4", 0, 2), ("c.mp4", 2, 4)]
+
+
+def test_the_pages_file_is_read_even_with_the_drive_unplugged(library, videos, tmp_path, flags, run):
+    rows = [
+        "video;tag;start;end;verdict",
+        r"C:\clips\a.mp4;red;0;2;wrong",
+        f"{videos}/home/b.mp4;Rex;0;1,5;right",
+    ]
+    (file := tmp_path / "verdicts.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
+    shutil.rmtree(videos)
+    for _ in range(2):
+        run("correct", file, *flags)
+    assert [(c.tag, c.end, c.present) for c in library.corrections()] == [
+        ("red", 2, False),
+        ("Rex", 1.5, True),
+    ]
+
+
+def test_a_file_with_a_bad_row_changes_nothing(library, tmp_path):
+    (file := tmp_path / "v.csv").write_text(
+        "video,tag,start,end,verdict\na.mp4,red,0,2,no\nb.mp4,red,50,60,no"
+    )
+    with pytest.raises(VidtagError, match="ends at 4 s"):
+        library.correct_from(file)
+    assert library.corrections() == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["a.mp4", "red", "3", "1"], 1, "not a time range"),
+        (["a.mp4", "red", "soon", "1"], 1, "not a time"),
+        (["a.mp4", " "], 1, "tag is empty"),
+        (["gone.mp4", "red"], 1, "Cannot open"),
+        (["a.mp4", "red", "3"], 2, "START END"),
+        (["a.mp4"], 2, "add a TAG"),
+    ],
+)
+def test_bad_corrections(empty, run, flags, arguments, status, message):
+    assert message in run("correct", *arguments, *flags, status=status).stderr
+    assert not empty.path.exists()
+
+
+RANGES = st.tuples(st.integers(0, 19), st.integers(1, 20), st.booleans())
+
+
+@given(st.lists(RANGES, max_size=6))
+def test_at_every_moment_the_latest_word_wins(words):
+    keyframes = tuple(Keyframe(start + 2, start, start + 4, 0) for start in range(0, 20, 4))
+    tag = TagResult("dog", "video", "seen", (Span(4, 12, 0.9, 1),), scores={1: 0.9, 2: 0.8})
+    result = Result(VideoFacts("v", "", None, 20, fingerprint="v"), (), (tag,), keyframes)
+    corrections = [Correction(0, "v", "v", "Dog", a, min(20, a + length), on) for a, length, on in words]
+    spans = corrected(result, corrections)["dog"].spans
+    for time in (second + 0.5 for second in range(20)):
+        said = [4 <= time < 12, *(c.present for c in corrections if c.start <= time < c.end)]
+        assert sum(span.start <= time < span.end for span in spans) == said[-1]
