@@ -12,8 +12,8 @@ from vidtag.tags import distinct, require_short, split_tags, tag_key
 
 _HEADINGS = {"word", "words", "tag", "tags", "keyword", "keywords", "term", "terms", "vocabulary"}
 _HEADING_WITHIN_LINES = 5
-# A comment, a heading that ends in a colon, or the line with which Excel names its separator.
-_NOT_WORDS = re.compile(r"^(?:#+(?: .*)?|.*[:：] *|sep=.)$", re.MULTILINE)
+# A comment, a heading that ends in a colon, Excel's line that names the separator, a code fence or a bullet.
+_NOT_WORDS = re.compile(r"^(?:#+(?: .*)?|.*[:：] *|sep=.|```.*)$|^ *(?:[-*•]|\d+[.)]) ", re.MULTILINE)
 
 
 def everyday_words() -> list[str]:
@@ -44,8 +44,9 @@ def _words(text: str) -> list[str]:
 
 def _heading(text: str) -> str | None:
     """The heading of the column of words. It opens the file, or follows a title and an empty row."""
-    rows = [split_tags(line) for line in text.lstrip().split("\n")[:_HEADING_WITHIN_LINES]]
-    for above, row in zip([[], *rows], rows[:-1], strict=False):
+    lines = _NOT_WORDS.sub("", text).strip().split("\n", _HEADING_WITHIN_LINES)
+    rows = [split_tags(line) for line in lines[:-1]]
+    for above, row in zip([[], *rows], rows, strict=False):
         if not above and (found := _HEADINGS.intersection(map(tag_key, row))):
             return min(found)
     return None

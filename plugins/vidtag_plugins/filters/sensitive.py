@@ -58,5 +58,6 @@ def _forbidden() -> re.Pattern[str]:
         rf"\b{people}s? ?{quality}s?\b",  # "femme noire"
         rf"\b{origin}s? (?:in|of)\b",
         rf"^{name}\b",
+        rf"^{name}{_any_of('family_names')}$",
     ]
     return re.compile("|".join(patterns))

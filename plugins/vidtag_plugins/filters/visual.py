@@ -1,16 +1,74 @@
-"""Tags that no picture can confirm."""
+"""Tags that no picture can confirm, told from the rest by a linear probe on their text vectors."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
 
-from vidtag import Tag, Video, tag_key
+from scipy.special import expit
 
-_WORDS = {"funny", "music", "news", "comedy", "education"}
+from vidtag import FeatureExtractor, Tag, Video, everyday_words, named, tag_key
+from vidtag_plugins.filters.lists import entries
+from vidtag_plugins.filters.rules import CANNOT_BE_JUDGED
+
+PROBES = files("vidtag_plugins.filters").joinpath("visual.json")
+KEPT = {"video": ("visible", "loose"), "suggested": ("visible",)}
+"""The labels that pass, by the tag's origin."""
 
 
 @dataclass
 class Visual:
-    """Drops tags that no picture can confirm."""
+    """Drops what no picture can confirm: names, channels, topics, genres, opinions and sounds.
+
+    A tag is dropped when the probability that it can be seen is below `threshold`, or below
+    `suggestion_threshold` for a suggested tag.
+    """
+
+    encoder: FeatureExtractor = named("siglip2")
+    threshold: float = 0.3
+    suggestion_threshold: float = 0.6
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.threshold <= 1 and 0 <= self.suggestion_threshold <= 1):
+            raise ValueError("a threshold must be between 0 and 1")
+        self._encoder: Any = self.encoder  # the protocol leaves out its optional members
+        if self._encoder.model != _probes()["model"]:
+            raise ValueError(f"the encoder must give the vectors of {_probes()['model']}")
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
-        return [tag.filtered("cannot be judged") if tag_key(tag.query) in _WORDS else tag for tag in tags]
+        least = {"video": self.threshold, "suggested": self.suggestion_threshold}
+        return [
+            tag.filtered(CANNOT_BE_JUDGED) if chance < least[tag.origin] else tag
+            for tag, chance in zip(tags, self.chances(tags), strict=True)
+        ]
+
+    def chances(self, tags: Sequence[Tag]) -> list[float]:
+        """Each tag's probability that a picture can confirm it. A listed tag's is 0 or 1."""
+        labels = _labels_by_key()
+        unlisted = [tag.query for tag in tags if tag_key(tag.query) not in labels]
+        vectors = dict(zip(unlisted, self._encoder.embed_texts(unlisted), strict=True)) if unlisted else {}
+
+        def chance(tag: Tag) -> float:
+            if label := labels.get(tag_key(tag.query)):
+                return float(label in KEPT[tag.origin])
+            probe = _probes()[tag.origin]
+            return float(expit(vectors[tag.query] @ probe["weights"] + probe["bias"]))
+
+        return list(map(chance, tags))
+
+
+def labelled_tags() -> dict[str, str]:
+    listed = {text: label for label, texts in entries("visual").items() for text in texts}
+    return listed | dict.fromkeys(everyday_words(), "visible")
+
+
+@cache
+def _labels_by_key() -> dict[str, str]:
+    return {tag_key(text): label for text, label in labelled_tags().items()}
+
+
+@cache
+def _probes() -> dict[str, Any]:
+    return json.loads(PROBES.read_text("utf-8"))

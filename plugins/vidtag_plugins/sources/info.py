@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from vidtag import Video, split_tags, tag_key
+from vidtag import Video, distinct, split_tags
 
 WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _AFTER_HASH = re.compile(r"[#＃]([^\s#＃]{1,100})")
@@ -46,7 +46,7 @@ def _texts(value: object) -> list[str]:
 
 
 def _hashtags(text: str) -> list[str]:
-    return list({tag_key(tag): tag for tag in _hashed_words(text)}.values())[:_MOST_HASHTAGS]
+    return distinct(_hashed_words(text))[:_MOST_HASHTAGS]
 
 
 def _hashed_words(text: str) -> Iterator[str]:
