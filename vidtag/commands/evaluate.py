@@ -3,7 +3,7 @@ from typing import Any, Literal
 
 import click
 
-from vidtag.commands.options import FILE, json_option, video_options
+from vidtag.commands.options import FILE, allow_several_refiners, json_option, video_options
 
 
 @click.command("evaluate")
@@ -91,6 +91,4 @@ def command(
     publish(report, outputs, as_json)
 
 
-_refiner = next(option for option in command.params if option.name == "refiner")
-assert isinstance(_refiner, click.Option)
-_refiner.multiple, _refiner.help = True, f"{_refiner.help} Repeat it to compare refiners."
+allow_several_refiners(command)

@@ -1,5 +1,6 @@
 """Running evaluators, and putting intervals on their figures."""
 
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from math import isfinite
@@ -38,13 +39,17 @@ class Panel:
             if getattr(evaluator, "subject", subject) == subject:
                 self.evaluators[name] = evaluator
             elif self._asked_for:
-                raise VidtagError(f"The evaluator {name!r} is not for {subject}. Leave it out.")
+                raise VidtagError(f"The evaluator {name!r} is for {evaluator.subject}. Leave it out.")
 
     def only(self, *names: str) -> "Panel":
         """Those of its evaluators that have these names."""
         panel = copy(self)
         panel.evaluators = {name: self.evaluators[name] for name in names if name in self.evaluators}
         return panel
+
+    def meanings(self) -> dict[str, str]:
+        """What the evaluators say of their figures."""
+        return dict(ChainMap(*(getattr(evaluator, "meanings", {}) for evaluator in self.evaluators.values())))
 
     def record(self) -> dict[str, str]:
         """Each evaluator's package and version."""

@@ -32,6 +32,8 @@ class Table:
     """How many of the last rows sum up the others."""
     detail: bool = False
     """Whether to leave it out of the terminal, and fold it away on the page."""
+    hints: Mapping[str, str] = field(default_factory=dict)
+    """What rows mean, by their names. Only the page has room for them."""
 
 
 @dataclass(frozen=True)

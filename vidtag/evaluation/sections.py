@@ -17,6 +17,12 @@ Cards = Mapping[str, Scorecard]
 
 DIGITS = 3
 _BANDS = {f"calibration_{low / 10}_{(low + 2) / 10}": (low / 10, (low + 2) / 10) for low in range(0, 10, 2)}
+_RUN_FACTS = {
+    "threshold": "the least score at which an own tag is placed",
+    "suggestion_threshold": "the same for a suggestion",
+    "analysis_seconds": "decoding and embedding, or reading their outcome from the cache",
+    "scoring_seconds": "filtering tags, gathering photos, fitting and scoring",
+}
 _BY_VIDEO = ("f1", "precision", "recall", "decoys_claimed", "suggestion_accuracy", "correct_suggestions")
 
 
@@ -80,21 +86,23 @@ def _run_facts(card: Scorecard) -> dict[str, float | None]:
 def _overall(cards: Cards) -> Iterator[Table]:
     figures = _side_by_side([card.estimates for card in cards.values()])
     counts = [row for row in figures if isinstance(row[1], int)]
-    enough = len(next(iter(cards.values())).trials) >= FEWEST_TRIALS
+    first = next(iter(cards.values()))
+    hints = first.panel.meanings() | _RUN_FACTS
     yield Table(
         "Figures",
         ["Figure", *cards],
         [row for row in figures if row not in counts],
         "In brackets: 95% intervals, from resampling the videos."
-        if enough
+        if len(first.trials) >= FEWEST_TRIALS
         else f"There are no intervals, as they need {FEWEST_TRIALS} videos.",
+        hints=hints,
     )
     yield Table(
         "Counts, thresholds and time",
         ["", *cards],
         [*(row for row in counts if any(row[1:])), *_side_by_side([_run_facts(c) for c in cards.values()])],
-        "Analysis is decoding and embedding, or reading them from the cache.",
         digits=2,
+        hints=hints,
     )
 
 
@@ -176,8 +184,8 @@ def _notices(cards: Cards) -> Iterator[str]:
         if not all(labels.exhaustive for labels in card.labels.values()):
             if unjudged := card.figures.get("suggestions_unjudged"):
                 yield (
-                    f"{name}: the accuracy leaves out the unjudged suggestions ({unjudged:,}). Write them out "
-                    "with --unjudged FOLDER, judge them, and read them back with --verdicts."
+                    f"{name}: the accuracy leaves out the unjudged suggestions ({unjudged:,}). Write them "
+                    "out with --unjudged FOLDER, judge them, and read them back with --verdicts."
                 )
         elif card.run.settings.get("vocabulary") is None and card.figures.get("suggestions_judged"):
             yield (

@@ -1,12 +1,11 @@
 """A report's main tables, for a terminal."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from rich import box
 from rich.console import Console
-from rich.measure import Measurement
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -23,8 +22,7 @@ def show(report: Report, console: Console) -> None:
     for table in report.parts:
         if isinstance(table, Table) and not table.detail:
             console.print(Text(f"\n{printable(table.title)}", "bold cyan"))
-            for grid in _fitted(table, console):
-                console.print(grid)
+            console.print(*_fitted(table, console), sep="\n")
             if table.note:
                 console.print(Text(printable(table.note), "dim"))
     for notice in report.notices:
@@ -38,36 +36,37 @@ def to_text(report: Report) -> str:
 
 
 def _fitted(table: Table, console: Console) -> Iterator[Grid]:
-    """The table in as many pieces as the terminal's width takes, so that no figure is cut short."""
-    roomy = console.options.update_width(_UNLIMITED)
+    """A table that is too wide loses its intervals, and then comes in pieces. No figure is cut short."""
+
+    def fits(grid: Grid) -> bool:
+        return (
+            console.measure(grid, options=console.options.update_width(_UNLIMITED)).maximum <= console.width
+        )
+
     numbers = range(1, len(table.columns))
+    if fits(whole := _grid(table, numbers, layout.cell_text)):
+        yield whole
+        return
     piece: list[int] = []
     for _, run in groupby(numbers, key=lambda n: layout.group_and_heading(table.columns[n])[0] or n):
         group = list(run)
-        if piece and Measurement.get(console, roomy, _grid(table, piece + group)).maximum > console.width:
-            yield _grid(table, piece)
+        if piece and not fits(_grid(table, piece + group, layout.value_text)):
+            yield _grid(table, piece, layout.value_text)
             piece = []
         piece += group
-    yield _grid(table, piece)
+    yield _grid(table, piece, layout.value_text)
 
 
-def _grid(table: Table, columns: Sequence[int]) -> Grid:
+def _grid(table: Table, columns: Sequence[int], text: Callable[[Cell, int], str]) -> Grid:
     shown, is_text = [0, *columns], layout.text_columns(table)
-    grid = Grid(box=box.HORIZONTALS, pad_edge=False, collapse_padding=True, border_style="dim")
+    grid = Grid(box=box.HORIZONTALS, show_edge=False, padding=(0, 0, 0, 1), border_style="dim")
     previous = ""
     for n in shown:
         group, heading = layout.group_and_heading(table.columns[n])
         title = Text(f"{group}\n{heading}" if group not in ("", previous) else heading)
         grid.add_column(title, justify="left" if is_text[n] else "right", overflow="fold")
         previous = group
-    # Under a row of groups, intervals go on a line of their own, or the table would be twice as wide.
-    between = "\n" if layout.column_groups(table) else " "
     for number, row in enumerate(table.rows, start=1):
-        cells = [_cell(row[n], table.digits, between) for n in shown]
+        cells = [Text(text(row[n], table.digits)) for n in shown]
         grid.add_row(*cells, end_section=number == len(table.rows) - table.summary_rows)
     return grid
-
-
-def _cell(cell: Cell, digits: int, between: str) -> Text:
-    interval = layout.interval_text(cell, digits)
-    return Text.assemble(layout.value_text(cell, digits), (interval and between + interval, "dim"))

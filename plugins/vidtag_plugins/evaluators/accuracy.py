@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +15,12 @@ class Accuracy:
     """The paper's accuracy: the share of suggestions that are right, and how many a shot gets."""
 
     subject = "video"
+    meanings: ClassVar = {
+        "suggestion_accuracy": "of the judged suggestions, the share that is right",
+        "correct_suggestions": "right suggestions a shot, or a labelled moment",
+        "suggestions_judged": "suggestions that are known to be right or wrong",
+        "suggestions_unjudged": "suggestions on which the labels are silent or unsure",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         n = total(map(_counts, trials))
@@ -30,6 +37,9 @@ class WordRecall:
     """Recall of suggestions, averaged over the words, so that common words do not hide rare ones."""
 
     subject = "video"
+    meanings: ClassVar = {
+        "word_recall": "recall of suggestions, averaged over the words",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         visible = total(_by_word(trial)[0] for trial in trials)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from vidtag_plugins.evaluators._counting import once_a_trial, total
 @dataclass
 class MeanAveragePrecision:
     """mAP: each tag's average precision over the judged items of all trials, averaged over the tags."""
+
+    meanings: ClassVar = {
+        "map": "how well scores rank each tag's items, whatever the threshold",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         positives = total(map(_positives, trials))

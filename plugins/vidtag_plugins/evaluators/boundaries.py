@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 from vidtag import Trial, ratio
 from vidtag_plugins.evaluators._counting import once_a_trial, total
@@ -16,6 +17,12 @@ class BoundaryF1:
     tolerance: int = 2
 
     subject = "video"
+    meanings: ClassVar = {
+        "boundary_f1": "shot starts, matched one to one with labelled transitions",
+        "boundary_precision": "of the shot starts, the share that is at a transition",
+        "boundary_recall": "of the transitions, the share that is found",
+        "transitions": "labelled cuts and gradual transitions",
+    }
 
     def __post_init__(self) -> None:
         if self.tolerance < 0:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,6 +17,9 @@ class Calibration:
     """Of the own tags' probabilities in each band of 0.2, the share that is right."""
 
     subject = "video"
+    meanings: ClassVar = {
+        "calibration_error": "mean gap between probability and share right; lower is better",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         counts, right, promised = sum(map(_by_band, trials), np.zeros((3, BANDS)))

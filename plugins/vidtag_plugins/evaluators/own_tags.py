@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,6 +17,13 @@ class F1:
     """Precision, recall and F1 over all pairs of a moment and one of the video's own tags."""
 
     subject = "video"
+    meanings: ClassVar = {
+        "f1": "over all pairs of a moment and one of the video's own tags",
+        "precision": "of the own tags placed, the share that is visible",
+        "recall": "of the own tags visible, the share that is placed",
+        "own_tags_placed": "pairs of a moment and an own tag that the method put there",
+        "own_tags_visible": "pairs of a moment and an own tag that the labels put there",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         n = total(map(_pairs, trials))
@@ -33,6 +41,12 @@ class AbsentTags:
     """The share of decoys, and of tags that no picture can show, that are placed anywhere."""
 
     subject = "video"
+    meanings: ClassVar = {
+        "decoys_claimed": "the share of decoys that is placed anywhere; lower is better",
+        "nonvisual_claimed": "the same for tags that no picture can show; lower is better",
+        "decoys": "input tags that could be seen, and never are",
+        "nonvisual": "input tags that no picture can show",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         n = total(map(_claims, trials))
@@ -49,6 +63,9 @@ class TemporalIoU:
     """Intersection over union of found and labelled time, averaged over the own tags that appear."""
 
     subject = "video"
+    meanings: ClassVar = {
+        "temporal_iou": "overlap of found and labelled time, averaged over the own tags that appear",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         overlaps = [overlap for trial in trials for overlap in _overlaps(trial)]

@@ -1,0 +1,189 @@
+"""The command and its Python form, on videos of flat colours."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import vidtag
+from clips import flat, still, write_video
+from evaluation.paints import PAINTS
+
+PLUGIN = Path(__file__).with_name("paints.py")
+VIDEOS = {"one.mp4": ["red", "blue"], "two.mp4": ["green", "yellow", "blue"]}
+TRUTH = """video,category,tag,start,end,input
+one.mp4,Music,red,0,2,
+one.mp4,Music,green,,,
+two.mp4,Sports,green,0:00,0:02,
+two.mp4,Sports,blue,0:04,0:06,no
+"""
+
+
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("videos")
+    for name, colours in VIDEOS.items():
+        write_video(folder / name, [frame for colour in colours for frame in still(flat(PAINTS[colour]), 2)])
+    return folder
+
+
+@pytest.fixture
+def dataset(videos, tmp_path):
+    folder = shutil.copytree(videos, tmp_path / "set")
+    (folder / "truth.csv").write_text(TRUTH)
+    (folder / "words.txt").write_text("\n".join(PAINTS))
+    return folder
+
+
+@pytest.fixture
+def evaluate(run, dataset):
+    def invoke(*arguments, refiners=("match",), status=0):
+        options = ["--plugin", PLUGIN, "--features", "paint", "--filters", "rules", "--detector", "content"]
+        options += ["--vocabulary", dataset / "words.txt", *(f"--refiner={name}" for name in refiners)]
+        return run("evaluate", dataset, *options, *arguments, status=status)
+
+    return invoke
+
+
+def figures(outcome):
+    return json.loads(outcome.stdout)
+
+
+def table(document, title):
+    (found,) = [table for table in document["tables"] if table["title"] == title]
+    return {row[0]: row[1:] for row in found["rows"]}
+
+
+def test_a_perfect_method_and_an_indiscriminate_one_side_by_side(evaluate):
+    document = figures(evaluate("--json", "--exhaustive", refiners=["match", "everywhere"]))
+    match, everywhere = document["methods"]["match"], document["methods"]["everywhere"]
+    assert (document["f1"], match["f1"], match["temporal_iou"], match["decoys_claimed"]) == (1, 1, 1, 0)
+    assert (match["suggestion_accuracy"], match["correct_suggestions"]) == (0.333, 0.2)
+    assert (everywhere["precision"], everywhere["recall"]) == (round(4 / 14, 3), 1)
+    assert (everywhere["decoys_claimed"], everywhere["temporal_iou"]) == (1, round((1 / 2 + 1 / 3) / 2, 3))
+    assert match["boundary_f1"] is None
+    assert document["provenance"]["methods"]["everywhere"]["refiner"] == "everywhere"
+    assert match["scoring_seconds"] is not None
+
+
+def test_the_table_by_category_has_thresholds_for_each_scale_and_blank_cells(evaluate):
+    document = figures(evaluate("--json", "--exhaustive", refiners=["match", "everywhere"]))
+    rows = table(document, "Suggestions by category: everywhere")
+    assert rows["Sports"] == [1, *[1 / 9, 1 / 3, 9] * 2, *[None, None, 0] * 3]  # 4 votes pass 1 and 3
+    assert rows["Mean of categories"][1:3] == [1 / 18, 1 / 6]
+    assert rows["All videos"][:4] == [2, 1 / 13, 1 / 5, 13]
+    sports = table(document, "Suggestions by category: match")["Sports"]
+    assert (sports[3], sports[-1]) == (4, 2)  # at 0.3, yellow and red pass for each other's shots
+
+
+def test_chosen_thresholds_go_to_the_methods_whose_scale_they_suit(evaluate):
+    document = figures(evaluate("--json", "--thresholds", "0.6, 2", refiners=["match", "everywhere"]))
+    groups = [t["columns"][2:] for t in document["tables"] if t["title"].startswith("Suggestions by")]
+    assert [{group for group, _ in columns} for columns in groups] == [{"τ = 0.6"}, {"τ = 2"}]
+
+
+def test_unjudged_suggestions_go_out_and_come_back_as_verdicts(evaluate, tmp_path):
+    folder = tmp_path / "judge"
+    before = figures(evaluate("--json", "--thresholds", "0.9", "--unjudged", folder))
+    assert (before["suggestions_judged"], before["suggestions_unjudged"]) == (1, 2)
+    assert before["suggestion_accuracy"] == 1
+    assert "--verdicts" in before["notices"][0]
+
+    with (folder / "verdicts.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["video"], row["tag"], float(row["start"])) for row in rows] == [
+        ("one.mp4", "blue", 2),
+        ("two.mp4", "yellow", 2),
+    ]
+    assert vidtag.load_image(folder / rows[0]["keyframe"]).mean(axis=(0, 1)).argmax() == 2
+    rows[0]["verdict"], rows[1]["verdict"] = "Right", "wrong"
+    with (folder / "verdicts.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+
+    after = figures(evaluate("--json", "--verdicts", folder / "verdicts.csv"))
+    assert (after["suggestions_unjudged"], after["suggestion_accuracy"]) == (0, 0.667)
+    assert "may hold verdicts" in evaluate("--unjudged", folder, status=1).stderr
+
+
+def test_bad_videos_are_reported_and_the_rest_go_on(evaluate, dataset):
+    (dataset / "junk.mp4").write_bytes(b"not a video")
+    shutil.copy(dataset / "one.mp4", dataset / "short.mp4")
+    (dataset / "truth.csv").write_text(TRUTH + "junk.mp4,,red\ngone.mp4,,red\nshort.mp4,,red,0:00:00,0:02:00")
+    document = figures(evaluate("--json"))
+    assert (document["videos"], document["f1"]) == (2, 1)
+    assert set(document["failures"]) == {"junk.mp4", "gone.mp4", "short.mp4"}
+    assert "spreadsheet" in document["failures"]["short.mp4"]
+    assert "Left out gone.mp4" in evaluate().stdout
+
+
+def test_a_method_that_always_fails_does_not_stop_the_others(evaluate):
+    document = figures(evaluate("--json", refiners=["broken", "match"]))
+    assert list(document["methods"]) == ["match"]
+    assert "no paint" in document["failures"]["the method broken"]
+    assert "No video could be evaluated" in evaluate(refiners=["broken"], status=1).stderr
+
+
+def test_a_strangers_evaluators_join_in_and_a_broken_one_stops_only_who_asks(evaluate):
+    outcome = evaluate("--json")
+    assert (figures(outcome)["chosen"], figures(outcome)["chosen.f1"]) == (10, None)
+    assert outcome.stderr.count("'broken'") == 1
+    assert "no paint" in evaluate("--evaluators", "f1,broken", status=1).stderr
+    only = figures(evaluate("--json", "--evaluators", "f1"))
+    assert "f1" in only and "suggestion_accuracy" not in only
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-o", "report.pdf"], "Choose from: .csv"),
+        (["-o", "set/truth.csv"], "is an input"),
+        (["-o", "set/words.txt"], "is an input"),
+        (["-o", "nowhere/report.md"], "no folder"),
+        (["--thresholds", "high"], "thresholds"),
+        (["--evaluators", "ranking"], "is for photos"),
+        (["--refiner", "mach"], "Did you mean 'match'"),
+        (["--method", "papre"], "Did you mean 'paper'"),
+    ],
+)
+def test_wrong_choices_are_refused_before_any_decoding(evaluate, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    assert message in evaluate(*arguments, status=1).stderr
+    assert "analyses" not in vidtag.cache.usage()
+
+
+def test_every_form_is_written(evaluate, tmp_path):
+    paths = [tmp_path / f"report.{extension}" for extension in ("html", "json", "csv", "md", "tex", "txt")]
+    evaluate("--exhaustive", *(f"-o{path}" for path in paths))
+    assert all("Mean of categories" in path.read_text("utf-8") for path in paths)
+    assert paths[0].read_text("utf-8").count("data:image/jpeg") == 2  # the two wrong suggestions
+
+
+def test_other_videos_serve_as_reference_with_their_input_tags_alone(dataset):
+    evaluation = vidtag.evaluate(
+        dataset,
+        refiner="elsewhere",
+        reference="videos",
+        plugins=[PLUGIN],
+        features=["paint"],
+        filters=["rules"],
+        vocabulary=["blue"],
+    )
+    one = evaluation.methods["elsewhere"].run.results["one.mp4"]
+    votes = {tag.tag: tag.best_score for tag in (*one.tags, *one.near_misses)}
+    assert votes == {"red": 0, "green": 1, "blue": 0}  # two.mp4 has blue as a label, not as an input tag
+
+
+def test_the_default_method_on_the_sample(sample, tmp_path):
+    found = vidtag.localize(sample, vocabulary=[])
+    tag = found.seen[0]
+    spans = [[span.start, span.end] for span in tag.spans]
+    truth = {
+        str(sample): {"tags": [tag.tag, "submarine"], "decoys": ["submarine"], "spans": {tag.tag: spans}}
+    }
+    (tmp_path / "truth.json").write_text(json.dumps(truth))
+    evaluation = vidtag.evaluate(tmp_path, vocabulary=[])
+    assert (evaluation.figures["f1"], evaluation.figures["decoys_claimed"]) == (1, 0)
+    evaluation.save(tmp_path / "report.md")
+    assert "features: siglip2" in (tmp_path / "report.md").read_text("utf-8")

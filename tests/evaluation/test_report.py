@@ -1,0 +1,108 @@
+import csv
+import io
+import json
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from rich.console import Console
+
+from clips import flat
+from vidtag import VidtagError, to_jpeg
+from vidtag.evaluation import terminal, writers
+from vidtag.evaluation.page import Axis
+from vidtag.evaluation.report import Estimate, Gallery, Picture, Plot, Report, Table
+
+AWKWARD = "=<b>*R&D*</b> | 50% [é](x) \\ #1_"
+REPORT = Report(
+    title=AWKWARD,
+    parts=[
+        Table(
+            "Scores",
+            ["Name", (AWKWARD, "Acc."), (AWKWARD, "n")],
+            [[AWKWARD, None, 0], ["All\x1b[2J", Estimate(0.5, 0.25, 0.75), 1200]],
+            digits=2,
+            summary_rows=1,
+        ),
+        Plot("Curve", "x", "y", {AWKWARD: [(0, 0.1), (1, 0.9)], "empty": []}),
+        Gallery("Mistakes", [Picture(to_jpeg(flat(128), 64), AWKWARD, AWKWARD)]),
+    ],
+    figures={"f1": 0.5},
+    notices=[AWKWARD],
+    provenance={"versions": {"vidtag": "1.2"}},
+)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(extension):
+        writers.save(REPORT, tmp_path / f"report{extension}")
+        return (tmp_path / f"report{extension}").read_text("utf-8-sig")
+
+    return save
+
+
+def test_json(saved):
+    document = json.loads(saved(".JSON"))
+    assert document["f1"] == 0.5
+    assert document["tables"][0]["rows"][1][1] == {"value": 0.5, "low": 0.25, "high": 0.75}
+    assert document["plots"][0]["lines"][AWKWARD] == [[0, 0.1], [1, 0.9]]
+
+
+def test_csv_has_a_row_a_cell_and_no_formula(saved):
+    rows = [list(row.values()) for row in csv.DictReader(io.StringIO(saved(".csv")))]
+    assert rows[0] == ["Scores", f"'{AWKWARD}", f"'{AWKWARD}", "Acc.", "", "", ""]
+    assert rows[2][3:] == ["Acc.", "0.5", "0.25", "0.75"]
+    assert rows[-1][:2] == ["Provenance", "versions.vidtag"]
+
+
+def test_markdown_keeps_text_as_text(saved):
+    tokens = MarkdownIt().enable("table").parse(saved(".md"))
+    cells = [inside.children for opening, inside in pairwise(tokens) if opening.type == "td_open"]
+    texts = ["".join(child.content for child in children) for children in cells]
+    assert texts == [AWKWARD, "", "0", "All [2J", "0.50 [0.25, 0.75]", "1,200"]
+    assert {child.type for children in cells for child in children} == {"text"}
+
+
+def test_latex_escapes_its_special_characters(saved):
+    rows = [line for line in saved(".tex").splitlines() if line.endswith(r"\\")]
+    assert [len(re.split(r"(?<!\\)&", row)) for row in rows] == [2, 3, 3, 3]
+    assert not any(re.search(r"(?<!\\)[%#_]", row) for row in rows)
+    assert r"0.50 {\scriptsize [0.25, 0.75]}" in rows[-1]
+
+
+def test_a_narrow_terminal_splits_a_wide_table_and_cuts_no_figure():
+    columns = ["Name", *((f"group {n}", heading) for n in range(8) for heading in "ab")]
+    table = Table("Wide", columns, [["row\x1b[2J", *(n + 0.125 for n in range(16))]])
+    terminal.show(Report("Title", parts=[table]), Console(file=(text := io.StringIO()), width=50))
+    assert all(f"{n}.125" in text.getvalue().split() for n in range(16))
+    assert max(map(len, text.getvalue().splitlines())) <= 50
+    assert "\x1b" not in text.getvalue()
+
+
+def test_the_page_in_a_browser(saved, tmp_path, browser):
+    saved(".html")
+    page, requests = browser.new_page(viewport={"width": 360, "height": 700}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.title() == page.inner_text("td") == page.inner_text("figcaption b") == AWKWARD
+    assert page.evaluate("document.images[0].naturalWidth") == 64
+    assert page.locator("svg circle").count() == 2
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+@given(st.lists(st.integers(-(10**6), 10**6).map(lambda n: n / 1000), max_size=5))
+def test_an_axis_holds_its_values_in_a_few_steps(values):
+    axis = Axis.around(values)
+    assert 2 <= len(axis.ticks) <= 9
+    assert all(-1e-6 <= axis.share(value) <= 1 + 1e-6 for value in values)
+
+
+def test_a_report_that_cannot_be_saved_is_still_printed(tmp_path, capsys):
+    with pytest.raises(VidtagError, match="no folder"):
+        writers.publish(REPORT, [tmp_path / "gone" / "report.md"], as_json=True)
+    assert json.loads(capsys.readouterr().out)["f1"] == 0.5
