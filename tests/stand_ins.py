@@ -197,7 +197,7 @@ class StandIns(ThreadingHTTPServer):
             return None
         video = {"@context": "https://schema.org", "@type": "VideoObject", "name": page.title}
         video |= {"contentUrl": f"{self.url}/media/{name}.mp4", "keywords": ",".join(page.tags) or None}
-        video |= {"description": page.description, "author": page.channel}
+        video |= {"description": page.description, "author": page.channel, "encodingFormat": "video/mp4"}
         script = f'<script type="application/ld+json">{json.dumps(video)}</script>'
         return Reply(f"<html><head><title>{html.escape(page.title)}</title>{script}</head></html>")
 

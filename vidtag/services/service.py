@@ -101,7 +101,9 @@ class Service:
                 return Reply(status, reply.headers, _body(reply))
         except httpx.TimeoutException:
             raise Unavailable("did not answer in time") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except httpx.ConnectError as error:
+            raise Unavailable(f"could not be reached ({error})") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:  # These may quote a header, and so a key.
             raise Unavailable(f"could not be reached ({type(error).__name__})") from None
 
     def accepted(self, reply: Reply) -> bytes:
@@ -146,4 +148,9 @@ def _body(reply: httpx.Response) -> bytes:
 def _client() -> httpx.Client:
     import httpx  # Here, so that a run which calls no service never pays for it.
 
-    return httpx.Client()
+    try:
+        return httpx.Client()
+    except (ImportError, OSError, ValueError) as error:
+        raise ServiceError(
+            f"No service can be called ({type(error).__name__}). Check the proxy and SSL_CERT_FILE settings."
+        ) from error

@@ -57,7 +57,8 @@ class Flickr:
     def _search(self, words: str, count: int) -> list[Photo]:
         import flickrapi
 
-        client = flickrapi.FlickrAPI(self._key, "", format="parsed-json", store_token=False)
+        # flickrapi would log the key, so it is never told it.
+        client = flickrapi.FlickrAPI("", "", format="parsed-json", store_token=False)
         client.REST_URL = self.url
         client.flickr_oauth.session = SimpleNamespace(post=self._post)
         try:
@@ -85,7 +86,7 @@ class Flickr:
             raise ServiceError(f"Flickr refused the search (error {error.code}). Try again later.") from None
 
     def _post(self, url: str, data: dict[str, Any], **_: object) -> SimpleNamespace:
-        """flickrapi's session, which would sign with a secret, log the key and lose Retry-After."""
+        """In place of flickrapi's session, which needs a secret to sign with and loses Retry-After."""
         reply = self._service.request("POST", url, data={**data, "api_key": self._key})
         return SimpleNamespace(status_code=reply.status, content=self._service.accepted(reply))
 

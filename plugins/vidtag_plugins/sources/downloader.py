@@ -21,6 +21,7 @@ _CAUSES = {
     r"live event will begin|premieres in": LIVE,
     r"members.only|sign in to|log ?in required|registered users": f"needs an account. {_COOKIES}.",
     r"DRM protect": "is protected by DRM, so it cannot be decoded. Use an unprotected copy.",
+    r"No space left|not enough space": "does not fit on the disk. Make room, or run `vidtag cache --clear`.",
     r"Unsupported URL": "holds no video that yt-dlp can find. Check the address.",
     r"HTTP Error 404|HTTP Error 410|video unavailable": "does not exist, or was removed. Check the address.",
 }
