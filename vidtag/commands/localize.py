@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import json_option, video_options
+from vidtag.commands.options import json_option, method_option, video_options
 
 EXAMPLES = """\b
 Examples:
@@ -32,6 +32,7 @@ Examples:
 @click.option(
     "--no-corrections", "corrections", flag_value=False, default=True, help="Ignore the saved corrections."
 )
+@method_option
 @video_options
 def command(
     source: str,

@@ -1,27 +1,30 @@
 """Parts of a video, reached by seeking, at the times that a result gives."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import av
-from av.container import InputContainer
+from av.format import Flags
+from av.stream import Disposition
 
 from vidtag.arrays import Image
 from vidtag.errors import VidtagError
 from vidtag.exporting.paths import is_file_of
 from vidtag.result import VideoFacts
-from vidtag.video.container import open_video, video_stream
+from vidtag.video.container import open_video, undecodable
 from vidtag.video.pictures import Renderer, without_bars
+from vidtag.video.track import Track
 
 Timed = tuple[float, av.VideoFrame]
 
-ROUNDING = 0.002
+_ROUNDING = 0.0015
 """A result's times are rounded, so a frame this close to one is the frame that it means."""
 _LEADS = (0.0, 2.0, 20.0)
-"""A seek can land late in a file with no index. It is then tried again from this much earlier."""
+"""A seek can land late. It is then tried again from this much earlier."""
 _WORTH_A_SEEK = 2.0
 _HELD_SECONDS = 0.25
 """If a stretch's first frame comes later than this, as in a screen recording, the one before it leads."""
@@ -31,18 +34,19 @@ class Footage:
     def __init__(self, path: Path) -> None:
         self.path = path
         with open_video(path) as container:
-            stream = video_stream(container)
-            if (first := next(_decoded(container, stream), None)) is None:
-                raise VidtagError(
-                    f"No frame of {path} can be decoded. Check that it plays, or fetch it again."
-                )
-            self.pixel_aspect = stream.sample_aspect_ratio
-            self.frame_rate = stream.guessed_rate or stream.average_rate or 25
+            track = Track(container)
+            packets = track.packets()
+            self._origin, first = next(track.frames(packets), (0.0, None))
+            if first is None:
+                raise undecodable(path)
+            self._seekable = not container.format.flags & Flags.no_timestamps.value
+            if container.format.flags & Flags.ts_discont.value:  # a seek needs a clock that never restarts
+                deque(packets, maxlen=0)
+                self._seekable = abs(track.end - self._origin - (container.duration or 0) / av.time_base) < 1
+            self._renderer = Renderer(first, track.stream.sample_aspect_ratio)
+            self.size = self._renderer.display_size(first)
+            self.frame_rate = track.frame_rate or 1 / track.frame_seconds
             self.has_sound = any(sound.codec_context for sound in container.streams.audio)
-        self._renderer = Renderer(first, self.pixel_aspect)
-        self._origin: float = first.time or 0.0
-        self._seekable = first.pts is not None
-        self.size = self._renderer.display_size(first)
 
     @classmethod
     def of(cls, video: VideoFacts) -> Self:
@@ -55,78 +59,67 @@ class Footage:
         """Each frame from `start` up to `end`, with its time. The first is timed at `start` itself."""
         held, started = None, False
         for time, frame in self._frames_from(start):
-            if time < start - ROUNDING:
+            if time < start - _ROUNDING:
                 held = frame
                 continue
-            if held and not started and (time > start + _HELD_SECONDS or time >= end - ROUNDING):
+            past_the_end = time >= end - _ROUNDING
+            if held and not started and (past_the_end or time > start + _HELD_SECONDS):
                 started = True
                 yield start, held
-            if started and time >= end - ROUNDING:
+            if started and past_the_end:
                 return
             yield time if started else start, frame
             started = True
         if held and not started:
             yield start, held
 
-    def sounds(self, start: float) -> Iterator[tuple[float, av.AudioFrame]]:
-        """The default sound track with its times, from a little before `start`."""
-        if not self.has_sound:
-            return
-        with open_video(self.path) as container:
-            tracks = [track for track in container.streams.audio if track.codec_context]
-            track = max(tracks, key=lambda track: bool(track.disposition & av.stream.Disposition.default))
-            if start > _LEADS[1]:
-                with suppress(av.FFmpegError):
-                    container.seek(int((self._origin + start - _LEADS[1]) * av.time_base))
-            time = 0.0
-            for sound in _decoded(container, track):
-                time = time if sound.time is None else sound.time - self._origin
-                yield time, sound
-                time += sound.samples / sound.sample_rate
-
     def pictures(self, times: Sequence[float]) -> Iterator[Image]:
         """The picture at each time, as the analysis saw it."""
         frames: Iterator[Timed] = iter(())
-        reached, frame = -_WORTH_A_SEEK, None
+        reached, frame, asked = 0.0, None, float("inf")
         for time in times:
-            if frame is None or not 0 <= time - reached < _WORTH_A_SEEK:
+            if time < asked or (self._seekable and time > reached + _WORTH_A_SEEK):
                 frames = self._frames_from(time)
-            for reached, frame in frames:  # noqa: B007 - both are wanted after the loop
-                if reached >= time - ROUNDING:
-                    break
+                reached, frame = next(frames)
+            while reached < time - _ROUNDING and (following := next(frames, None)):
+                reached, frame = following
+            asked = time
             assert frame is not None
             yield without_bars(self._renderer.picture(frame))
 
+    def sounds(self, start: float) -> Iterator[tuple[float, av.AudioFrame]]:
+        """The default sound track with its times, from before `start`."""
+        time = None
+        for sound in self._sounds_from(start) if self.has_sound else ():
+            if sound.time is not None and (self._seekable or time is None):
+                time = sound.time - self._origin
+            yield time or 0, sound
+            time = (time or 0) + sound.samples / sound.sample_rate
+
     def _frames_from(self, start: float) -> Iterator[Timed]:
-        """Frames with their times, from one at or before `start` to the last."""
-        for lead in _LEADS:
-            if self._seekable and start > lead:
-                with open_video(self.path) as container, suppress(av.FFmpegError):
-                    stream = video_stream(container)
-                    container.seek(
-                        int((self._origin + start - lead + ROUNDING) / stream.time_base), stream=stream
-                    )
-                    frames = self._timed(container)
-                    first = next((timed for timed in frames if timed[1].key_frame), None)
-                    if first and first[0] <= start + ROUNDING:
-                        yield from chain([first], frames)
-                        return
-        with open_video(self.path) as container:
-            yield from self._timed(container)
+        """From a frame at or before `start` to the last."""
+        for lead in (lead for lead in _LEADS if self._seekable and lead < start):
+            frames = self._decoded(start - lead)
+            first = next((timed for timed in frames if timed[1].key_frame), None)
+            if first and first[0] <= start + _ROUNDING:
+                return chain([first], frames)
+        return self._decoded(None)
 
-    def _timed(self, container: InputContainer) -> Iterator[Timed]:
-        stream = video_stream(container)
-        stream.codec_context.thread_type = "AUTO"
-        time = -1 / float(self.frame_rate)
-        for frame in _decoded(container, stream):
-            stamp = frame.best_effort_timestamp if self._seekable else None
-            time = time + 1 / self.frame_rate if stamp is None else stamp * stream.time_base - self._origin
-            yield float(time), frame
+    def _decoded(self, seek: float | None) -> Iterator[Timed]:
+        with open_video(self.path) as container, suppress(av.FFmpegError):
+            track = Track(container)
+            track.stream.codec_context.thread_type = "AUTO"
+            if seek is not None:
+                container.seek(int((self._origin + seek + _ROUNDING) / track.tick), stream=track.stream)
+            for time, frame in track.frames(track.packets()):
+                yield time - self._origin, frame
 
-
-def _decoded(container: InputContainer, stream: Any) -> Iterator[Any]:
-    """Damage is passed over: the analysis has already reported it."""
-    with suppress(av.FFmpegError):
-        for packet in container.demux(stream):
-            with suppress(av.FFmpegError):
-                yield from packet.decode()
+    def _sounds_from(self, start: float) -> Iterator[av.AudioFrame]:
+        with open_video(self.path) as container, suppress(av.FFmpegError):
+            tracks = [track for track in container.streams.audio if track.codec_context]
+            track = max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
+            if self._seekable and start > _WORTH_A_SEEK:
+                container.seek(int((self._origin + start - _WORTH_A_SEEK) * av.time_base))
+            for packet in container.demux(track):
+                with suppress(av.FFmpegError):  # a player carries on past damage too
+                    yield from packet.decode()

@@ -1,11 +1,14 @@
 """Saved results made ready to export again."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from vidtag.errors import VidtagError, unknown
 from vidtag.exporting.paths import is_file_of
+from vidtag.files import read_text
 from vidtag.reporting import log, progress
 from vidtag.result import Result
 from vidtag.spans import at_threshold, with_tags
@@ -16,7 +19,7 @@ def load_results(
     files: Sequence[Path], tags: Sequence[str] = (), threshold: float | None = None, video: Path | None = None
 ) -> list[Result]:
     """The results in `files`, with their videos found again, at another `threshold`, and with only `tags`."""
-    results = [_relinked(Result.load(file), file.parent, video) for file in files]
+    results = [_relinked(result, file.parent, video) for file in files for result in _read(file)]
     if video and not any(result.video.path == str(video.absolute()) for result in results):
         raise VidtagError(f"{video} is not the video that was analysed. Run `vidtag localize` on it.")
     if threshold is not None:
@@ -43,6 +46,15 @@ def with_thumbnails(result: Result) -> Result:
             thumbnails.append(to_jpeg(picture, THUMBNAIL_SIDE))
             advance()
     return replace(result, thumbnails=thumbnails)
+
+
+def _read(file: Path) -> list[Result]:
+    """A file holds one result, or a list of them if it was written for several videos."""
+    texts = [read_text(file)]
+    if texts[0].lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):  # `from_json` says what is wrong
+            texts = list(map(json.dumps, json.loads(texts[0])))
+    return [Result.from_json(text, str(file)) for text in texts]
 
 
 def _relinked(result: Result, folder: Path, video: Path | None) -> Result:

@@ -95,7 +95,7 @@ def _best_edges(gains: Doubles, fewest: int) -> list[int]:
 def _name(tags: Sequence[TagResult], here: Doubles, overall: Doubles) -> str:
     """As tf-idf does, it prefers tags that fill this scene and little of the rest."""
     weights = np.array([OWN_TAG_WEIGHT if tag.origin == "video" else 1 for tag in tags])
-    merit = (weights * here * np.log1p(1 / np.maximum(overall, 0.05)) * (here > 0.15)).round(3)
+    merit = (weights * here * np.log(1.25 / np.maximum(overall, 0.05)) * (here > 0.15)).round(3)
     best = np.argsort(-merit, kind="stable")[:TAGS_IN_A_NAME]
     return ", ".join(one_line(tags[n].tag) for n in best if merit[n] > merit.max() / 2)
 

@@ -30,8 +30,9 @@ def encode(cuts: Sequence[Cut], path: Path, crf: int, advance: Callable[[float],
     """The first cut gives the size, and the others are fitted within it."""
     first = cuts[0].footage
     width, height = (side + side % 2 for side in first.size)
+    rate = Fraction(first.frame_rate).limit_denominator(1001)
     with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "+faststart"}) as output:
-        video = output.add_stream("libx264", first.frame_rate, {"crf": str(crf), "preset": "veryfast"})
+        video = output.add_stream("libx264", rate, {"crf": str(crf), "preset": "veryfast"})
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
         video.codec_context.time_base, video.thread_type = Fraction(1, TICKS), "AUTO"
         sounding = any(cut.footage.has_sound for cut in cuts)
@@ -44,6 +45,7 @@ def encode(cuts: Sequence[Cut], path: Path, crf: int, advance: Callable[[float],
                     assert audio
                     output.mux(audio.encode(frame))
                     continue
+                assert isinstance(frame, av.VideoFrame)
                 if shown < 0:
                     for name in ("colorspace", "color_range", "color_primaries", "color_trc"):
                         setattr(video.codec_context, name, getattr(frame, name))
@@ -118,6 +120,6 @@ def _endless_samples(cut: Cut) -> Iterator[Floats]:
         parts = [part.to_ndarray() for part in resampler.resample(sound)]
         samples = np.hstack([np.zeros((2, max(0, late)), np.float32), *parts])[:, max(0, -late) :]
         position += samples.shape[1]
-        yield samples
+        yield samples.astype(np.float32)
     while True:
         yield np.zeros((2, SAMPLE_RATE), np.float32)

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from opentimelineio import schema
+from opentimelineio import adapters, schema
 from opentimelineio.opentime import TimeRange
-from otio_fcp_adapter import fcp_xml
 
 
 def to_text(timeline: schema.Timeline) -> str:
@@ -21,7 +20,7 @@ def to_text(timeline: schema.Timeline) -> str:
                 start = marker.marked_range.start_time - media.available_range.start_time
                 marker.marked_range = TimeRange(start, marker.marked_range.duration)
                 marker.metadata["fcp_xml"] = {"comment": marker.comment}
-    return fcp_xml.write_to_string(timeline)
+    return adapters.write_to_string(timeline, "fcp_xml")
 
 
 def _timecode(facts: Any) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 // The filmstrip: each shot's picture and tags.
 
-const TAGS_ON_A_SHOT = 5;
+const TAGS_ON_A_SHOT = 4;
 
 const shotFiller = lazyFiller($("shots"));
 /** The cards on show, each as `{start, end, card}`. */
@@ -38,7 +38,7 @@ function shotCard(shot, tags) {
     fill(button, pictures[own] && make("img", { src: pictures[own], alt: "" }));
     card.append(
       make("p.quiet", {}, timeLink(shot.start, stretchText(shot))),
-      make("p.names", {}, names, more && make("span.quiet", {}, `+${more}`)),
+      make("p.names", { title: here.map((tag) => tag.name).join(", ") }, names, more && make("span.quiet", {}, `+${more}`)),
     );
   });
   return card;

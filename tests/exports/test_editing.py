@@ -1,0 +1,127 @@
+import re
+from fractions import Fraction
+from xml.etree import ElementTree
+
+import pytest
+
+import clips
+from results import AWKWARD, awkward, made_up, wildlife
+from vidtag import VidtagError
+from vidtag_plugins.exporters.common import one_line
+
+otio = pytest.importorskip("opentimelineio")
+
+NTSC = 30000 / 1001
+START = 107_892
+"""01:00:00;00 in frames."""
+
+
+def broadcast(timecode="01:00:00;00"):
+    """The koala comes in at frame 1,800, the first after the dropped numbers, and stays to frame 17,982."""
+    cuts = [round(frame / NTSC, 3) for frame in (0, 1800, 17_982, 18_000)]
+    return made_up(cuts, {"Koala": [0, 1, 0]}, frame_rate=NTSC, timecode=timecode, path="/media/a b#1.mov")
+
+
+def read(path, **options):
+    found = otio.adapters.read_from_file(str(path), **options)
+    return found if isinstance(found, otio.schema.Timeline) else found[0]
+
+
+def pictures(timeline):
+    return timeline.video_tracks()[0].find_clips()
+
+
+def frames(times):
+    return round(times.start_time.value), round(times.duration.value)
+
+
+@pytest.mark.parametrize(("name", "marker_origin"), [("x.otio", START), ("x.xml", 0)])
+def test_drop_frame_from_the_sources_timecode(exported, name, marker_origin):
+    timeline = read(exported(broadcast(), name))
+    (clip,) = pictures(timeline)
+    assert clip.source_range.start_time.to_timecode(NTSC, True) == "01:00:00;00"
+    assert frames(clip.source_range) == frames(clip.media_reference.available_range) == (START, 18_000)
+    assert clip.media_reference.target_url.endswith("/media/a%20b%231.mov")
+    assert [(m.name, frames(m.marked_range)) for m in clip.markers] == [
+        ("Koala", (marker_origin + 1800, 16_182))
+    ]
+    assert len(timeline.audio_tracks()) == 1
+
+
+def test_a_drop_frame_edl(exported):
+    path = exported(broadcast(), "x.edl")
+    assert path.read_text("utf-8").splitlines()[1:] == [
+        "FCM: DROP FRAME",
+        "",
+        "001  AX       AA/V  C        01:00:00;00 01:10:00;18 01:00:00;00 01:10:00;18",
+        "* FROM CLIP NAME: a b#1.mov",
+        "* LOC: 01:01:00;02 GREEN   Koala",
+    ]
+    assert frames(pictures(read(path, rate=NTSC))[0].source_range) == (START, 18_000)
+
+
+def test_a_non_drop_source_stays_non_drop(exported):
+    result = broadcast("01:00:00:00")
+    assert "NON-DROP" in exported(result, "x.edl").read_text("utf-8")
+    (clip,) = pictures(read(exported(result, "x.edl"), rate=NTSC))
+    assert frames(clip.markers[0].marked_range)[0] == 108_000 + 1800
+    timecodes = ElementTree.parse(exported(result, "x.xml")).iterfind(".//timecode")
+    assert {(t.findtext("string"), t.findtext("displayformat")) for t in timecodes} == {
+        ("01:00:00:00", "NDF")
+    }
+
+
+def test_fcpxml_counts_in_exact_fractions(exported):
+    root = ElementTree.parse(exported(broadcast(), "x.fcpxml"))
+
+    def frame(path, attribute):
+        return Fraction(root.find(path).get(attribute).removesuffix("s")) * Fraction(30000, 1001)
+
+    assert frame(".//asset", "start") == frame(".//asset-clip", "start") == START
+    assert frame(".//marker", "start") == START + 1800
+    assert frame(".//keyword", "duration") == 16_182
+    assert root.find(".//sequence").get("tcFormat") == "DF"
+
+
+@pytest.mark.parametrize("name", ["x.otio", "x.edl", "x.xml", "x.fcpxml"])
+def test_awkward_tags_stay_text(exported, name):
+    options = {"rate": 25} if name == "x.edl" else {}
+    (clip,) = pictures(read(exported(awkward(), name), **options))
+    assert [marker.name for marker in clip.markers] == list(map(one_line, AWKWARD))
+    assert [frames(marker.marked_range)[0] for marker in clip.markers] == list(range(0, 2400, 300))
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("otio", "x.otio"), ("edl", "x.edl"), ("xmeml", "x.xml"), ("fcpxml", "x.fcpxml")]
+)
+def test_the_spans_of_several_videos_are_strung_out(exported, kind, name):
+    results = [wildlife(), wildlife(2, source="other.mp4", timecode="10:00:00:00")]
+    path = exported(results, name, **{kind: {"cut": True, "suggestions": False}})
+    timeline = read(path, **({"rate": 25} if kind == "edl" else {}))
+    assert [(clip.name, *frames(clip.source_range)) for clip in pictures(timeline)] == [
+        ("wild.mp4", 0, 900),
+        ("wild.mp4", 1200, 300),
+        ("other.mp4", 900_000, 150),
+        ("other.mp4", 900_200, 50),
+    ]
+    assert timeline.duration().value == 1400
+
+
+@pytest.mark.parametrize(
+    ("rate", "editing"), [(15, 30), (12.5, 25), (23.976, 23.976), (29.6, 29.97), (120, 60), (None, 30)]
+)
+def test_any_frame_rate_gets_one_that_has_a_timecode(exported, rate, editing):
+    (clip,) = pictures(read(exported(wildlife(frame_rate=rate), "x.xml")))
+    assert clip.duration().rate == pytest.approx(editing, abs=0.001)
+    assert clip.markers[-1].marked_range.start_time.to_seconds() == pytest.approx(48, abs=0.03)
+
+
+def test_a_silent_video_gets_no_sound_track(exported, tmp_path):
+    result = wildlife(path=str(clips.write_shots(tmp_path / "silent.mp4", [1], seconds=0.2)))
+    assert not read(exported(result, "x.otio")).audio_tracks()
+    assert re.search(r"AX +V +C", exported(result, "x.edl").read_text("utf-8"))
+
+
+def test_an_edl_refuses_mixed_rates(exported):
+    with pytest.raises(VidtagError, match="one frame rate"):
+        exported([wildlife(), broadcast()], "x.edl")

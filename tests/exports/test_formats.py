@@ -1,0 +1,139 @@
+import csv
+import html
+import json
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+import av
+import pytest
+import srt
+import webvtt
+from google.cloud.videointelligence_v1 import AnnotateVideoResponse
+from hypothesis import given
+from hypothesis import strategies as st
+
+from results import AWKWARD, awkward, crowded, made_up, wildlife
+from vidtag import Result, VidtagError
+from vidtag_plugins.exporters.common import one_line
+from vidtag_plugins.exporters.scenes import find_scenes
+
+CUES = [
+    (0, 24, "wild horses, beach"),
+    (24, 36, "koala, tree"),
+    (36, 48, "tree"),
+    (48, 60, "wild horses"),
+]
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_json_is_read_back_whole(exported):
+    assert Result.load(exported(awkward(), "x.json")) == awkward()
+    assert len(json.loads(exported([awkward(), wildlife()], "x.json").read_bytes())) == 2
+
+
+def test_csv_has_a_row_for_each_span_and_each_tag_without_one(exported):
+    table = [list(row.values())[1:] for row in rows(exported(wildlife(), "x.csv"))]
+    assert table[:5] == [
+        ["wild horses", "video", "seen", "0.0", "24.0", "0.97", ""],
+        ["wild horses", "video", "seen", "48.0", "60.0", "0.6", ""],
+        ["koala", "video", "seen", "24.0", "36.0", "0.93", ""],
+        ["polar bear", "video", "not-seen", "", "", "0.2", ""],
+        ["2019", "video", "filtered", "", "", "", "a date"],
+    ]
+
+
+def test_csv_keeps_a_formula_as_text(exported):
+    table = rows(exported(awkward(source="-clip.mp4"), "x.csv"))
+    assert [row["tag"] for row in table] == ["'=1+1", *AWKWARD[1:]]
+    assert table[0]["video"] == "'-clip.mp4"
+
+
+def test_webvtt(exported):
+    cues = webvtt.read(str(exported(wildlife(), "x.vtt")))
+    assert [(cue.start_in_seconds, cue.end_in_seconds, cue.text) for cue in cues] == CUES
+    cues = webvtt.read(str(exported(awkward(), "x.vtt")))
+    assert [html.unescape(cue.text) for cue in cues] == list(map(one_line, AWKWARD))
+
+
+def test_srt(exported):
+    cues = srt.parse(exported(wildlife(), "x.srt").read_text("utf-8"))
+    assert [(cue.start.seconds, cue.end.seconds, cue.content) for cue in cues] == CUES
+    texts = [cue.content for cue in srt.parse(exported(awkward(), "x.srt").read_text("utf-8"))]
+    assert [text.replace("\N{WORD JOINER}", "") for text in texts] == list(map(one_line, AWKWARD))
+    assert not re.search(r"-->|<[/a-z]|{\\", "".join(texts))
+
+
+def test_subtitles_past_an_hour_and_without_suggestions(exported):
+    result = made_up([0, 3661.5, 3662.25], {"koala": [0, 1]}, {"tree": [1, 1]})
+    text = exported(result, "x.vtt", vtt={"suggestions": 0}).read_text("utf-8")
+    assert text == "WEBVTT\n\n01:01:01.500 --> 01:01:02.250\nkoala\n"
+
+
+def test_chapters_follow_the_subjects_and_are_named_by_what_sets_them_apart(exported):
+    own = {"zoo": [1] * 9, "koala": [1, 1, 1, 0, 0, 0, 0, 0, 0], "tiger": [0, 0, 0, 1, 0, 1, 1, 0, 0]}
+    result = made_up([0, 5, 9, 20.4, 30, 32, 40, 65.02, 70, 80], own, {"<1:30>": [0] * 7 + [1, 1]})
+    lines = exported(result, "x.txt").read_text("utf-8").splitlines()
+    assert lines == ["00:00 Koala", "00:21 Tiger", "01:05 ‹1∶30›"]
+
+
+@given(st.lists(st.floats(0.2, 25), min_size=1, max_size=12), st.randoms())
+def test_scenes_keep_youtubes_rules_whenever_the_cuts_allow(lengths, chance):
+    cuts = [sum(lengths[:n]) for n in range(len(lengths) + 1)]
+    result = made_up(cuts, {tag: [chance.random() for _ in lengths] for tag in "abc"})
+    scenes = find_scenes(result, 10, fewest=3, whole_seconds=True)
+    starts = [0]
+    for cut in (-int((0.1 - cut) // 1) for cut in cuts[:-1]):
+        if starts[-1] + 10 <= cut <= int(cuts[-1]) - 10:
+            starts.append(cut)
+    assert (len(scenes) >= 3) == (len(starts) >= 3)
+    if len(scenes) >= 3:
+        assert (scenes[0].start, scenes[-1].end) == (0, int(cuts[-1]))
+        assert all(scene.end - scene.start >= 10 and scene.name for scene in scenes)
+        assert all(one.end == other.start and one.name != other.name for one, other in pairwise(scenes))
+
+
+def test_a_long_video_gets_a_readable_number_of_chapters():
+    assert 3 <= len(find_scenes(crowded(2000, tags=3, suggestions=5), 10, fewest=3)) <= 30
+
+
+@pytest.mark.parametrize(("cuts", "why"), [([0, 9, 18, 27], "only 27 s"), ([0, 1, 2, 90], "do not divide")])
+def test_it_says_why_there_can_be_no_chapters(exported, tmp_path, cuts, why):
+    with pytest.raises(VidtagError, match=why):
+        exported(made_up(cuts, {"koala": [1, 0, 1]}), "x.txt")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("result", [awkward(), made_up([0, 5, 10], {"ends in \\": [1, 0], "b": [0, 1]})])
+def test_ffmpeg_reads_the_chapters(exported, result):
+    with av.open(str(exported(result, "x.ffmetadata")), format="ffmetadata") as file:
+        assert file.metadata["title"] == one_line(result.video.title)
+        chapters = [
+            (c["start"] * c["time_base"], c["end"] * c["time_base"], c["metadata"]["title"].lower().strip())
+            for c in file.chapters()
+        ]
+    assert chapters == [(tag.spans[0].start, tag.spans[0].end, one_line(tag.tag)) for tag in result.tags]
+
+
+def test_a_single_frame_is_one_chapter(exported):
+    assert "START=0\nEND=40\ntitle=Scene 1" in exported(made_up([0, 0.04], {}), "x.ffmeta").read_text("utf-8")
+
+
+def test_googles_client_parses_the_labels(exported):
+    votes = replace(made_up([0, 1], {"koala": [8], "tree": [2]}), scale="votes")
+    text = exported([wildlife(), votes, awkward()], "x.google.json").read_text("utf-8")
+    first, second, third = AnnotateVideoResponse.from_json(text).annotation_results
+    horses = first.shot_label_annotations[0]
+    assert horses.entity.description == "wild horses"
+    times = [
+        (s.segment.start_time_offset.seconds, s.segment.end_time_offset.seconds) for s in horses.segments
+    ]
+    assert times == [(0, 12), (12, 24), (48, 60)]
+    assert [frame.time_offset.seconds for frame in first.frame_label_annotations[0].frames] == [6, 18, 54]
+    assert len(first.shot_annotations) == 5
+    assert [label.segments[0].confidence for label in second.segment_label_annotations] == [1, 0.25]
+    assert tuple(label.entity.description for label in third.shot_label_annotations) == AWKWARD
