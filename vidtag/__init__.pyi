@@ -44,7 +44,6 @@ from .tags import Tag, distinct, split_tags, tag_key
 from .terminal.text import clock, score_text
 from .video.container import open_video, video_stream
 from .video.frame import Frame, Transition
-from .video.seeking import first_frame_time
 from .vocabulary import everyday_words
 
 __all__ = [
@@ -108,7 +107,6 @@ __all__ = [
     "evaluate",
     "everyday_words",
     "export",
-    "first_frame_time",
     "home",
     "hookimpl",
     "in_parallel",

@@ -118,7 +118,9 @@ class Refiner(Protocol):
 class Evaluator(Protocol):
     """Turns scores and ground truth into named figures. None is undefined, and an int is a count.
 
-    Optional: `subject`, "video" or "photos", if it suits only one.
+    Optional:
+        subject: "video" or "photos", if it suits only one.
+        meanings: a few words on each figure, by name, for the report.
     """
 
     def evaluate(self, trials: Sequence[Trial]) -> Mapping[str, float | None]: ...

@@ -1,21 +1,107 @@
+"""The default scorer: a logistic regression over a few signals. `docs/accuracy.md` explains each."""
+
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vidtag import Candidates, Collection, Scores, unit
+from vidtag import (
+    Candidates,
+    Collection,
+    Floats,
+    Mask,
+    NeighbourIndex,
+    Scores,
+    everyday_words,
+    named,
+    read_text,
+)
+from vidtag_plugins.refiners.default.context import Context
+from vidtag_plugins.refiners.default.matching import Background, Match, Signals, habits, typical_photos
+
+if TYPE_CHECKING:
+    from vidtag_plugins.refiners.default.photos import PhotoEvidence
+
+CALIBRATION = Path(__file__).with_name("calibration.json")
+
+Weights = Mapping[str, tuple[float, float]]
+"""Each signal's weight for a tag that the video carries, and for one that it does not."""
 
 
 @dataclass
 class Default:
-    """One calibrated probability from image-text similarity, regions, time and any photos' votes."""
+    """A calibrated probability from image-text similarity, regions, time and any photos' votes."""
+
+    calibration: Path | None = None
+    index: NeighbourIndex = named("exact")
 
     needs = ("text",)
 
+    def __post_init__(self) -> None:
+        self.calibration_ = json.loads(read_text(self.calibration or CALIBRATION))
+        self.photos_ = Collection.empty()
+
     def fit(self, reference: Collection) -> None:
-        self.reference_ = reference
+        self.photos_ = reference
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        block, texts = queries.blocks[candidates.text_block], candidates.vectors()
-        regions = None if block.regions is None else (unit(block.regions) @ texts.T).argmax(axis=1)
-        logits = 70 * (block.vectors @ texts.T - 0.11) + 2 * queries.carries(candidates.tags)
-        return Scores(1 / (1 + np.exp(-logits)), suggestion_threshold=0.6, regions=regions)
+        if not (len(queries) and len(candidates)):
+            return Scores(np.zeros((len(queries), len(candidates)), np.float32))
+        evidence = self.evidence(queries, candidates)
+        fitted = self.calibration_[evidence.kind]
+        logits = _weighted_sum(evidence.signals(), fitted["weights"], queries.carries(candidates.tags))
+        return Scores(
+            evidence.context.probabilities(logits),
+            threshold=fitted["threshold"],
+            suggestion_threshold=fitted["suggestion_threshold"],
+            neighbours=evidence.photos.neighbours.rows if evidence.photos else None,
+            regions=evidence.match.where,
+        )
+
+    def evidence(self, queries: Collection, candidates: Candidates) -> "Evidence":
+        photos = None
+        if len(self.photos_):
+            from vidtag_plugins.refiners.default.photos import PhotoEvidence  # loads SciPy
+
+            photos = PhotoEvidence(self.index, self.photos_, queries, candidates.text_block)
+        return Evidence(queries, candidates, photos)
+
+
+class Evidence:
+    def __init__(self, queries: Collection, candidates: Candidates, photos: "PhotoEvidence | None") -> None:
+        self.candidates, self.photos = candidates, photos
+        self.block = queries.blocks[candidates.text_block]
+        self.tags = candidates.vectors()
+        self.background = Background.of(candidates.vectors(everyday_words()))
+        self.match = Match.of(self.block, self.tags, self.background)
+        self.context = Context.of(queries)
+
+    @cached_property
+    def kind(self) -> str:
+        """Which of the fitted sets of weights suits the signals that there are."""
+        has_everything = self.block.regions is not None and typical_photos(self.block.model) is not None
+        return ("regions" if has_everything else "plain") + (" and photos" if self.photos else "")
+
+    def signals(self) -> Signals:
+        yield "bias", np.ones(1, np.float32)
+        yield "whole", self.match.whole
+        yield from self.context.signals("whole", self.match.whole, self.block.vectors)
+        if self.kind.startswith("regions"):
+            yield "best region", self.match.best_region
+            yield "mean region", self.match.mean_region
+            yield from self.context.signals("region", self.match.best_region, self.block.vectors)
+            yield from habits(self.block.model, self.tags, self.background)
+        if self.photos:
+            yield from self.photos.signals(self.candidates.tags)
+
+
+def _weighted_sum(signals: Signals, weights: Weights, carried: Mask) -> Floats:
+    logits = np.zeros(carried.shape, np.float32)
+    for name, signal in signals:
+        own, other = weights[name]
+        logits += signal * np.where(carried, np.float32(own), np.float32(other))
+    return logits

@@ -1,0 +1,208 @@
+"""Fits the default scorer's constants, and measures it with each video left out of its own fit.
+
+usage: fit_default.py typical PHOTOS                       writes typical_photos.npz
+       fit_default.py weights DATASET VOCABULARY PHOTOS    writes calibration.json
+       fit_default.py measure DATASET VOCABULARY PHOTOS    prints the cross-validated figures
+       fit_default.py ablate DATASET VOCABULARY PHOTOS     the same, without each group of signals
+
+PHOTOS is a tagged photo folder. DATASET has a truth.json whose moments cover the words in VOCABULARY.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.cluster import KMeans
+
+import vidtag
+from vidtag.analysis import analyse
+from vidtag.arrays import directions
+from vidtag.engine import Engine
+from vidtag.evaluation.measuring import Panel
+from vidtag.evaluation.running import Run
+from vidtag.photo_features import PhotoEmbedder
+from vidtag_plugins.refiners.default.context import sigmoid
+from vidtag_plugins.refiners.default.refiner import CALIBRATION
+
+CLUSTERS = 256
+PENALTY = 3.0
+THRESHOLD = 0.5
+SUGGESTION_ACCURACY = 0.92
+FIGURES = [
+    "f1",
+    "decoys_claimed",
+    "nonvisual_claimed",
+    "suggestion_accuracy",
+    "correct_suggestions",
+    "word_recall",
+]
+
+Dropped = Callable[[str], bool]
+ABLATIONS: dict[str, Dropped] = {
+    "regions": lambda name: "region" in name,
+    "the tag's habits": lambda name: name in ("usual", "spread", "peak"),
+    "nearby keyframes": lambda name: name.startswith("nearby"),
+    "alike keyframes": lambda name: name.startswith("alike"),
+    "the same shot": lambda name: name.startswith("same shot"),
+}
+PHOTO_ABLATIONS: dict[str, Dropped] = {
+    "votes": lambda name: name == "votes",
+    "prototypes": lambda name: name == "prototype",
+}
+
+
+@dataclass
+class Examples:
+    """A row for each judged pair of a moment and a tag."""
+
+    names: list[str]
+    signals: np.ndarray
+    visible: np.ndarray
+    own: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: list["Examples"]) -> "Examples":
+        columns = zip(*((part.signals, part.visible, part.own) for part in parts), strict=True)
+        return cls(parts[0].names, *map(np.concatenate, columns))
+
+
+def regress(signals: np.ndarray, visible: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """Logistic regression on top of `offset`. The penalty is on each signal's effect, whatever its unit."""
+    penalty = PENALTY * signals.var(axis=0) + 1e-6
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = signals @ weights + offset
+        value = np.logaddexp(0, logits).sum() - logits @ visible + penalty @ weights**2 / 2
+        return value, signals.T @ (sigmoid(logits) - visible) + penalty * weights
+
+    def curvature(weights: np.ndarray) -> np.ndarray:
+        p = sigmoid(signals @ weights + offset)
+        return (signals.T * (p * (1 - p))) @ signals + np.diag(penalty)
+
+    return minimize(loss, np.zeros(signals.shape[1]), jac=True, hess=curvature, method="trust-exact").x
+
+
+def fit(examples: Examples, dropped: Dropped, base: dict | None = None) -> dict:
+    """One set of weights. Those of `base` stay as they are, so photos move only the tags that they carry."""
+    fixed = base["weights"] if base else {}
+    weights = np.array([fixed.get(name, (0.0, 0.0)) for name in examples.names])
+    free = np.array([name not in fixed and not dropped(name) for name in examples.names])
+    for side, rows in enumerate([examples.own, ~examples.own]):
+        signals = examples.signals[rows]
+        weights[free, side] = regress(signals[:, free], examples.visible[rows], signals @ weights[:, side])
+    suggested = sigmoid(examples.signals[~examples.own] @ weights[:, 1])
+    order = np.argsort(-suggested)
+    accuracy = examples.visible[~examples.own][order].cumsum() / np.arange(1, len(order) + 1)
+    least = suggested[order][accuracy >= SUGGESTION_ACCURACY].min(initial=0.95)
+    return {
+        "threshold": THRESHOLD,
+        "suggestion_threshold": round(float(least), 2),
+        "weights": dict(zip(examples.names, weights.round(4).tolist(), strict=True)),
+    }
+
+
+class Study:
+    def __init__(self, dataset: Path, vocabulary: Path, photos: Path) -> None:
+        self.dataset = vidtag.read_dataset(dataset)
+        self.localizer = vidtag.Localizer(
+            vidtag.Settings(vocabulary=vocabulary, photos=photos, corrections=False)
+        )
+        self.scorer = self.localizer.refiner.plugin_object
+        self.videos: dict[str, vidtag.Video] = {}
+        self.photos: dict[str, vidtag.Collection] = {}
+        self.examples: dict[str, dict[str, Examples]] = {}
+        for name, labels in self.dataset.labels.items():
+            self._prepare(name, labels)
+
+    def _prepare(self, name: str, labels: vidtag.Labels) -> None:
+        engine, key = self.localizer.engine, vidtag.tag_key
+        video = self.videos[name] = self.localizer.fetch(self.dataset.sources[name], labels.tags)
+        own = [tag for tag in engine.filter_tags(list(map(vidtag.Tag, video.tags)), video) if not tag.reason]
+        tags = own + [
+            word for word in self.localizer.vocabulary if key(word.text) not in map(key, video.tags)
+        ]
+        with self.localizer.gatherer.start(video, [tag.query for tag in own]) as gathering:
+            self.photos[name] = gathering.finish().collection
+        analysis = analyse(engine, video.path)
+        starts = [keyframe.start for keyframe in analysis.timeline.keyframes]
+        rows = (np.searchsorted(starts, [moment.time for moment in labels.moments], "right") - 1).clip(0)
+        visible, unsure = (
+            np.array([[key(tag.text) in map(key, getattr(m, field)) for tag in tags] for m in labels.moments])
+            for field in ("visible", "unsure")
+        )
+        is_own = np.broadcast_to(np.arange(len(tags)) < len(own), visible.shape)
+        full = analysis.collection()
+        plain = replace(full, blocks={n: replace(block, regions=None) for n, block in full.blocks.items()})
+        for keyframes in (full, plain):
+            for photos in (vidtag.Collection.empty(), self.photos[name]):
+                self.scorer.fit(photos)
+                evidence = self.scorer.evidence(keyframes, engine.candidates([tag.query for tag in tags]))
+                signals = dict(evidence.signals())
+                table = [np.broadcast_to(s, (len(full), len(tags)))[rows][~unsure] for s in signals.values()]
+                examples = Examples(
+                    list(signals), np.stack(table, 1, dtype=float), visible[~unsure], is_own[~unsure]
+                )
+                self.examples.setdefault(evidence.kind, {})[name] = examples
+
+    def calibration(self, without: str | None = None, dropped: Dropped = lambda name: False) -> dict:
+        fitted: dict = {}
+        for kind, by_video in sorted(self.examples.items()):
+            examples = Examples.joined([rows for name, rows in by_video.items() if name != without])
+            fitted[kind] = fit(examples, dropped, fitted.get(kind.removesuffix(" and photos")))
+        return fitted
+
+    def cross_validate(self, dropped: Dropped = lambda name: False) -> dict[str, Run]:
+        runs = {"no photos": Run(), "photos": Run()}
+        for name, video in self.videos.items():
+            self.scorer.calibration_ = self.calibration(name, dropped)
+            runs["no photos"].results[name] = self.localizer.run(video, vidtag.Collection.empty())[0]
+            runs["photos"].results[name] = self.localizer.run(video, self.photos[name])[0]
+        return runs
+
+    def figures(self, run: Run) -> Mapping:
+        return vidtag.Evaluation.of(self.dataset, {"run": run}, Panel(self.localizer.engine, "video")).figures
+
+
+def fit_typical_photos(folder: Path) -> None:
+    (block,) = (
+        PhotoEmbedder(Engine(vidtag.Settings()).extractors)
+        .collect(vidtag.read_photo_folder(folder))
+        .blocks.values()
+    )
+    centres = KMeans(CLUSTERS, n_init=1, random_state=0).fit(block.vectors).cluster_centers_
+    np.savez(CALIBRATION.with_name("typical_photos.npz"), model=block.model, directions=directions(centres))
+
+
+def write_weights(study: Study) -> None:
+    text = json.dumps(study.calibration(), indent=1)
+    CALIBRATION.write_text(re.sub(r"\[\s+(\S+)\s+(\S+)\s+\]", r"[\1 \2]", text) + "\n", encoding="utf-8")
+
+
+def measure(study: Study) -> None:
+    print(
+        json.dumps({name: dict(study.figures(run)) for name, run in study.cross_validate().items()}, indent=1)
+    )
+
+
+def ablate(study: Study) -> None:
+    print("without", *FIGURES, sep=" | ")
+    for run, ablations in {"no photos": ABLATIONS, "photos": PHOTO_ABLATIONS}.items():
+        for name, dropped in ({f"nothing, {run}": lambda name: False} | ablations).items():
+            figures = study.figures(study.cross_validate(dropped)[run])
+            print(name, *(f"{figures[figure]:.3f}" for figure in FIGURES), sep=" | ", flush=True)
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["typical", photos]:
+            fit_typical_photos(Path(photos))
+        case ["weights" | "measure" | "ablate" as task, dataset, vocabulary, photos]:
+            study = Study(Path(dataset), Path(vocabulary), Path(photos))
+            {"weights": write_weights, "measure": measure, "ablate": ablate}[task](study)
+        case _:
+            sys.exit(__doc__)

@@ -1,0 +1,74 @@
+"""How well each picture, and each of its regions, matches a tag."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from vidtag import Block, Floats, Ints, unit
+
+Signals = Iterator[tuple[str, Floats]]
+"""Named arrays that broadcast to queries x tags. They come one at a time, as each may be large."""
+
+_ROWS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Background:
+    """Everyday words. Some pictures resemble every word, so a match is measured against theirs."""
+
+    mean: Floats
+    covariance: Floats
+
+    @classmethod
+    def of(cls, words: Floats) -> "Background":
+        centred = words - words.mean(axis=0)
+        return cls(words.mean(axis=0), centred.T @ centred / len(words))
+
+    def standard_scores(self, pictures: Floats, tags: Floats) -> Floats:
+        """Pictures x tags: how many standard deviations each tag stands above the everyday words."""
+        spread = np.sqrt(np.einsum("nd,nd->n", pictures @ self.covariance, pictures).clip(1e-12))
+        return (pictures / spread[:, None]) @ (tags - self.mean).T
+
+
+@dataclass(frozen=True)
+class Match:
+    """Queries x tags. Without regions, the whole picture is the only one."""
+
+    whole: Floats
+    best_region: Floats
+    mean_region: Floats
+    where: Ints
+
+    @classmethod
+    def of(cls, block: Block, tags: Floats, background: Background) -> "Match":
+        whole = background.standard_scores(block.vectors, tags)
+        if block.regions is None:
+            return cls(whole, whole, whole, np.zeros(whole.shape, np.uint8))
+        match = cls(whole, np.empty_like(whole), np.empty_like(whole), np.empty(whole.shape, np.uint8))
+        for start in range(0, len(whole), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            regions = unit(block.regions[rows])
+            scores = background.standard_scores(regions.reshape(-1, regions.shape[-1]), tags)
+            scores = scores.reshape(*regions.shape[:2], len(tags))
+            match.best_region[rows], match.mean_region[rows] = scores.max(axis=1), scores.mean(axis=1)
+            match.where[rows] = scores.argmax(axis=1)
+        return match
+
+
+def habits(model: str, tags: Floats, background: Background) -> Signals:
+    """How each tag scores on photos at large. "Sky" is a little like most of them, and "koala" very like a few."""
+    if (photos := typical_photos(model)) is not None:
+        scores = background.standard_scores(photos, tags)
+        yield "usual", scores.mean(axis=0)
+        yield "spread", scores.std(axis=0)
+        yield "peak", np.sort(scores, axis=0)[-3:].mean(axis=0)
+
+
+@cache
+def typical_photos(model: str) -> Floats | None:
+    """The centres of clusters of photos, if they were made with this model."""
+    with files(__package__).joinpath("typical_photos.npz").open("rb") as file, np.load(file) as arrays:
+        return unit(arrays["directions"]) if arrays["model"] == model else None
