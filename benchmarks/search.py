@@ -23,7 +23,13 @@ from vidtag.library.queries import TextQuery
 from vidtag.library.ranking import rank
 from vidtag.library.search import SHORTLIST
 
-ABSENT = ["giraffe", "submarine", "a bride and groom", "chess board", "hot air balloon", "tractor in a field", "sewing machine", "igloo", "saxophone", "dentist", "lighthouse", "camel in the desert", "bowling alley", "vacuum cleaner", "pyramid", "peacock", "windmill", "a baby in a cot", "ice hockey", "fire engine", "cactus", "washing machine", "harp", "kangaroo", "a snake on a branch", "library shelves", "canoe", "pumpkin", "wheelchair", "a dog on a skateboard"]
+ABSENT = (
+    *("giraffe", "submarine", "a bride and groom", "chess board", "hot air balloon", "tractor in a field"),
+    *("sewing machine", "igloo", "saxophone", "dentist", "lighthouse", "camel in the desert", "pyramid"),
+    *("bowling alley", "vacuum cleaner", "peacock", "windmill", "a baby in a cot", "ice hockey", "cactus"),
+    *("fire engine", "washing machine", "harp", "kangaroo", "a snake on a branch", "library shelves"),
+    *("canoe", "pumpkin", "wheelchair", "a dog on a skateboard"),
+)
 """Things that no title, tag or label of the data mentions."""
 
 
@@ -98,9 +104,7 @@ def main() -> None:
         keyframes = sum(video.keyframes for video in library.videos())
         budgets = {"re-ranked": SHORTLIST, "re-ranked, a quarter shortlisted": keyframes // 4}
         present = [word for word in data.words if (data.labels(word) == 1).any()]
-        print(
-            f"{len(data.truth)} videos, {keyframes} keyframes, {len(present)} words that are visible somewhere"
-        )
+        print(f"{len(data.truth)} videos, {keyframes} keyframes, {len(present)} visible words")
         precisions: dict[str, list[float]] = {}
         right = claimed = visible = answered = first_right = first_judged = 0
         for word in present:
@@ -121,9 +125,8 @@ def main() -> None:
         for name, values in precisions.items():
             print(f"mAP, {name}: {np.mean(values):.3f}")
         print(f"Moments within hits: precision {right / claimed:.3f}, recall {right / visible:.3f}")
-        print(
-            f"Words with a hit: {answered} of {len(present)}; first hit right: {first_right} of {first_judged} judged"
-        )
+        print(f"Words with a hit: {answered} of {len(present)}")
+        print(f"First hits that are right: {first_right} of {first_judged} that hold a labelled moment")
         absent = [*ABSENT, *(word for word in data.words if not data.labels(word).any())]
         wrong = [thing for thing in absent if library.search(thing)]
         print(f"Absent things with any hit: {len(wrong)} of {len(absent)} ({', '.join(wrong)})")

@@ -2,7 +2,8 @@
 
     python benchmarks/search_speed.py LIBRARY --keyframes 100000 [--per-video 200]
 
-If LIBRARY does not exist, it is made of noisy copies of the sample video's keyframes, at 35 kB each.
+If LIBRARY does not exist, it is made of noisy copies of the sample video's keyframes, at 21 kB each:
+the thumbnails, which a search does not read, are left out.
 """
 
 import argparse
@@ -39,13 +40,12 @@ def build(path: Path, keyframes: int, per_video: int) -> None:
             copy = replace(
                 copy, vectors=unit(copy.vectors + 0.01 * random.standard_normal(copy.vectors.shape))
             )
-            thumbnails = [analysis.thumbnails[row] for row in rows]
             video = replace(
                 analysis,
                 fingerprint=uuid.uuid4().hex,
                 timeline=timeline,
                 blocks={name: copy},
-                thumbnails=thumbnails,
+                thumbnails=(),
             )
             place = Location(f"clip://{number}", f"{number}.mp4", 0, 0, ())
             catalog.store(db, Entry(place, result, video, "", ""))
@@ -76,9 +76,7 @@ def main() -> None:
         subprocess.run(command, check=True, capture_output=True)
         walls.append(time.perf_counter() - started)
         cpus.append(sum(os.times()[2:4]) - before)
-    print(
-        f"{arguments.library.stat().st_size / 1e9:.1f} GB; seconds: {', '.join(f'{wall:.2f}' for wall in walls)}"
-    )
+    print(f"{arguments.library.stat().st_size / 1e9:.1f} GB; s: {', '.join(f'{wall:.2f}' for wall in walls)}")
     print(f"median {statistics.median(walls):.2f} s, of CPU {statistics.median(cpus):.2f} s")
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import clips
 from vidtag import Correction, Keyframe, Result, Span, TagResult, VideoFacts, VidtagError, localize
 from vidtag.library.overrides import corrected
 
@@ -41,6 +42,19 @@ def test_it_survives_a_move_a_removal_and_indexing_again(library, videos):
     moved = (videos / "home").rename(videos / "away")
     library.index(moved)
     assert library.result(moved / "a.mp4")["red"].verdict == "not-seen"
+
+
+def test_it_follows_a_file_that_is_saved_again_but_not_another_video_of_that_name(
+    library, videos, picture_of
+):
+    path = videos / "home/a.mp4"
+    library.correct(path, "red", 0, 2, present=False)
+    path.write_bytes(path.read_bytes() + bytes(8))
+    library.index(path)
+    assert library.corrections()[0].video == library.result(path).video.fingerprint
+    clips.write_shots(path, [picture_of("blue", 1)])
+    library.index(path)
+    assert library.corrections()[0].video != library.result(path).video.fingerprint
 
 
 def test_a_name_is_taught_from_a_video_that_was_never_indexed(empty, videos, spans, ranges):

@@ -37,9 +37,10 @@ def test_neighbouring_hits_are_one(library, settings, ranges):
     assert ranges(hits) == [("a.mp4", 0, 6), ("b.mp4", 0, 4), ("c.mp4", 0, 4)]
 
 
-def test_a_picture(library, tmp_path, picture_of, ranges):
+def test_a_picture(library, tmp_path, picture_of, ranges, run, flags):
     Image.fromarray(picture_of("blue", 99)).save(path := tmp_path / "example.png")
     assert ranges(library.search(picture=path)) == [("a.mp4", 4, 6), ("c.mp4", 0, 2)]
+    assert len(run("search", path, *flags).stdout.splitlines()) == 2
 
 
 def test_vectors_of_different_models_are_never_compared(library, videos, settings, ranges, caplog):

@@ -6,17 +6,20 @@ import click
 
 from vidtag.commands.options import FILE, json_option, library_option, method_option, plugin_options
 
+PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic")
 EXAMPLES = """\b
 Examples:
   vidtag search "dog on a beach"
-  vidtag search --picture rex.jpg --folder ~/Videos/2024
+  vidtag search rex.jpg --folder ~/Videos/2024
   vidtag search sunset -o hits.html -o hits.otio -o clips:sunsets
 """
 
 
 @click.command("search", epilog=EXAMPLES)
 @click.argument("words", metavar="QUERY", nargs=-1)
-@click.option("--picture", type=FILE, help="Find what looks like this picture, in place of a query.")
+@click.option(
+    "--picture", "--image", type=FILE, help="Find what looks like this picture, in place of a query."
+)
 @click.option("--folder", "folders", metavar="FOLDER", multiple=True, help="Only videos under this folder.")
 @click.option("--category", "categories", metavar="NAME", multiple=True, help="Only videos of this category.")
 @click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most hits.")
@@ -50,7 +53,7 @@ def command(
 ) -> None:
     """Find time ranges in the indexed videos.
 
-    QUERY is any words, whether or not a video has them as a tag.
+    QUERY is any words, whether or not a video has them as a tag, or a picture's file name.
     """
     if bool(words) == bool(picture):
         raise click.UsageError("Give either a query or --picture.")
@@ -60,6 +63,9 @@ def command(
     from vidtag.reporting import printable, show_progress
 
     text = " ".join(words) if words else None
+    if text and text.lower().endswith(PICTURE_ENDINGS):
+        picture = Path(text)
+        text = None
     label = picture.name if picture else str(text)
     with show_progress():
         library = Library(**settings)

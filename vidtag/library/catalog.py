@@ -84,13 +84,10 @@ def store(db: Database, entry: Entry, copies: Sequence[Location] = ()) -> None:
     result, facts, video = entry.result, entry.result.video, entry.analysis.fingerprint
     earlier = locations(db, video)
     db.execute("delete from videos where id = ?", [video])
-    row = {
-        name: getattr(facts, name)
-        for name in ("duration", "url", "frame_rate", "width", "height", "timecode")
-    }
-    row |= {"id": video, "title": printable(facts.title), "category": _printable(facts.category)}
+    row = {name: getattr(facts, name) for name in ("duration", "frame_rate", "width", "height")}
+    row |= {name: _printable(getattr(facts, name)) for name in ("title", "category", "url", "timecode")}
     row |= {"partial": result.partial, "lacking": json.dumps(result.lacking)}
-    row |= {"sha256": entry.sha256, "recipe": entry.recipe}
+    row |= {"id": video, "sha256": entry.sha256, "recipe": entry.recipe}
     db.execute(f"insert into videos ({', '.join(row)}) values ({', '.join('?' * len(row))})", [*row.values()])
     shots = ((video, number, shot.start, shot.end) for number, shot in enumerate(result.shots))
     db.conn.executemany("insert into shots values (?, ?, ?, ?)", shots)
@@ -99,6 +96,7 @@ def store(db: Database, entry: Entry, copies: Sequence[Location] = ()) -> None:
     for location in [*(place for place in earlier if not place.is_vacated()), entry.location, *copies]:
         place(db, video, location)
     drop_homeless(db)
+    corrections.inherit(db, entry.location.source, entry.analysis)
     for correction in corrections.read(db, video):
         corrections.keep_examples(db, entry.analysis, correction)
     tabulate(db, video, result)
@@ -147,7 +145,10 @@ def tabulate(db: Database, video: str, result: Result | None = None) -> None:
             db.execute(f"delete from {table} where video = ?", [video])
         db.conn.executemany(
             "insert into tags values (?, ?, ?, ?, ?, ?)",
-            ((video, printable(t.tag), t.origin, t.verdict, _printable(t.core), t.reason) for t in tags),
+            (
+                (video, printable(t.tag), t.origin, t.verdict, *map(_printable, (t.core, t.reason)))
+                for t in tags
+            ),
         )
         db.conn.executemany(
             "insert into spans values (?, ?, ?, ?, ?, ?)",
@@ -157,9 +158,10 @@ def tabulate(db: Database, video: str, result: Result | None = None) -> None:
 
 def under(db: Database, source: str) -> list[tuple[str, str]]:
     """The source and video of the place itself, or of each place under a folder."""
-    folder = printable(source).rstrip(os.sep) + os.sep
+    source = source.encode(errors="replace").decode()
+    folder = source.rstrip(os.sep) + os.sep
     sql = "select source, video from locations where source = ? or substr(source, 1, ?) = ? order by source"
-    return db.execute(sql, [source.encode(errors="replace").decode(), len(folder), folder]).fetchall()
+    return db.execute(sql, [source, len(folder), folder]).fetchall()
 
 
 def locations(db: Database, video: str) -> list[Location]:

@@ -1,8 +1,10 @@
 """Indexing on a Dask cluster. Workers return each video's entry, and only the client writes the library."""
 
+# mypy: allow-untyped-calls
+
 import uuid
-from collections.abc import Generator, Sequence
-from concurrent.futures import CancelledError
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Lock
@@ -10,7 +12,7 @@ from typing import Any
 
 from vidtag.errors import VidtagError, one_line
 from vidtag.library.catalog import Entry
-from vidtag.library.indexing import Order, index_video, recipe_of
+from vidtag.library.indexing import Answers, Order, index_video, recipe_of
 from vidtag.library.planning import Job, Outcome
 from vidtag.pipeline import Localizer
 from vidtag.reporting import log
@@ -26,43 +28,46 @@ _one_at_a_time = Lock()  # a video keeps all of a worker's cores busy
 _localizers: dict[str, Localizer] = {}
 
 
-def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Generator[tuple[Job, Entry | Outcome]]:
+def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Answers:
     """Each job with its answer, as they finish. Dask gives a lost worker's job to another."""
-    order = replace(order, settings=_with_full_paths(order.settings))
-    waiting = list(reversed(jobs))
-    with _connect(address) as client:
-        if not client.nthreads():
-            log.info("Waiting for a worker to join %s.", address)
-        running: dict[Future, Job] = {}
-        finished = as_completed(loop=client.loop)
-        while waiting or running:
-            # Only a few are sent ahead, or the answers would pile up in the workers' memory.
-            while waiting and len(running) < _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values())):
-                job = waiting.pop()
-                future = client.submit(_work, order, job.source, key=f"vidtag-{uuid.uuid4().hex}")
-                running[future] = job
-                finished.add(future)
-            future = next(finished)
-            job = running.pop(future)
-            try:
-                answer = future.result()
-            except KilledWorker:
-                answer = Outcome(
-                    job.source, "failed", "Each worker that tried it died. Give them more memory."
-                )
-            except (CancelledError, OSError) as error:
-                raise VidtagError(f"Lost the scheduler at {address}. Start it, and run again.") from error
-            future.release()
-            yield job, answer
-
-
-def _connect(address: str) -> Client:
     try:
-        return Client(address, set_as_default=False)
+        client = Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise VidtagError(
             f"Cannot reach a Dask scheduler at {address} ({one_line(error)}). Check that it is running."
         ) from error
+    with client:
+        if not client.nthreads():
+            log.info("Waiting for a worker to join %s.", address)
+        try:
+            yield from _dispatch(client, replace(order, settings=_with_full_paths(order.settings)), jobs)
+        except VidtagError:
+            raise
+        except Exception as error:
+            raise VidtagError(
+                f"The cluster at {address} failed ({one_line(error)}). Check that the scheduler is running "
+                "and that each worker has this version of vidtag, then run again."
+            ) from error
+
+
+def _dispatch(client: Client, order: Order, jobs: Sequence[Job]) -> Answers:
+    waiting, finished = deque(jobs), as_completed(loop=client.loop)
+    running: dict[Future[Entry | Outcome], Job] = {}
+    while waiting or running:
+        # Only a few are sent ahead, or the answers would pile up in the workers' memory.
+        room = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values()))
+        while waiting and len(running) < room:
+            job = waiting.popleft()
+            future = client.submit(_work, order, job.source, key=f"vidtag-{uuid.uuid4().hex}")
+            running[future] = job
+            finished.add(future)
+        job = running.pop(future := next(finished))
+        try:
+            answer = future.result()
+        except KilledWorker:
+            answer = Outcome(job.source, "failed", "Each worker that tried it died. Give them more memory.")
+        future.release()
+        yield job, answer
 
 
 def _work(order: Order, source: str) -> Entry | Outcome:

@@ -63,9 +63,9 @@ def _find(name: str, places: dict[str, str], near: Path | None) -> tuple[str, st
     if not Path(source).is_absolute():
         return source, places.get(source)
     bare = PureWindowsPath(name).name  # a page may have been saved on another system
-    for guess in [source, *([near / name, near / bare] if near and source not in places else [])]:
+    for guess in [Path(source), *([near / name, near / bare] if near and source not in places else [])]:
         if os.path.isfile(guess):  # noqa: PTH113 - Path.is_file raises for a name that is too long
-            return catalog.canonical(guess), fingerprint(Path(guess))
+            return catalog.canonical(guess), fingerprint(guess)
     if source not in places and (near or bare == name):
         namesakes = [place for place in places if Path(place).name == bare]
         if len({places[place] for place in namesakes}) > 1:

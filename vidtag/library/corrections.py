@@ -7,13 +7,14 @@ import numpy as np
 from sqlite_utils import Database
 
 from vidtag.analysis import Analysis
-from vidtag.arrays import directions
+from vidtag.arrays import directions, unit
 from vidtag.library import vectors
 from vidtag.library.overrides import Correction, keyframes_within
 from vidtag.result import Keyframe
 from vidtag.tags import tag_key
 
 EXAMPLES_PER_CORRECTION = 8
+_SAME_PICTURE = 0.97
 _COLUMNS = 'id, video, source, tag, start, "end", present'
 
 
@@ -45,6 +46,26 @@ def add(db: Database, analysis: Analysis, correction: Correction) -> Correction:
 
 def forget(db: Database, ids: Iterable[int]) -> None:
     db.conn.executemany("delete from corrections where id = ?", ([number] for number in ids))
+
+
+def inherit(db: Database, source: str, analysis: Analysis) -> None:
+    """Give a video the corrections of the file that it replaced, where it shows the same at the same times.
+
+    Editing a file's metadata, or downloading it again, changes its fingerprint and nothing on screen.
+    """
+    blocks = {block.model: block.vectors for block in vectors.searchable(analysis)}
+    cosines: dict[int, list[float]] = {}
+    for number, model, time, views in db.execute(
+        "select id, model, time, directions from corrections join examples on correction = id"
+        " where source = ? and video not in (select id from videos)",
+        [source],
+    ):
+        if model in blocks:
+            [row, *_] = keyframes_within(analysis.timeline.keyframes, time, time + 1e-3)
+            whole = unit(np.frombuffer(views, np.int8, count=blocks[model].shape[1]))
+            cosines.setdefault(number, []).append(blocks[model][row] @ whole)
+    same = [(analysis.fingerprint, number) for number, own in cosines.items() if min(own) > _SAME_PICTURE]
+    db.conn.executemany("update corrections set video = ? where id = ?", same)
 
 
 def example_rows(keyframes: Sequence[Keyframe], start: float, end: float) -> list[int]:

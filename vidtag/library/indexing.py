@@ -1,10 +1,12 @@
 """Adding videos to the library, one whole video at a time."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 from vidtag import cache
 from vidtag.errors import VidtagError
@@ -17,6 +19,9 @@ from vidtag.pipeline import Localizer, Tags
 from vidtag.reporting import log, progress
 from vidtag.settings import Settings
 from vidtag.tags import split_tags
+from vidtag.terminal.text import clock
+
+Answers = Generator[tuple[Job, Entry | Outcome], None, None]
 
 
 @dataclass(frozen=True)
@@ -49,15 +54,7 @@ def index(
         answers = on_cluster(scheduler, order, plan.jobs)
     else:
         answers = ((job, index_video(localizer, order, job.source)) for job in plan.jobs)
-    usual = _usual_size(plan.jobs)
-    with closing(answers), progress("Indexing", sum(job.size or usual for job in plan.jobs)) as advance:
-        for number, (job, answer) in enumerate(answers, 1):
-            done = [_reported(outcome) for outcome in _stored(library, job, answer)]
-            if done[0].status == "indexed":
-                log.info("Indexed %s (%d of %d)", job.source, number, len(plan.jobs))
-            outcomes += done
-            advance(job.size or usual)
-    return outcomes
+    return outcomes + _store_all(library, plan.jobs, answers)
 
 
 def index_video(localizer: Localizer, order: Order, source: str) -> Entry | Outcome:
@@ -70,7 +67,7 @@ def index_video(localizer: Localizer, order: Order, source: str) -> Entry | Outc
         if location.size != video.path.stat().st_size:
             raise VidtagError(f"{source} changed while it was read. Index it again once it is complete.")
         return Entry(location, replace(result, thumbnails=()), analysis, digest, order.recipe)
-    except (VidtagError, OSError) as error:
+    except Exception as error:  # noqa: BLE001 - whatever is wrong with one video, the rest go on
         return failure(source, error)
     finally:
         cache.trim()
@@ -88,6 +85,23 @@ def recipe_of(localizer: Localizer, tags: Tags) -> str:
     return cache.cache_key(
         json.dumps([choices, models, words, photos, settings.online, given], sort_keys=True)
     )
+
+
+def _store_all(library: Path, jobs: Sequence[Job], answers: Answers) -> list[Outcome]:
+    # The time left is reckoned from bytes. A download's are not yet known.
+    usual = fmean([job.size for job in jobs if job.size] or [1])
+    total, done, started = sum(job.size or usual for job in jobs), 0.0, time.monotonic()
+    outcomes: list[Outcome] = []
+    with closing(answers), progress("Indexing", total) as advance:
+        for number, (job, answer) in enumerate(answers, 1):
+            outcomes += map(_reported, _stored(library, job, answer))
+            advance(job.size or usual)
+            done += job.size or usual
+            left = (time.monotonic() - started) * (total - done) / done
+            if isinstance(answer, Entry):
+                more = f", about {clock(left, 0)} left" if number < len(jobs) else ""
+                log.info("Indexed %s (%d of %d%s)", job.source, number, len(jobs), more)
+    return outcomes
 
 
 def _stored(library: Path, job: Job, answer: Entry | Outcome) -> Iterator[Outcome]:
@@ -111,9 +125,3 @@ def _reported(outcome: Outcome) -> Outcome:
         named = outcome.source in outcome.problem
         log.warning("%s", outcome.problem if named else f"{outcome.source}: {outcome.problem}")
     return outcome
-
-
-def _usual_size(jobs: Sequence[Job]) -> float:
-    """The time left is reckoned from bytes, and a download's are not yet known."""
-    sizes = [job.size for job in jobs if job.size]
-    return sum(sizes) / len(sizes) if sizes else 1

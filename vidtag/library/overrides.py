@@ -7,6 +7,9 @@ from vidtag.result import Keyframe, Result, Span, TagResult
 from vidtag.spans import with_spans, with_tags
 from vidtag.tags import tag_key
 
+_SLIVER = 0.051
+"""Times are shown to a tenth of a second, so a range that was copied from them may leave this much."""
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -24,7 +27,8 @@ class Correction:
 
 def corrected(result: Result, corrections: Iterable[Correction]) -> Result:
     """The result with its video's corrections laid over it, in order."""
-    own = [correction for correction in corrections if correction.video == result.video.fingerprint]
+    address = "://" in result.video.source and result.video.source  # each download may be another file
+    own = [c for c in corrections if c.video == result.video.fingerprint or c.source == address]
     if not own:
         return result
     tags = [*result.tags, *result.near_misses]
@@ -73,10 +77,6 @@ def keyframes_within(keyframes: Sequence[Keyframe], start: float, end: float) ->
         return inside
     overlaps = [min(keyframe.end, end) - max(keyframe.start, start) for keyframe in keyframes]
     return [overlaps.index(max(overlaps))] if overlaps else []
-
-
-_SLIVER = 0.051
-"""Times are shown to a tenth of a second, so a range that was copied from them may leave this much."""
 
 
 def _with_own_keyframe(span: Span, tag: TagResult, keyframes: Sequence[Keyframe]) -> Span:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from vidtag.errors import VidtagError
+from vidtag.errors import VidtagError, one_line
 from vidtag.files import fingerprint
 from vidtag.library import catalog
 from vidtag.library.catalog import Location
@@ -38,10 +38,12 @@ class Job:
     """Other files in this run with the same contents."""
 
 
-def failure(source: str, error: VidtagError | OSError) -> Outcome:
+def failure(source: str, error: Exception) -> Outcome:
+    if isinstance(error, VidtagError):
+        return Outcome(source, "failed", str(error))
     if isinstance(error, OSError):
         return Outcome(source, "failed", f"Cannot read {source}: {error.strerror or error}. Check the file.")
-    return Outcome(source, "failed", str(error))
+    return Outcome(source, "failed", f"{one_line(error)}. To see where, localize it with --debug.")
 
 
 def whole_hash(path: Path) -> str:

@@ -55,7 +55,7 @@ class Taught:
         shown, judged = shown[np.ix_(rows, columns)], judged[np.ix_(rows, columns)]
         if queries.blocks.keys() <= examples.blocks.keys():
             untagged = replace(examples, tags=[()] * len(rows))  # or the base would be told the answer
-            taught = replace(candidates, tags=[candidates.tags[column] for column in columns])
+            taught = replace(candidates, tags=[candidates.tags[column] for column in columns.tolist()])
             guesses = self.base.score(untagged, taught).values
         else:  # the base may need the other features, so take it to have been wrong
             guesses = np.where(shown, 0.0, 0.9)
