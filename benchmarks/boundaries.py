@@ -11,8 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import av
-from edits import HEIGHT, WIDTH, Editor, read_takes, split_videos
+from edits import Editor, encode, read_takes, split_videos
 
 from vidtag import Settings
 from vidtag.engine import Engine
@@ -27,12 +26,7 @@ def generate(videos: Path, folder: Path) -> dict[Path, dict]:
     for seed in range(EDITS):
         path, rate = folder / f"{seed}.mp4", (24, 25, 30)[seed % 3]
         frames, cuts, gradual = Editor(takes, [], rate, seed).edit(EDIT_SECONDS)
-        with av.open(path, "w") as container:
-            stream = container.add_stream("libx264", rate, {"preset": "faster", "crf": "26", "threads": "1"})
-            stream.width, stream.height = 2 * WIDTH, 2 * HEIGHT
-            for pixels in frames:
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
-            container.mux(stream.encode())
+        encode(frames, rate, path)
         truth[path] = {"fps": rate, "cuts": cuts, "gradual": gradual}
     return truth
 

@@ -57,6 +57,15 @@ def read_photo(path: Path) -> Take:
     return Take(photo[None], 1, path.name)
 
 
+def encode(frames: np.ndarray, rate: int, path: Path) -> None:
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", rate, {"preset": "faster", "crf": "26", "threads": "1"})
+        stream.width, stream.height = 2 * WIDTH, 2 * HEIGHT
+        for pixels in frames:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        container.mux(stream.encode())
+
+
 class Editor:
     def __init__(self, takes: list[Take], photos: list[Take], rate: float, seed: int) -> None:
         self.takes, self.photos, self.rate = takes, photos, rate

@@ -12,8 +12,8 @@ from torch import nn
 from vidtag_plugins.detectors import transitions
 from vidtag_plugins.detectors.signals import RATE, REACH, signals
 
-EDITS, EDIT_SECONDS = 600, 25
-CHANNELS, STEPS, BATCH, WINDOW = 32, 5000, 32, 80
+EDITS, EDIT_SECONDS = 800, 20
+CHANNELS, STEPS, BATCH, WINDOW = 32, 7000, 32, 80
 RGB_TO_YUV = np.array([[0.257, 0.504, 0.098, 16], [-0.148, -0.291, 0.439, 128], [0.439, -0.368, -0.071, 128]])
 
 
@@ -23,7 +23,7 @@ def example(editor: Editor) -> tuple[np.ndarray, np.ndarray]:
     frames, cuts, gradual = editor.edit(EDIT_SECONDS)
     ticks = np.arange(len(frames) * RATE // editor.rate) * editor.rate / RATE
     shown = (ticks - editor.random.choice([0, 0.6]) * editor.random.random(len(ticks))).clip(0).astype(int)
-    shown = np.maximum.accumulate(shown)
+    shown = np.pad(np.maximum.accumulate(shown), REACH + sum(transitions.DILATIONS), "edge")
     small = (cv2.resize(frames[n], (64, 36), interpolation=cv2.INTER_LINEAR) for n in shown)
     thumbnails = np.array([cv2.transform(pixels, RGB_TO_YUV).transpose(2, 0, 1) for pixels in small])
     targets = np.zeros((len(shown), 2), np.float32)

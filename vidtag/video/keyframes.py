@@ -10,6 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from vidtag.arrays import Image
+from vidtag.video.appearances import Lookout
 from vidtag.video.frame import Frame, Transition
 from vidtag.video.stretches import CANDIDATES, Sample, Stretch
 
@@ -19,8 +20,6 @@ SHORTEST_STRETCH = 1.0
 """Seconds. Only a shorter shot, or a blank, makes a shorter stretch."""
 DRIFT_BUDGET = 2.0
 """A stretch ends when its drift reaches this: so many seconds with all of the picture changed."""
-APPEARANCE_AREA = 0.015
-"""In a still picture, a lasting change to this share of it starts a new stretch at once."""
 
 _SHORTEST_BLANK = 0.4
 _SUDDEN_LEVELS = 20
@@ -39,9 +38,8 @@ class Chooser:
         self._waiting: deque[Sample] = deque()
         self._boundaries: list[float] = []
         self._stretch: Stretch | None = None
-        self._undisturbed: Stretch | None = None
-        """The still stretch that something came into. When the picture returns to it, the thing has left."""
-        self._follows_blank = False
+        self._lookout = Lookout()
+        self._follows_blank = True
 
     def add_frame(self, frame: Frame) -> None:
         if self._waiting and not _is_news(frame, self._waiting[-1].frame):
@@ -66,7 +64,7 @@ class Chooser:
         assert self._stretch
         for boundary in self._boundaries[:-1]:
             self._start(boundary, self._stretch.last)
-        if not self._close(duration, before_blank=False) and not self.stretches:
+        if not self._close(duration, before_blank=True) and not self.stretches:
             self._keep(self._stretch, duration)
 
     def _place(self, sample: Sample) -> None:
@@ -77,7 +75,7 @@ class Chooser:
         passed = list(takewhile(lambda boundary: boundary <= sample.time, self._boundaries))
         del self._boundaries[: len(passed)]
         if passed:
-            self._undisturbed = None
+            self._lookout = Lookout()
             # A shot that is too short to have been sampled looks much like the sample before it.
             for boundary in passed[:-1]:
                 self._start(boundary, self._stretch.last)
@@ -92,23 +90,12 @@ class Chooser:
 
     def _departs(self, stretch: Stretch, sample: Sample) -> bool:
         """Whether the picture has become another, with enough of the shot left to be worth a keyframe."""
-        if sample.in_transition or sample.time - stretch.start < SHORTEST_STRETCH:
-            return False
-        if self._boundaries and self._boundaries[0] < sample.time + SHORTEST_STRETCH:
+        if sample.in_transition:
             return False
         coming = self._coming(sample, SHORTEST_STRETCH)
-        if any(later.blank for later in coming):
-            return False
-        if self._undisturbed and self._undisturbed.disturbance([sample]) < APPEARANCE_AREA / 3:
-            self._undisturbed = None
-            return True
-        if (
-            stretch.disturbance([sample]) >= APPEARANCE_AREA
-            and stretch.disturbance(coming) >= APPEARANCE_AREA
-        ):
-            self._undisturbed = stretch
-            return True
-        return stretch.drift >= DRIFT_BUDGET
+        due = self._lookout.notices(coming) or stretch.drift >= DRIFT_BUDGET
+        ending = self._boundaries and self._boundaries[0] < sample.time + SHORTEST_STRETCH
+        return due and sample.time - stretch.start >= SHORTEST_STRETCH and not (ending or coming[-1].blank)
 
     def _coming(self, sample: Sample, seconds: float) -> list[Sample]:
         return [sample, *takewhile(lambda later: later.time < sample.time + seconds, self._waiting)]

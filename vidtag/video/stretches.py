@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from vidtag.arrays import Floats, Mask
+from vidtag.arrays import Floats
 from vidtag.video.frame import Frame
 
 CANDIDATES = 6
 """How many of its frames a stretch keeps to choose from."""
-
-_CHANGED_LEVELS = 14
-_STILL_LEVELS = 4
-_STILL_SHARE = 0.5
+CHANGED_LEVELS = 14
+"""A cell has visibly changed when its brightness or colour has moved this far, of 255."""
 
 
 class Sample:
@@ -28,10 +25,6 @@ class Sample:
         rows = planes[:, ::2] + planes[:, 1::2]
         self.cells: Floats = ((rows[..., ::2] + rows[..., 1::2]) / 4).reshape(3, -1)
         self.in_transition = False
-
-    def changed(self, cells: Floats) -> Mask:
-        """For each cell, whether it differs visibly from that of `cells`."""
-        return np.abs(self.cells - cells).max(axis=0) > _CHANGED_LEVELS
 
     @cached_property
     def sharpness(self) -> float:
@@ -47,7 +40,7 @@ class Stretch:
         self.drift = 0.0
         """The share of the picture that differs from its beginning, summed over its seconds."""
         self._first = self.last = first
-        self._count, self._mean, self._scatter = 1, first.cells.copy(), np.zeros_like(first.cells)
+        self._count, self._mean = 1, first.cells.copy()
         self._candidates = [first]
 
     @property
@@ -57,24 +50,15 @@ class Stretch:
     def add(self, sample: Sample) -> None:
         if self._first.in_transition:
             self._first = sample
-        changed = sample.changed(self._first.cells)
+        changed = np.abs(sample.cells - self._first.cells).max(axis=0) > CHANGED_LEVELS
         self.drift += np.count_nonzero(changed) / changed.size * (sample.time - self.last.time)
         self.last = sample
         self._count += 1
-        deviation = sample.cells - self._mean
-        self._mean += deviation / self._count
-        self._scatter += deviation * (sample.cells - self._mean)
+        self._mean += (sample.cells - self._mean) / self._count
         self._candidates.append(sample)
         if len(self._candidates) > CANDIDATES:
             closest = min(pairwise(self._candidates), key=lambda pair: pair[1].time - pair[0].time)
             self._candidates.remove(min(closest, key=lambda c: (not c.in_transition, c.sharpness)))
-
-    def disturbance(self, samples: Sequence[Sample]) -> float:
-        """The least share of the picture that was still and differs in a sample. 0 if most of it moved."""
-        still = self._scatter.max(axis=0) < self._count * _STILL_LEVELS**2
-        if np.count_nonzero(still) < _STILL_SHARE * still.size:
-            return 0.0
-        return min(np.count_nonzero(sample.changed(self._mean) & still) for sample in samples) / still.size
 
     def take_best(self, end: float) -> Frame:
         """The frame that is clear of transitions, typical, sharp and near the middle. The rest are let go."""
