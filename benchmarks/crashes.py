@@ -6,6 +6,7 @@ Every other kill waits for a write to begin, as few random moments would fall wi
 """
 
 import argparse
+import os
 import random
 import sqlite3
 import subprocess
@@ -15,7 +16,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from vidtag import Library
+from vidtag import Library, home
 
 TABLES = ("shots", "keyframes", "thumbnails", "results", "tags", "spans", "vectors", "regions")
 
@@ -45,6 +46,8 @@ def main() -> None:
     arguments = parser.parse_args()
     chance, folder = random.Random(0), arguments.folder
     with tempfile.TemporaryDirectory() as scratch:
+        # A cache of its own that keeps nothing, so that every run decodes.
+        os.environ.update(VIDTAG_MODELS=str(home("models")), VIDTAG_HOME=scratch, VIDTAG_CACHE_GB="0")
         calm, library = (Library(Path(scratch, name)) for name in ("calm.db", "killed.db"))
         first = calm.engine.source_for(str(folder)).members(str(folder))[0]
         for each in (calm, library):

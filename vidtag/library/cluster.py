@@ -2,6 +2,7 @@
 
 # mypy: allow-untyped-calls
 
+import logging
 import uuid
 from collections import deque
 from collections.abc import Sequence
@@ -30,6 +31,7 @@ _localizers: dict[str, Localizer] = {}
 
 def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Answers:
     """Each job with its answer, as they finish. Dask gives a lost worker's job to another."""
+    logging.getLogger("distributed.client").addFilter(_has_no_traceback)
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -81,6 +83,11 @@ def _work(order: Order, source: str) -> Entry | Outcome:
             _localizers.clear()
             _localizers[key] = localizer
         return index_video(_localizers[key], order, source)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """Dask logs one for a lost scheduler, which is then raised and explained."""
+    return not record.exc_info
 
 
 def _with_full_paths(settings: Settings) -> Settings:
