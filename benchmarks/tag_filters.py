@@ -27,7 +27,7 @@ def measure(engine: Engine, dataset: Path) -> None:
     for kind, tags in sorted(kinds.items()):
         unlisted = [tag for tag in tags if tag_key(tag.query) not in listed]
         print(
-            f"{kind}: {share_filtered(tags)} filtered; of those in no labelled list, {share_filtered(unlisted)}"
+            f"{kind}: {share_filtered(tags)} filtered; not in the labelled list: {share_filtered(unlisted)}"
         )
         if mistakes := [tag.text for tag in tags if (tag.reason is None) == (kind == "nonvisual")]:
             print(f"  {'kept' if kind == 'nonvisual' else 'filtered'}: {', '.join(mistakes)}")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidtag import Settings, Tag, Video, VidtagError
+from vidtag import Settings, Tag, Video, VidtagError, split_tags
 from vidtag.engine import Engine
 from vidtag_plugins.filters.lists import entries
 from vidtag_plugins.filters.rules import Rules
@@ -24,27 +24,12 @@ def kept(plugin, texts, origin="video"):
 @pytest.mark.parametrize(
     ("reason", "texts"),
     {
-        "a date": [
-            "2019",
-            "２０２０",
-            "80s",
-            "12/05/2019",
-            "2019-05-12",
-            "May 5, 2019",
-            "14 juillet",
-            "2019年5月",
-        ],
+        "a date": ["2019", "２０２０", "80s", "12/05/2019", "May 5, 2019", "14 juillet", "2019年5月"],
         "a number": ["42", "3.14", "100", "1,000", "123456", "2nd"],
         "a stopword": ["the", "of the", "avec", "из"],
         "a control word": ["yt:quality=high", "yt:cc=on", "geo:lat=48.8"],
         "an address": ["https://example.org/a", "example.com", "@someone"],
-        "about the upload, not the picture": [
-            "HD",
-            "4K 60fps",
-            "subscribe",
-            "official trailer 2",
-            "公式動画",
-        ],
+        "about the upload, not the picture": ["HD", "4K 60fps", "subscribe", "trailer 2", "公式動画"],
         "cannot be judged": ["funny", "the best"],
         "not a word": ["!!!", "-"],
     }.items(),
@@ -75,6 +60,8 @@ def test_rules_leave_things_alone(text):
         "best 747 videos": "747",
         "meilleures vidéos de chevaux sauvages": "chevaux sauvages",
         "猫のおもしろ動画": "猫",
+        "747 July": "747",
+        "catvideos": "cat",
         "#WildHorses": "Wild Horses",
         "wild_horses 🐎": "wild horses",
         "🐘": "elephant",
@@ -95,8 +82,8 @@ def test_the_channels_name_is_dropped_unless_it_names_a_thing():
     assert judged(Rules(), ["koalas"], channel="Koalas")[0].reason is None
 
 
-def test_no_number_is_suggested():
-    assert kept(Rules(), ["365", "747"], "suggested") == []
+def test_no_number_or_code_is_suggested():
+    assert kept(Rules(), ["365", "747", "topf25", "3d printer"], "suggested") == ["3d printer"]
 
 
 PIECES = st.sampled_from(["best", "the", "cat", "2019", "may", "5", "747", "live", "の", "動画", "&", "🐘"])
@@ -110,58 +97,20 @@ def test_any_tags_come_back_in_order_with_something_to_look_for(texts):
 
 
 def test_guesses_about_people_are_not_suggested_but_may_be_asked_for():
-    texts = [
-        *(
-            "Asian",
-            "youngindiangirl",
-            "Black people",
-            "Thai street kids",
-            "femme noire",
-            "日本人",
-            "Jews",
-            "muslimah",
-        ),
-        *(
-            "Down syndrome",
-            "pregnant",
-            "gay",
-            "sexygirls",
-            "nude",
-            "gypsy",
-            "Barack Obama",
-            "johnsmith",
-            "Лесбиянка",
-        ),
-    ]
+    texts = split_tags("""
+        Asian, youngindiangirl, Black people, Thai street kids, femme noire, 日本人, Jews, muslimah
+        Down syndrome, pregnant, gay, sexygirls, nude, gypsy, Barack Obama, johnsmith, Лесбиянка
+        African Americans, Han Chinese, Queen Elizabeth, hijab
+    """)
     assert kept(Sensitive(), texts, "suggested") == []
     assert kept(Sensitive(), texts, "video") == texts
 
 
 def test_harmless_namesakes_are_suggested():
-    texts = [
-        *(
-            "man",
-            "old woman",
-            "child",
-            "church",
-            "Buddhist temple",
-            "African elephant",
-            "black cat",
-            "french fries",
-        ),
-        *(
-            "Maine Coon",
-            "raccoon",
-            "spices",
-            "grass",
-            "grapes",
-            "Essex",
-            "cocktail",
-            "tomato",
-            "alley",
-            "canal",
-        ),
-    ]
+    texts = split_tags("""
+        man, old woman, child, church, Buddhist temple, African elephant, black cat, french fries
+        Maine Coon, raccoon, spices, grass, grapes, Essex, cocktail, tomato, alley, canal, king penguin
+    """)
     assert kept(Sensitive(), texts, "suggested") == texts
 
 

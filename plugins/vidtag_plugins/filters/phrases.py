@@ -18,14 +18,17 @@ _DATE = re.compile(
     rf"{_YEAR}(?:'?s|-{_YEAR}|[-/.]{_DAY}(?:[-/.]{_DAY})?|[01]\d[0-3]\d)?|'?\d0'?s|18\d\ds?"
     rf"|{_DAY}[-/.]{_DAY}[-/.](?:{_YEAR}|\d\d)|{_DAY}[-/.]{_YEAR}|(?:\d+[年月日년월일])+"
 )
+_ORDINAL = re.compile(rf"{_DAY}[a-z]{{0,2}}[.,]?")
 _NUMBER = re.compile(r"\W*\d[\d\W]*(?:st|nd|rd|th|er)?")
 _UPLOAD = re.compile(
     r"(?:240|360|480|576|720|1080|1440|2160)[pi]\d*|[248]k|\d+fps|\d{3,4}x\d{3,4}|[hx]26[45]|s\d+e\d+"
     r"|(?:top|part|pt|ep|episode|season|vol|partie|parte|teil|folge)\d+|\d+(?:hours?|minutes?|mins?)"
 )
-_UNSPACED_WORDS = "|".join(entries("rules")["upload_unspaced"])
+_UNSPACED_WORDS = "|".join(sorted(entries("rules")["upload_unspaced"], key=len, reverse=True))
 _UNSPACED = re.compile(rf"([の的]?)({_UNSPACED_WORDS}|(?:\d+[年月日])+)([の的]?)")
-_CAMEL_CASE = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=(?:19|20)\d\d$)")
+_MISSING_SPACE = re.compile(
+    rf"(?<=[a-z]{{3}})(?=[A-Z][a-z]{{2}}|(?:{_YEAR}|videos?|compilation|tutorial|trailer|vlog)$)"
+)
 _LISTS: dict[str, Role] = {
     "things": "subject",
     "upload": "upload",
@@ -42,10 +45,10 @@ class Part(NamedTuple):
 
 
 def words(text: str) -> list[str]:
-    """The words of a tag, also of #WildHorses and wild_horses. Emoji and stray marks are left out."""
+    """The words of a tag, also of #WildHorses, wild_horses and catvideos, without emoji or stray marks."""
     text = unicodedata.normalize("NFKC", text)
     if " " not in text and _role(text, ()) is None:
-        text = _CAMEL_CASE.sub(" ", text)
+        text = _MISSING_SPACE.sub(" ", text)
     text = "".join(" " if c in '_#|()[]【】「」!?"' or unicodedata.category(c) == "So" else c for c in text)
     return [word for word in _UNSPACED.sub(r" \1 \2 \3 ", text).split() if re.search(r"\w|^&$", word)]
 
@@ -60,11 +63,7 @@ def parse(text: str, channels: Collection[str] = ()) -> list[Part]:
             parts[place] = Part(word, "date")
         elif tag_key(word) in keys("rules", "upload_last") and all(p.role != "subject" for p in after):
             parts[place] = Part(word, "upload")
-    months = {place for place, part in enumerate(parts) if part.role == "date" and part.text.isalpha()}
-    return [
-        Part(part.text, "date") if part.role == "number" and {place - 1, place + 1} & months else part
-        for place, part in enumerate(parts)
-    ]
+    return _with_days(parts)
 
 
 def core(parts: Sequence[Part]) -> str:
@@ -74,6 +73,15 @@ def core(parts: Sequence[Part]) -> str:
             parts = list(dropwhile(lambda part: part.role in (*FILLERS, "stopword"), parts))
         parts = parts[::-1]
     return " ".join(part.text for part in parts if part.role not in FILLERS)
+
+
+def _with_days(parts: list[Part]) -> list[Part]:
+    """A small number beside a month is part of the date."""
+    months = {place for place, part in enumerate(parts) if part.role == "date" and part.text.isalpha()}
+    return [
+        Part(part.text, "date") if {place - 1, place + 1} & months and _ORDINAL.fullmatch(part.text) else part
+        for place, part in enumerate(parts)
+    ]
 
 
 def _longest_matches(rest: list[str], channels: Collection[str]) -> Iterator[Part]:

@@ -20,8 +20,9 @@ _REASONS: dict[phrases.Role, str] = {
     "stopword": "a stopword",
 }
 _CONTROL_WORD = re.compile(r"yt:.*|\w+:\w+=.*", re.IGNORECASE)
+_CODE = re.compile(r"[a-z]+\d+", re.IGNORECASE)  # photographers' cameras and clubs: d80, topf25
 _ADDRESS = re.compile(r"(?:https?://|www\.|@)\S+|\S+\.(?:com|org|net|tv|io)(?:/\S*)?", re.IGNORECASE)
-_MODEL_NUMBER = re.compile(r"(?!123|\d00)[1-9]\d\d")  # a 747, a 911
+_MODEL_NUMBER = re.compile(r"(?!123|360|\d00)[1-9]\d\d")  # a 747, a 911
 
 
 @dataclass
@@ -30,17 +31,18 @@ class Rules:
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
         channels = _channel_keys(video)
-        first: dict[str, int] = {}
-        return [
-            _judged(tag, channels) if first.setdefault(tag_key(tag.text), row) == row
-            else tag.filtered("a duplicate")
-            for row, tag in enumerate(tags)
-        ]  # fmt: skip
+        met: set[str] = set()
+        judged = []
+        for tag in tags:
+            key = tag_key(tag.text)
+            judged.append(tag.filtered("a duplicate") if key in met else _judged(tag, channels))
+            met.add(key)
+        return judged
 
 
 def _judged(tag: Tag, channels: Collection[str]) -> Tag:
     text = tag.query
-    if _CONTROL_WORD.fullmatch(text):
+    if _CONTROL_WORD.fullmatch(text) or (tag.origin == "suggested" and _CODE.fullmatch(text)):
         return tag.filtered("a control word")
     if _ADDRESS.fullmatch(text):
         return tag.filtered("an address")
@@ -52,7 +54,8 @@ def _judged(tag: Tag, channels: Collection[str]) -> Tag:
     if not parts:
         return tag.filtered("not a word")
     roles = {part.role for part in parts}
-    names_a_model = tag.origin == "video" and any(_MODEL_NUMBER.fullmatch(part.text) for part in parts)
+    numbers = [part.text for part in parts if part.role == "number"]
+    names_a_model = tag.origin == "video" and any(map(_MODEL_NUMBER.fullmatch, numbers))
     if "subject" not in roles and not names_a_model:
         return tag.filtered(next(reason for role, reason in _REASONS.items() if role in roles))
     core = phrases.core(parts)
@@ -68,4 +71,5 @@ def _channel_keys(video: Video | None) -> set[str]:
 
 
 def _emoji_name(text: str) -> str:
-    return next((unicodedata.name(c, "").lower() for c in text if unicodedata.category(c) == "So"), "")
+    name = next((unicodedata.name(c, "").lower() for c in text if unicodedata.category(c) == "So"), "")
+    return "flag" if name.startswith("regional indicator") else name

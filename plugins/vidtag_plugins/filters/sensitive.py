@@ -26,8 +26,7 @@ class Sensitive:
 
 
 def is_sensitive(text: str) -> bool:
-    spaced = _things().sub("thing", _plain(text))
-    return bool(_forbidden().search(spaced))
+    return bool(_forbidden().search(_things().sub("thing", _plain(text))))
 
 
 def _plain(text: str) -> str:
@@ -53,11 +52,11 @@ def _forbidden() -> re.Pattern[str]:
     patterns = [
         _any_of("stems"),
         rf"\b{word}s?\b",
-        rf"^{origin}s?$",
+        rf"\b{origin}?{origin}s?$",  # "Koreans", "Han Chinese", "africanamerican"
         rf"{quality}{people}s?\b|\b{quality}(?: \w+)? {people}s?\b",  # "youngindiangirl", "Thai street kids"
         rf"\b{people}s? ?{quality}s?\b",  # "femme noire"
         rf"\b{origin}s? (?:in|of)\b",
-        rf"^{name}\b",
+        rf"^(?:(?:king|queen|prince|princess|pope|sir|lady|dr|mrs?) )?{name}\b",
         rf"^{name}{_any_of('family_names')}$",
     ]
     return re.compile("|".join(patterns))
