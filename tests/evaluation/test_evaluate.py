@@ -40,7 +40,7 @@ def dataset(videos, tmp_path):
 @pytest.fixture
 def evaluate(run, dataset):
     def invoke(*arguments, refiners=("match",), status=0):
-        options = ["--plugin", PLUGIN, "--features", "paint", "--filters", "rules", "--detector", "content"]
+        options = ["--plugin", PLUGIN, "--features", "paint", "--filters", "rules", "--detector", "histogram"]
         options += ["--vocabulary", dataset / "words.txt", *(f"--refiner={name}" for name in refiners)]
         return run("evaluate", dataset, *options, *arguments, status=status)
 
@@ -64,6 +64,7 @@ def test_a_perfect_method_and_an_indiscriminate_one_side_by_side(evaluate):
     assert (everywhere["precision"], everywhere["recall"]) == (round(4 / 14, 3), 1)
     assert (everywhere["decoys_claimed"], everywhere["temporal_iou"]) == (1, round((1 / 2 + 1 / 3) / 2, 3))
     assert match["boundary_f1"] is None
+    assert table(document, "Differences from match")["precision"] == [4 / 14 - 1]
     assert document["provenance"]["methods"]["everywhere"]["refiner"] == "everywhere"
     assert match["scoring_seconds"] is not None
 
@@ -123,6 +124,8 @@ def test_a_method_that_always_fails_does_not_stop_the_others(evaluate):
     assert list(document["methods"]) == ["match"]
     assert "no paint" in document["failures"]["the method broken"]
     assert "No video could be evaluated" in evaluate(refiners=["broken"], status=1).stderr
+    with pytest.raises(vidtag.PluginError, match="no paint"):
+        evaluate("--debug", refiners=["broken", "match"])
 
 
 def test_a_strangers_evaluators_join_in_and_a_broken_one_stops_only_who_asks(evaluate):

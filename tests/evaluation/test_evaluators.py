@@ -147,3 +147,14 @@ def test_the_bootstrap_interval_of_a_mean_is_near_the_normal_one():
     assert (estimates["count"], estimates["rare"]) == (100, 1.0)
     assert estimates == bootstrap(measure, values)
     assert bootstrap(measure, values[:4])["mean"] == 1.5
+
+
+def test_a_difference_is_resampled_in_pairs():
+    def trials(extra):
+        """Videos of ever greater recall, with `extra` more moments found in each."""
+        labels = Labels(("dog",), spans={"dog": ((0, 8),)})
+        scores = [[1] * (n + extra) + [0] * (8 - n - extra) for n in range(7)]
+        return [video_trial("clip", labels, result_of({"dog": row}, starts=range(8))) for row in scores]
+
+    recall = Panel(Engine(Settings(evaluators="f1")), "video").differences(trials(1), trials(0))["recall"]
+    assert (recall.low, recall.value, recall.high) == pytest.approx((1 / 8,) * 3)

@@ -83,6 +83,7 @@ def command(
             refiners=refiner,
             thresholds=thresholds,
             reference=reference,
+            keep_going=not click.get_current_context().meta.get("debug"),
             **settings,
         )
         report = evaluation.report

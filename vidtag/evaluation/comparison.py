@@ -70,10 +70,12 @@ def evaluate(
     refiners: Sequence[str] = (),
     thresholds: str | Sequence[float] = (),
     reference: Literal["photos", "videos"] = "photos",
+    keep_going: bool = True,
     **settings: Any,
 ) -> Evaluation:
     """Measure each of the `methods`, with each of the `refiners`, against a folder of labelled videos.
 
+    Without `keep_going`, the first video that fails raises its error.
     The other keyword arguments are the fields of `Settings`, but `corrections` is off unless given.
     """
     if reference not in ("photos", "videos"):
@@ -88,7 +90,8 @@ def evaluate(
             _require_no_photos(localizer.engine)
     # Each is dropped after its run, and its model with it.
     runs = {
-        name: run_method(name, localizers.pop(name), dataset, reference == "videos") for name in [*localizers]
+        name: run_method(name, localizers.pop(name), dataset, reference == "videos", keep_going)
+        for name in [*localizers]
     }
     return Evaluation.of(dataset, runs, panel, chosen)
 

@@ -78,9 +78,9 @@ def _questions(trial: Trial) -> Iterator[tuple[Question, list[float]]]:
     assert trial.result and trial.times is not None
     result, columns = trial.result, {tag: column for column, tag in enumerate(trial.tags)}
     times = np.array([keyframe.time for keyframe in result.keyframes])
+    unsettled = trial.chosen & ~trial.judged & ~trial.given
     for tag in result.suggested:
-        column = columns[Labels.key(tag.tag)]
-        unjudged = trial.times[(trial.chosen & ~trial.judged & ~trial.given)[:, column]]
+        unjudged = trial.times[unsettled[:, columns[Labels.key(tag.tag)]]]
         for span in tag.spans:
             inside = range(len(times))[between(times, span.start, span.end)]
             for _, shot in groupby(inside, key=lambda row: result.keyframes[row].shot):

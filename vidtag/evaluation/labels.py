@@ -58,6 +58,10 @@ class Labels:
             raise ValueError(f"the decoy or nonvisual tag {min(strays)!r} is not among the tags")
 
     @property
+    def labelled(self) -> bool:
+        return bool(self.moments or self.spans)
+
+    @property
     def last_time(self) -> float:
         ends = [end for spans in self.spans.values() for _, end in spans]
         return max([*ends, *(moment.time for moment in self.moments)], default=0)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from math import isfinite
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from vidtag.evaluation.trial import Trial
 from vidtag.plugins.registry import HOST_PACKAGE
 from vidtag.reporting import log
 
+T = TypeVar("T")
 Figures = Mapping[str, int | float | None]
 Estimates = dict[str, Estimate | int | float | None]
 
@@ -72,6 +73,19 @@ class Panel:
     def estimates(self, trials: Sequence[Trial]) -> Estimates:
         return bootstrap(self.figures, trials)
 
+    def differences(self, trials: Sequence[Trial], base: Sequence[Trial]) -> Estimates:
+        """Each figure less its value on the `base` trials, which are resampled in step with the others."""
+
+        def measure(pairs: Sequence[tuple[Trial, Trial]]) -> Figures:
+            these, those = (self.figures(side) for side in zip(*pairs, strict=True))
+            return {
+                name: value - other
+                for name, value in these.items()
+                if isinstance(value, float) and (other := those.get(name)) is not None
+            }
+
+        return bootstrap(measure, list(zip(trials, base, strict=True)))
+
     def _skip(self, package: str, error: VidtagError) -> None:
         """A stranger's broken evaluator stops only the run that names it."""
         if self._asked_for or package == HOST_PACKAGE:
@@ -95,16 +109,23 @@ def _plain(value: Any) -> int | float | None:
     return int(value) if isinstance(value, Integral) else float(value)
 
 
-def bootstrap(measure: Callable[[Sequence[Any]], Figures], trials: Sequence[Any]) -> Estimates:
-    """The figures, each with a 95% percentile interval if there are enough trials. Counts get none."""
-    estimates: Estimates = dict(measure(trials))
-    if len(trials) < FEWEST_TRIALS:
-        return estimates
+def bootstrap(measure: Callable[[Sequence[T]], Figures], trials: Sequence[T]) -> Estimates:
+    """The figures, with 95% percentile intervals on those that enough trials bear on. Counts get none."""
+    figures, alone = measure(trials), [measure([trial]) for trial in trials]
+    supported = {
+        name: value
+        for name, value in figures.items()
+        if isinstance(value, float) and len(_values(name, alone)) >= FEWEST_TRIALS
+    }
+    if not supported:
+        return dict(figures)
     draws = np.random.default_rng(0).integers(len(trials), size=(RESAMPLES, len(trials)))
     resampled = [measure([trials[index] for index in draw]) for draw in draws]
-    for name, value in estimates.items():
-        values = [found for figures in resampled if (found := figures.get(name)) is not None]
-        # A figure that a few trials alone define is missing from many resamples.
-        if isinstance(value, float) and len(values) >= 0.99 * RESAMPLES:
-            estimates[name] = Estimate(value, *map(float, np.percentile(values, [2.5, 97.5])))
-    return estimates
+    return dict(figures) | {
+        name: Estimate(value, *map(float, np.percentile(_values(name, resampled), [2.5, 97.5])))
+        for name, value in supported.items()
+    }
+
+
+def _values(name: str, measurements: Sequence[Figures]) -> list[float]:
+    return [value for figures in measurements if (value := figures.get(name)) is not None]

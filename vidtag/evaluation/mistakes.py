@@ -1,11 +1,12 @@
 """The mistakes that a method was surest of, as pictures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import nlargest
 
 import numpy as np
 
 from vidtag.arrays import Mask
+from vidtag.evaluation.labels import Labels
 from vidtag.evaluation.moments import keyframes_at
 from vidtag.evaluation.report import Gallery, Picture
 from vidtag.evaluation.trial import Trial
@@ -27,10 +28,10 @@ def galleries(method: str, trials: Sequence[Trial]) -> Iterator[Gallery]:
     for title, mistaken in _KINDS.items():
         worst = [found for trial in trials for found in _worst(_pictured(trial, mistaken(trial)), each)]
         if worst:
-            yield Gallery(f"{title}: {method}", [picture for _, picture in _worst(iter(worst), SHOWN)], _NOTE)
+            yield Gallery(f"{title}: {method}", [picture for _, picture in _worst(worst, SHOWN)], _NOTE)
 
 
-def _worst(found: Iterator[tuple[float, Picture]], count: int) -> list[tuple[float, Picture]]:
+def _worst(found: Iterable[tuple[float, Picture]], count: int) -> list[tuple[float, Picture]]:
     return nlargest(count, found, key=lambda item: item[0])
 
 
@@ -39,14 +40,15 @@ def _pictured(trial: Trial, cells: Mask) -> Iterator[tuple[float, Picture]]:
     assert trial.result and trial.times is not None
     keyframes = keyframes_at(trial.result, trial.times)
     cells = cells & (keyframes >= 0)[:, None] & bool(trial.result.thumbnails)
+    reasons = {Labels.key(tag.tag): f"filtered ({tag.reason})" for tag in trial.result.filtered}
     badness = np.where(trial.truth, -trial.scores, trial.scores)
-    for column in np.flatnonzero(cells.any(axis=0)):
+    for column in np.flatnonzero(cells.any(axis=0)).tolist():
         rows = np.flatnonzero(cells[:, column])
         row = rows[badness[rows, column].argmax()]
-        score = trial.scores[row, column]
-        verdict = f"scored {score:.2f}" if np.isfinite(score) else "not scored"
+        tag, score = trial.tags[column], trial.scores[row, column]
+        verdict = f"scored {score:.2f}" if np.isfinite(score) else reasons.get(tag, "not scored")
         detail = f"{verdict} at {clock(trial.times[row])} in {trial.name}"
         yield (
             badness[row, column],
-            Picture(trial.result.thumbnails[keyframes[row]], trial.tags[column], detail),
+            Picture(trial.result.thumbnails[keyframes[row]], tag, detail),
         )

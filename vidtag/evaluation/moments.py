@@ -68,7 +68,7 @@ def _times(labels: Labels, duration: float) -> Floats:
 
 def _ground_truth(labels: Labels, times: Floats, columns: dict[str, int], given: Mask) -> tuple[Mask, Mask]:
     truth = np.zeros_like(given)
-    judged = (given | labels.exhaustive) & bool(labels.moments or labels.spans)
+    judged = (given | labels.exhaustive) & labels.labelled
     for row, moment in enumerate(sorted(labels.moments, key=lambda moment: moment.time)):
         truth[row, [columns[_key(tag)] for tag in moment.visible]] = True
         judged[row, [columns[key] for key in map(_key, moment.unsure) if key in columns]] = False

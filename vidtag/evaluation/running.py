@@ -34,7 +34,9 @@ class Run:
     """What the run could use. A result records only its plugins."""
 
 
-def run_method(name: str, localizer: Localizer, dataset: Dataset, learn_from_videos: bool) -> Run:
+def run_method(
+    name: str, localizer: Localizer, dataset: Dataset, learn_from_videos: bool, keep_going: bool
+) -> Run:
     engine = localizer.engine
     run = Run(settings=_record(engine.settings, learn_from_videos))
     collections: dict[str, Collection] = {}
@@ -46,6 +48,8 @@ def run_method(name: str, localizer: Localizer, dataset: Dataset, learn_from_vid
                 try:
                     work(video, item)
                 except (VidtagError, OSError) as error:
+                    if not keep_going:
+                        raise
                     run.failures[video] = str(error)
                 advance()
         return perf_counter() - start

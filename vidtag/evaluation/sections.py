@@ -34,10 +34,12 @@ def report(dataset: Dataset, cards: Cards, failures: Mapping[str, str]) -> Repor
     }
     methods = {name: _method_json(card) for name, card in cards.items()}
     parts = [
-        *_overall(cards),
+        _figures(cards),
         *_plots(cards),
+        _differences(cards),
         *(category_table(name, card) for name, card in cards.items()),
         _calibration(cards),
+        _counts(cards),
         *(gallery for name, card in cards.items() for gallery in mistakes.galleries(name, card.trials)),
         *(_by_video(name, card) for name, card in cards.items()),
     ]
@@ -83,27 +85,29 @@ def _run_facts(card: Scorecard) -> dict[str, float | None]:
     }
 
 
-def _overall(cards: Cards) -> Iterator[Table]:
-    figures = _side_by_side([card.estimates for card in cards.values()])
-    counts = [row for row in figures if isinstance(row[1], int)]
+def _figures(cards: Cards) -> Table:
     first = next(iter(cards.values()))
-    hints = first.panel.meanings() | _RUN_FACTS
-    yield Table(
-        "Figures",
-        ["Figure", *cards],
-        [row for row in figures if row not in counts],
-        "In brackets: 95% intervals, from resampling the videos."
-        if len(first.trials) >= FEWEST_TRIALS
-        else f"There are no intervals, as they need {FEWEST_TRIALS} videos.",
-        hints=hints,
-    )
-    yield Table(
-        "Counts, thresholds and time",
-        ["", *cards],
-        [*(row for row in counts if any(row[1:])), *_side_by_side([_run_facts(c) for c in cards.values()])],
-        digits=2,
-        hints=hints,
-    )
+    rows = [row for row in _side_by_side([card.estimates for card in cards.values()]) if not _is_count(row)]
+    note = f"In brackets: 95% intervals over videos, where {FEWEST_TRIALS} or more bear on a figure."
+    return Table("Figures", ["Figure", *cards], rows, note, hints=first.panel.meanings())
+
+
+def _differences(cards: Cards) -> Table | None:
+    (name, base), *others = cards.items()
+    rows = _side_by_side([base.panel.differences(card.trials, base.trials) for _, card in others])
+    note = "Where an interval holds 0, these videos do not tell the two apart."
+    return Table(f"Differences from {name}", ["Figure", *dict(others)], rows, note) if rows else None
+
+
+def _counts(cards: Cards) -> Table:
+    counts = [row for row in _side_by_side([card.figures for card in cards.values()]) if _is_count(row)]
+    rows = [*(row for row in counts if any(row[1:])), *_side_by_side([_run_facts(c) for c in cards.values()])]
+    hints = next(iter(cards.values())).panel.meanings() | _RUN_FACTS
+    return Table("Counts, thresholds and time", ["", *cards], rows, hints=hints)
+
+
+def _is_count(row: Sequence[Cell]) -> bool:
+    return any(isinstance(cell, int) for cell in row)
 
 
 def _side_by_side(columns: Sequence[Mapping[str, Cell]]) -> list[list[Cell]]:
@@ -181,7 +185,7 @@ def _notices(cards: Cards) -> Iterator[str]:
             yield f"{name}: these videos break before their end: {', '.join(broken)}."
         if lacking := sorted({service for result in results.values() for service in result.lacking}):
             yield f"{name}: some videos had to do without {', '.join(lacking)}."
-        if not all(labels.exhaustive for labels in card.labels.values()):
+        if not all(labels.exhaustive and labels.labelled for labels in card.labels.values()):
             if unjudged := card.figures.get("suggestions_unjudged"):
                 yield (
                     f"{name}: the accuracy leaves out the unjudged suggestions ({unjudged:,}). Write them "

@@ -79,7 +79,7 @@ def to_latex(report: Report) -> str:
         report.summary,
         *report.notices,
         *facts,
-        r"Needs \usepackage{booktabs,adjustbox}.",
+        r"Needs \usepackage{booktabs,graphicx}.",
     ]
     header = "\n".join(f"% {printable(comment)}" for comment in comments if comment)
     return "\n\n".join([header, *("\n".join(_latex_table(table)) for table in _tables(report))]) + "\n"
@@ -96,7 +96,8 @@ def _latex_table(table: Table) -> Iterator[str]:
     alignment = "".join("l" if is_text else "r" for is_text in layout.text_columns(table))
     yield r"\begin{table*}\centering"
     yield rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}"
-    yield rf"\begin{{adjustbox}}{{max width=\linewidth}}\begin{{tabular}}{{{alignment}}}"
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    yield rf"\begin{{tabular}}{{{alignment}}}"
     yield r"\toprule"
     if groups := layout.column_groups(table):
         yield line(rf"\multicolumn{{{width}}}{{c}}{{{_latex(group)}}}" for group, width in groups)
@@ -105,7 +106,7 @@ def _latex_table(table: Table) -> Iterator[str]:
         if number in (0, len(table.rows) - table.summary_rows):
             yield r"\midrule"
         yield line(map(cell_text, row))
-    yield from (r"\bottomrule", r"\end{tabular}\end{adjustbox}", r"\end{table*}")
+    yield from (r"\bottomrule", r"\end{tabular}}", r"\end{table*}")
 
 
 def _latex(text: str) -> str:

@@ -1,5 +1,6 @@
 """Spans that a person has marked right or wrong."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def read_verdicts(path: Path) -> list[Verdict]:
 
 
 def yes_or_no(row: Row, column: str) -> bool:
-    if (answer := _ANSWERS.get(row[column].casefold())) is None:
+    word = unicodedata.normalize("NFKC", row[column]).casefold().rstrip(".")
+    if (answer := _ANSWERS.get(word)) is None:
         raise row.error(f"cannot understand {row[column][:40]!r} under {column!r}. Write yes or no.")
     return answer
