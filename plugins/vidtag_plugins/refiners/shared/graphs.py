@@ -1,0 +1,40 @@
+"""Sparse graphs of photos that look alike, and of tags that go together."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from vidtag import Collection, NeighbourIndex
+from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, usual_k
+
+
+def photo_graph(index: NeighbourIndex, photos: Collection, k: int) -> csr_array:
+    """Symmetric. Each photo's k nearest weigh exp(-d² / σ²), where σ is the median of those distances."""
+    found = Voters(index, photos, min(k, usual_k(len(photos))), one_per_owner=False).find(photos)
+    apart = found.distances[(found.rows >= 0) & (found.distances > 0)]
+    sigma = np.median(apart) if apart.size else 1
+    nearest = ballots(found.rows, len(photos), np.exp(-np.square(found.distances / sigma)))
+    return nearest.maximum(nearest.T).tocsr()
+
+
+def tag_graph(tags: csr_array) -> csr_array:
+    """From photos x tags: n_ab / (n_a + n_b) for every two tags that share a photo."""
+    together = (tags.T @ tags).tocoo()
+    counts, (first, second) = together.diagonal(), together.coords
+    together.data *= (first != second) / (counts[first] + counts[second])
+    return together.tocsr()
+
+
+def normalised(graph: csr_array) -> csr_array:
+    """Each edge over the root of its ends' degrees, so that the eigenvalues lie from -1 to 1."""
+    scales = diags_array(np.maximum(graph.sum(axis=1), 1e-12) ** -0.5)
+    return (scales @ graph @ scales).tocsr()
+
+
+def laplacian(graph: csr_array) -> csr_array:
+    """L, for which x' L x adds up each edge's weight times the squared difference of its ends."""
+    return (diags_array(graph.sum(axis=1)) - graph).tocsr()
+
+
+def unit_laplacian(graph: csr_array) -> csr_array:
+    """The same between values over the root of their degrees. Its eigenvalues lie from 0 to 2."""
+    return (diags_array(graph.sum(axis=1) > 0, dtype=np.float32) - normalised(graph)).tocsr()
