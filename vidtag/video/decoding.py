@@ -9,7 +9,6 @@ from typing import Literal
 
 import av
 from av.container import InputContainer
-from av.format import Flags
 
 from vidtag.parallel import cores
 from vidtag.video.container import require_frame_size, undecodable
@@ -49,12 +48,10 @@ class Decoder:
         codec.thread_type, codec.thread_count = "AUTO", min(max(threads, 1), _MOST_THREADS)
         if min(codec.width, codec.height) >= UNFILTERED_FROM:
             codec.options = {"skip_loop_filter": "all"}
-        # Without presentation times, a frame's time follows from its place, so none may be left out.
-        counted = container.format.name == "avi" or container.format.flags & Flags.no_timestamps.value
         self._packets = self._track.packets()
         if wanted == "intra":
             self._packets = self._intra_only(self._packets)
-        elif wanted == "reference" and not counted:
+        elif wanted == "reference" and not self._track.untimed:
             self._packets = self._reference_only(self._packets)
 
     def __iter__(self) -> Iterator[Frame]:
@@ -66,7 +63,7 @@ class Decoder:
                 renderer = Renderer(frame, track.stream.sample_aspect_ratio)
                 origin, self.size = file_time, renderer.display_size(frame)
             time = round(file_time - origin, 3)
-            if self._has_lost_frames() and time > self.duration + _TOLERATED_LOSS_SECONDS:
+            if self._is_lost_until(time):
                 lost_from = lost_from or self.duration
                 self.damage = (
                     f"Frames between {lost_from:.1f} s and {time:.1f} s are damaged, and were left out."
@@ -77,7 +74,7 @@ class Decoder:
 
         if renderer is None:
             raise undecodable(self._path)
-        if self._has_lost_frames():
+        if self._is_lost_until(track.end - origin):
             self.damage = f"Decoding stopped at {self.duration:.1f} s, as the rest of the file is damaged."
             return
         self.duration = max(self.duration, round(track.end - origin, 3))
@@ -85,8 +82,10 @@ class Decoder:
             of = f" of {self.promised:.1f} s" if self.promised > self.duration + 0.1 else ""
             self.damage = f"Decoding stopped at {self.duration:.1f} s{of}, as the file is cut short."
 
-    def _has_lost_frames(self) -> bool:
-        return self._track.failures * self._track.frame_seconds > _TOLERATED_LOSS_SECONDS
+    def _is_lost_until(self, time: float) -> bool:
+        """Whether frames are missing up to `time`, and damage rather than a held picture explains it."""
+        failed = self._track.failures * self._track.frame_seconds
+        return min(failed, time - self.duration) > _TOLERATED_LOSS_SECONDS
 
     def _reference_only(self, packets: Iterator[Packet]) -> Iterator[Packet]:
         """A frame that is costly to predict hints at a cut, so those shown just before it are decoded too."""

@@ -27,9 +27,7 @@ class Renderer:
 
     def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None) -> None:
         self._pixel_aspect = pixel_aspect or 1
-        self._sampler, self._averager, self._field_picker, self._scaler = (
-            VideoReformatter() for _ in range(4)
-        )
+        self._sampler, self._averager, self._scaler = (VideoReformatter() for _ in range(3))
         matrix = first.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
         self._sideways = abs(b) > abs(a)
@@ -55,16 +53,13 @@ class Renderer:
         scale = min(1, SHORT_SIDE / min(size), LONG_SIDE / max(size))
         width, height = (max(1, round(side * scale)) for side in size)
         transfer = frame.color_trc
-        if frame.interlaced_frame and frame.height > 1:
-            # Every other line is one field, which has no combing.
-            frame = self._field_picker.reformat(
-                frame, height=frame.height // 2, interpolation="POINT", threads=1
-            )
+        # The fields of an interlaced frame are scaled apart. One of them alone has no combing.
+        fields = 2 if frame.interlaced_frame else 1
         hdr = transfer in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
         scaled = self._scaler.reformat(
-            frame, width, height, "rgb48le" if hdr else "rgb24", interpolation="AREA", threads=1
+            frame, width, fields * height, "rgb48le" if hdr else "rgb24", interpolation="AREA", threads=1
         )
-        pixels = scaled.to_ndarray()
+        pixels = scaled.to_ndarray()[::fields]
         if hdr:
             pixels = _tone_mapped(_nits(pixels.astype(np.float32) / 65535, transfer))
         return np.ascontiguousarray(np.flip(pixels.swapaxes(0, 1) if self._sideways else pixels, self._flips))

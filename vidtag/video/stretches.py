@@ -49,12 +49,13 @@ class Stretch:
 
     def add(self, sample: Sample) -> None:
         if self._first.in_transition:
-            self._first = sample
+            self._first, self._count = sample, 0
         changed = np.abs(sample.cells - self._first.cells).max(axis=0) > CHANGED_LEVELS
         self.drift += np.count_nonzero(changed) / changed.size * (sample.time - self.last.time)
         self.last = sample
-        self._count += 1
-        self._mean += (sample.cells - self._mean) / self._count
+        if not sample.in_transition:
+            self._count += 1
+            self._mean += (sample.cells - self._mean) / self._count
         self._candidates.append(sample)
         if len(self._candidates) > CANDIDATES:
             closest = min(pairwise(self._candidates), key=lambda pair: pair[1].time - pair[0].time)

@@ -33,29 +33,33 @@ class Track:
         self.frame_seconds = 1 / (self.frame_rate or 25)
         self.tick = float(self.stream.time_base or 1)
         """The seconds in one unit of its timestamps."""
+        self.untimed = container.format.name == "avi" or bool(
+            container.format.flags & Flags.no_timestamps.value
+        )
+        """Whether frames have no presentation times, and are simply shown in the order that they come."""
         self.end = 0.0
         """When the latest frame that has been read leaves the screen."""
         self.failures = 0
-        """How many packets could not be decoded since the last frame."""
+        """How many packets could not be decoded."""
         self._broke = False
         self._any_track_end = 0.0
 
     def frames(self, packets: Iterable[Packet]) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame with its time, which always rises. It carries on past damage, as a player does."""
-        time = -math.inf
+        time, codec = -math.inf, self.stream.codec_context
         for packet in chain(packets, [None]):
             try:
-                frames = self.stream.codec_context.decode(packet)
+                frames = codec.decode(packet)
             except av.FFmpegError:
                 self.failures += 1
                 continue
+            in_turn = self.untimed and codec.skip_frame == "DEFAULT"
             for frame in frames:
-                if (stamp := frame.best_effort_timestamp) is None:
+                if (stamp := frame.dts if in_turn else frame.best_effort_timestamp) is None:
                     time = max(time + self.frame_seconds, 0)
                 else:
                     time = max(time + 0.002, stamp * self.tick)
                 yield time, frame
-                self.failures = 0
 
     def packets(self) -> Iterator[Packet]:
         second, frame_ticks = 1 / self.tick, max(1, round(self.frame_seconds / self.tick))
