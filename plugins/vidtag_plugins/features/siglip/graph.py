@@ -25,6 +25,7 @@ from vidtag_plugins.features.siglip.model import (
     WIDTH,
     Precision,
     Tower,
+    view_sharpness,
     window_masks,
 )
 
@@ -123,7 +124,8 @@ class Builder:
         )
         keys = np.einsum("hd,hdw->wh", query, kernels[1].reshape(HEADS, -1, WIDTH)) / query.shape[1] ** 0.5
         logits = self.op("Transpose", self.op("MatMul", x, keys), perm=[2, 0, 1])  # heads x 1 x patches
-        attention = self.op("Softmax", self.op("Add", logits, window_masks()), axis=-1)
+        logits = self.op("Add", self.op("Mul", logits, view_sharpness()), window_masks())
+        attention = self.op("Softmax", logits, axis=-1)
         mixed = self.op("MatMul", attention, self.op("Reshape", x, np.array([GRID * GRID, WIDTH])))
         values = self.op("MatMul", mixed, kernels[2].reshape(HEADS, -1, WIDTH).transpose(0, 2, 1))
         x = self.op("Reshape", self.op("Transpose", values, perm=[1, 0, 2]), np.array([-1, WIDTH]))

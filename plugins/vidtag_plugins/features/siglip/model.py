@@ -36,6 +36,16 @@ BOXES: tuple[Box, ...] = tuple(
 )
 
 
+WINDOW_SHARPNESS = 0.25
+"""Scales the attention within a window. At full strength it goes to a few patches that sum up the whole
+picture, so that every window looks the same; softened, it reads the window's own patches."""
+
+
+def view_sharpness() -> Floats:
+    """(1 + regions) x 1: what to multiply attention logits by. The whole picture is pooled as published."""
+    return np.array([[1.0]] + [[WINDOW_SHARPNESS]] * len(WINDOWS), dtype=np.float32)
+
+
 def window_masks() -> Floats:
     """(1 + regions) x patches: added to attention logits, to pool the whole picture and each window."""
     masks = np.full((1 + len(WINDOWS), GRID, GRID), -1e4, dtype=np.float32)

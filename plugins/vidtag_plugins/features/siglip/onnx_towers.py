@@ -19,7 +19,7 @@ from vidtag_plugins.features.siglip.model import Precision, Tower
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 LEAST_COSINE = 0.98
 
 

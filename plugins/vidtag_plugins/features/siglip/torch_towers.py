@@ -9,11 +9,12 @@ import numpy as np
 from vidtag import Floats, Image, VidtagError
 from vidtag_plugins.features.siglip.files import WEIGHTS, locate
 from vidtag_plugins.features.siglip.inputs import Tokenizer
-from vidtag_plugins.features.siglip.model import pixels, window_masks
+from vidtag_plugins.features.siglip.model import HEADS, pixels, view_sharpness, window_masks
 
 try:
     import torch
     from safetensors.torch import load_file
+    from torch.nn import functional
     from transformers import SiglipConfig, SiglipModel
 except ImportError as error:
     raise VidtagError(
@@ -34,6 +35,7 @@ class TorchTowers:
         weights = load_file(folder / WEIGHTS)
         self.model = SiglipModel.from_pretrained(None, config=config, state_dict=weights, dtype=self.dtype)
         self.model.to(device).eval()
+        self.sharpness = torch.from_numpy(view_sharpness()).to(device, self.dtype)
         self.turn = Lock()  # threads prepare pixels side by side, but share one device
 
     def views(self, images: Sequence[Image]) -> Floats:
@@ -41,9 +43,23 @@ class TorchTowers:
         tower = self.model.vision_model
         with self.turn, torch.inference_mode():
             tokens = tower(batch.to(self.masks.device, self.dtype)).last_hidden_state
-            probes = tower.head.probe.expand(len(images), len(self.masks), -1)
-            pooled = tower.head.attention(probes, tokens, tokens, attn_mask=self.masks.to(self.dtype))[0]
+            pooled = self._pool(tokens)
             return (pooled + tower.head.mlp(tower.head.layernorm(pooled))).float().cpu().numpy()
+
+    def _pool(self, tokens: torch.Tensor) -> torch.Tensor:
+        """The head's attention for each view. Its own `forward` has no way to soften it."""
+        head = self.model.vision_model.head
+        layers = zip(
+            head.attention.in_proj_weight.chunk(3), head.attention.in_proj_bias.chunk(3), strict=True
+        )
+        query, keys, values = (
+            functional.linear(x, *layer).unflatten(-1, (HEADS, -1)).transpose(1, 2)
+            for x, layer in zip([head.probe.expand(len(tokens), -1, -1), tokens, tokens], layers, strict=True)
+        )
+        mixed = functional.scaled_dot_product_attention(
+            query * self.sharpness, keys, values, self.masks.to(self.dtype)
+        )
+        return head.attention.out_proj(mixed.transpose(1, 2).flatten(2))
 
     def sentences(self, texts: Sequence[str]) -> Floats:
         ids = torch.from_numpy(self.tokenizer.ids(texts)).to(self.masks.device)

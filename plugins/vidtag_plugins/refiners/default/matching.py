@@ -59,7 +59,7 @@ class Match:
 
 
 def habits(model: str, tags: Floats, background: Background) -> Signals:
-    """How each tag scores on photos at large. "Sky" is a little like most of them, and "koala" very like a few."""
+    """How each tag scores on photos at large: "sky" is a little like most, "koala" very like a few."""
     if (photos := typical_photos(model)) is not None:
         scores = background.standard_scores(photos, tags)
         yield "usual", scores.mean(axis=0)
