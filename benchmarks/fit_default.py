@@ -30,8 +30,7 @@ from vidtag_plugins.refiners.default.context import sigmoid
 from vidtag_plugins.refiners.default.refiner import CALIBRATION
 
 CLUSTERS = 256
-PENALTY = 3.0
-THRESHOLD = 0.5
+PENALTY = 1.0
 SUGGESTION_ACCURACY = 0.92
 FIGURES = [
     "f1",
@@ -45,14 +44,13 @@ FIGURES = [
 Dropped = Callable[[str], bool]
 ABLATIONS: dict[str, Dropped] = {
     "regions": lambda name: "region" in name,
-    "the tag's habits": lambda name: name in ("usual", "spread", "peak"),
+    "the tag's habits": lambda name: name in ("spread", "peak"),
     "nearby keyframes": lambda name: name.startswith("nearby"),
-    "alike keyframes": lambda name: name.startswith("alike"),
     "the same shot": lambda name: name.startswith("same shot"),
 }
 PHOTO_ABLATIONS: dict[str, Dropped] = {
     "votes": lambda name: name == "votes",
-    "prototypes": lambda name: name == "prototype",
+    "likeness": lambda name: name == "likeness",
 }
 
 
@@ -95,13 +93,14 @@ def fit(examples: Examples, dropped: Dropped, base: dict | None = None) -> dict:
     for side, rows in enumerate([examples.own, ~examples.own]):
         signals = examples.signals[rows]
         weights[free, side] = regress(signals[:, free], examples.visible[rows], signals @ weights[:, side])
+    if base:
+        weights[free] = weights[free].clip(0)  # a vote for a tag never counts against it
     suggested = sigmoid(examples.signals[~examples.own] @ weights[:, 1])
     order = np.argsort(-suggested)
     accuracy = examples.visible[~examples.own][order].cumsum() / np.arange(1, len(order) + 1)
     least = suggested[order][accuracy >= SUGGESTION_ACCURACY].min(initial=0.95)
     return {
-        "threshold": THRESHOLD,
-        "suggestion_threshold": round(float(least), 2),
+        "suggestion_threshold": base["suggestion_threshold"] if base else round(float(least), 2),
         "weights": dict(zip(examples.names, weights.round(4).tolist(), strict=True)),
     }
 

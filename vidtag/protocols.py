@@ -84,6 +84,7 @@ class PhotoSource(Protocol):
 
     Optional:
         online: whether the tags leave the machine (True).
+        searches_a_minute: added tags fetch photos only within this, unless the refiner needs photos.
         keep_seconds: how long its photos and their vectors may be cached.
         notice: a sentence that results must carry.
     """

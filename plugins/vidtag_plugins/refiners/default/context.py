@@ -8,6 +8,10 @@ import numpy as np
 from vidtag import Collection, Floats, Ints
 from vidtag_plugins.refiners.default.matching import Signals
 
+THRESHOLD = 0.4
+"""Calibrated scores give their best F1 at a threshold of half that F1."""
+SIGHTING = 0.6
+"""Unless some keyframe nearby reaches this, a tag's scores are scaled to stay below `THRESHOLD`."""
 NEARBY_SECONDS = 30.0
 PRESENT_SHARE = 0.7
 """Of a short video's visible-sounding tags, about this share is somewhere in it."""
@@ -16,7 +20,6 @@ PRESENT_SHARE_WEIGHT = 2.0
 
 _MOST_NEARBY = 40
 _SAME_SHOT_SECONDS = 3.0
-_LIKENESS_SHARPNESS = 12.0
 
 
 @dataclass(frozen=True)
@@ -45,23 +48,17 @@ class Context:
             nearby += map(slice, starts, np.minimum(ends, rows[video] + _MOST_NEARBY + 1))
         return cls(videos, nearby, times, rows if queries.shots is None else queries.shots)
 
-    def signals(self, name: str, scores: Floats, vectors: Floats) -> Signals:
-        """The scores' maximum and three means over each keyframe's surroundings."""
+    def signals(self, name: str, scores: Floats) -> Signals:
+        """The scores' maximum and mean around each keyframe, and their mean within its shot."""
         yield f"nearby best {name}", self.best_nearby(scores)
-        weightings = {
-            "nearby": lambda row, near: np.ones(near.stop - near.start),
-            "alike": lambda row, near: np.exp(_LIKENESS_SHARPNESS * (vectors[near] @ vectors[row])),
-            "same shot": lambda row, near: (
-                (self.shots[near] == self.shots[row])
-                * np.exp(-np.abs(self.times[near] - self.times[row]) / _SAME_SHOT_SECONDS)
-            ),
-        }
-        for kind, weigh in weightings.items():
-            means = np.empty_like(scores)
-            for row, near in enumerate(self.nearby):
-                weights = weigh(row, near).astype(np.float32)  # type: ignore[no-untyped-call]
-                means[row] = weights / weights.sum() @ scores[near]
-            yield f"{kind} {name}", means
+        yield f"nearby {name}", np.stack([scores[near].mean(axis=0) for near in self.nearby])
+        means = np.empty_like(scores)
+        for row, near in enumerate(self.nearby):
+            closeness = np.exp(-np.abs(self.times[near] - self.times[row]) / _SAME_SHOT_SECONDS)
+            means[row] = np.average(
+                scores[near], axis=0, weights=closeness * (self.shots[near] == self.shots[row])
+            )
+        yield f"same shot {name}", means
 
     def best_nearby(self, scores: Floats) -> Floats:
         best = np.empty_like(scores)
@@ -69,25 +66,30 @@ class Context:
             best[row] = scores[near].max(axis=0)
         return best
 
-    def probabilities(self, logits: Floats) -> Floats:
-        """A long video gives a false hit many chances, so there a rare tag needs stronger evidence.
+    def presence(self, peaks: Floats) -> Floats:
+        """The chance that each tag is anywhere near each keyframe, from the best logit there.
 
-        The share of the video in which each tag is present is estimated by expectation-maximisation,
-        and stands in for `PRESENT_SHARE` where it is lower. Only the odds that the tag is nearby at
-        all are changed: around one sure sighting, the weaker ones keep their probability.
+        A long video gives a false hit many chances, so a rare tag needs stronger evidence. The share of
+        the video in which it is present is estimated by expectation-maximisation, and stands in for
+        `PRESENT_SHARE` where it is lower.
         """
-        probabilities, peaks = sigmoid(logits), self.best_nearby(logits)
+        present = sigmoid(peaks)
         for video in self.videos:
             gaps = np.minimum(np.diff(self.times[video]), 2 * NEARBY_SECONDS)
-            if (other_minutes := gaps.sum() / (2 * NEARBY_SECONDS) - 1) <= 0:
+            if (other_minutes := float(gaps.sum()) / (2 * NEARBY_SECONDS) - 1) <= 0:
                 continue
-            present = unadjusted = sigmoid(peaks[video])
             for _ in range(4):
-                seen = PRESENT_SHARE_WEIGHT * PRESENT_SHARE + other_minutes * present.mean(axis=0)
+                seen = PRESENT_SHARE_WEIGHT * PRESENT_SHARE + other_minutes * present[video].mean(axis=0)
                 share = np.minimum(seen / (PRESENT_SHARE_WEIGHT + other_minutes), PRESENT_SHARE)
-                present = sigmoid(peaks[video] + (_logit(share) - _logit(PRESENT_SHARE)).astype(np.float32))
-            probabilities[video] *= present / unadjusted
-        return probabilities
+                present[video] = sigmoid(peaks[video] + _logit(share) - _logit(PRESENT_SHARE))
+        return present
+
+    def probabilities(self, logits: Floats) -> Floats:
+        """A tag needs one good sighting nearby. Around that, weaker ones keep their probability."""
+        peaks = self.best_nearby(logits)
+        present = self.presence(peaks)
+        present[present < SIGHTING] *= THRESHOLD / SIGHTING
+        return np.minimum(sigmoid(logits) * present / sigmoid(peaks), 1)
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -62,7 +62,6 @@ def habits(model: str, tags: Floats, background: Background) -> Signals:
     """How each tag scores on photos at large: "sky" is a little like most, "koala" very like a few."""
     if (photos := typical_photos(model)) is not None:
         scores = background.standard_scores(photos, tags)
-        yield "usual", scores.mean(axis=0)
         yield "spread", scores.std(axis=0)
         yield "peak", np.sort(scores, axis=0)[-3:].mean(axis=0)
 

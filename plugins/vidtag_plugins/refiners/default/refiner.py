@@ -20,7 +20,7 @@ from vidtag import (
     named,
     read_text,
 )
-from vidtag_plugins.refiners.default.context import Context
+from vidtag_plugins.refiners.default.context import THRESHOLD, Context
 from vidtag_plugins.refiners.default.matching import Background, Match, Signals, habits, typical_photos
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Default:
         logits = _weighted_sum(evidence.signals(), fitted["weights"], queries.carries(candidates.tags))
         return Scores(
             evidence.context.probabilities(logits),
-            threshold=fitted["threshold"],
+            threshold=THRESHOLD,
             suggestion_threshold=fitted["suggestion_threshold"],
             neighbours=evidence.photos.neighbours.rows if evidence.photos else None,
             regions=evidence.match.where,
@@ -89,11 +89,11 @@ class Evidence:
     def signals(self) -> Signals:
         yield "bias", np.ones(1, np.float32)
         yield "whole", self.match.whole
-        yield from self.context.signals("whole", self.match.whole, self.block.vectors)
+        yield from self.context.signals("whole", self.match.whole)
         if self.kind.startswith("regions"):
             yield "best region", self.match.best_region
             yield "mean region", self.match.mean_region
-            yield from self.context.signals("region", self.match.best_region, self.block.vectors)
+            yield from self.context.signals("region", self.match.best_region)
             yield from habits(self.block.model, self.tags, self.background)
         if self.photos:
             yield from self.photos.signals(self.candidates.tags)
