@@ -10,13 +10,13 @@ from vidtag.exporting.saved import with_thumbnails
 RATE, FRAMES, SAMPLE_RATE = 25, 150, 44_100
 
 
-def write_counter(path, codec="libx264", sound="aac", rotation=0):
+def write_counter(path, codec="libx264", sound="aac", rotation=0, mirror=False):
     """Each frame shows its number in binary, as eight stripes. The sound is a tone during second 3 only."""
     with av.open(str(path), "w") as file:
         video = file.add_stream(codec, RATE, {"g": "40", "bf": "2"}, width=128, height=64)
         audio = sound and file.add_stream(sound, SAMPLE_RATE, layout="mono")
         if rotation:
-            video.set_display_rotation(rotation)
+            video.set_display_rotation(rotation, hflip=mirror)
         for number in range(FRAMES):
             stripes = np.unpackbits(np.uint8([number])).repeat(16) * np.uint8(150) + np.uint8(80)
             picture = np.rot90(np.tile(stripes, (64, 1)), 2 * (rotation == 180))
@@ -99,8 +99,9 @@ def test_a_reel_joins_videos_with_and_without_sound(exported, tmp_path, counter)
     assert tone_seconds(reel) == pytest.approx((1.12, 2.12), abs=0.02)
 
 
-def test_a_phones_video_comes_out_as_the_analysis_saw_it(exported, tmp_path):
-    source = write_counter(tmp_path / "b.mp4", sound=None, rotation=90)
+@pytest.mark.parametrize(("rotation", "mirror"), [(90, False), (90, True), (-90, True)])
+def test_a_phones_video_comes_out_as_the_analysis_saw_it(exported, tmp_path, rotation, mirror):
+    source = write_counter(tmp_path / "b.mp4", sound=None, rotation=rotation, mirror=mirror)
     reel = exported(result_for(source, koala=[1, 0, 0, 0]), "x.mp4")
     (before,), (after,) = (Footage(path).pictures([0.2]) for path in (source, reel))
     assert after.shape == (128, 64, 3)

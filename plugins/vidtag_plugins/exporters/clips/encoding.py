@@ -16,7 +16,6 @@ TICKS = 120_000
 """In a second. Every usual frame rate divides it."""
 SAMPLE_RATE = 48_000
 _DRIFT_SAMPLES = SAMPLE_RATE // 50
-_TURNS = {90: [("transpose", "cclock")], 180: [("hflip", ""), ("vflip", "")], 270: [("transpose", "clock")]}
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ def _fitting(frame: av.VideoFrame, footage: Footage, width: int, height: int) ->
     scale = min(width / footage.size[0], height / footage.size[1])
     inner = [max(2, round(side * scale / 2) * 2) for side in footage.size]
     steps = [
-        *_TURNS.get(round(frame.rotation) % 360, []),
+        *_turns(frame),
         ("scale", f"{min(inner[0], width)}:{min(inner[1], height)}:out_range=tv"),
         ("format", "yuv420p"),
         ("pad", f"{width}:{height}:-1:-1"),
@@ -92,6 +91,20 @@ def _fitting(frame: av.VideoFrame, footage: Footage, width: int, height: int) ->
     )
     graph.link_nodes(source, *(graph.add(*step) for step in steps), graph.add("buffersink")).configure()
     return graph
+
+
+def _turns(frame: av.VideoFrame) -> list[tuple[str, str]]:
+    """The display matrix as filters. Unlike `frame.rotation`, it also tells of mirroring."""
+    if not (side_data := frame.side_data.get("DISPLAYMATRIX")):
+        return []
+    matrix = np.frombuffer(bytes(side_data), np.int32).reshape(3, 3)[:2, :2]
+    across, down = matrix.sum(axis=0)
+    needed = {
+        ("transpose", "cclock_flip"): abs(matrix[0, 1]) > abs(matrix[0, 0]),
+        ("hflip", ""): across < 0,
+        ("vflip", ""): down < 0,
+    }
+    return [step for step in needed if needed[step]]
 
 
 def _sounds(cut: Cut, offset: float) -> Iterator[av.AudioFrame]:

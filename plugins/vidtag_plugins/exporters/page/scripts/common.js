@@ -60,26 +60,21 @@ function indexAt(stretches, time) {
 }
 
 /** Fills each element of a scrolling box only as it nears view, which keeps a long video's page quick. */
-function lazyFiller(box) {
+function lazyFiller(box, margin) {
   const waiting = new Map();
-  const now = (element) => {
+  function now(element) {
     waiting.get(element)?.();
     waiting.delete(element);
-    observer.unobserve(element);
-  };
-  const observer = new IntersectionObserver(
-    (entries) => entries.forEach((entry) => entry.isIntersecting && now(entry.target)),
-    { root: box, rootMargin: "150px 600px" },
-  );
-  return {
-    now,
-    later(element, filler) {
-      waiting.set(element, filler);
-      observer.observe(element);
-    },
-    forget() {
-      waiting.clear();
-      observer.disconnect();
-    },
-  };
+  }
+  function inView() {
+    const view = box.getBoundingClientRect();
+    const near = [...waiting.keys()].filter((element) => {
+      const { top, bottom, left, right } = element.getBoundingClientRect();
+      return Math.max(top - view.bottom, view.top - bottom, left - view.right, view.left - right) < margin;
+    });
+    near.forEach(now);
+  }
+  box.addEventListener("scroll", inView);
+  addEventListener("resize", inView);
+  return { now, inView, later: (element, filler) => waiting.set(element, filler), forget: () => waiting.clear() };
 }

@@ -4,7 +4,7 @@ const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7
 const TICK_PIXELS = 70;
 const SECONDS_AT_MOST_ZOOM = 30;
 
-const laneFiller = lazyFiller($("scroller"));
+const laneFiller = lazyFiller($("scroller"), 70);
 /** The lanes on show, each as `{tag, element}`. */
 let lanes = [];
 
@@ -22,20 +22,18 @@ function showLanes() {
   });
   const nothing = state.filter ? "No tag matches the filter." : "No tag reaches the threshold.";
   fill($("lanes"), lanes.length ? sections : make("p.quiet", {}, nothing));
+  laneFiller.inView();
   movePlayhead();
 }
 
 function lane(tag) {
+  const element = make(`div.lane.${tag.spans.length ? tag.origin : "unseen"}`);
   const score = tag.spans.length ? tag.score : tag.best;
-  const label = make(
-    "button.label",
-    { type: "button", title: tag.name, onclick: () => chooseNext(tag) },
-    isolated(tag.name),
-    score !== null && make("small", {}, scoreText(score)),
-  );
-  const track = make("div.track", { onclick: seekToPointer });
-  const element = make(`div.lane.${tag.spans.length ? tag.origin : "unseen"}`, {}, label, track);
-  laneFiller.later(element, () => fill(track, tag.spans.map((span) => spanButton(tag, span))));
+  laneFiller.later(element, () => {
+    const label = make("button.label", { type: "button", title: tag.name, onclick: () => chooseNext(tag) });
+    fill(label, isolated(tag.name), score !== null && make("small", {}, scoreText(score)));
+    fill(element, label, make("div.track", { onclick: seekToPointer }, tag.spans.map((span) => spanButton(tag, span))));
+  });
   return element;
 }
 
@@ -48,8 +46,9 @@ function spanButton(tag, span) {
 
 /** Shows whether the span is the chosen one, and how the viewer has marked it. */
 function decorate(button) {
-  button.ariaCurrent = String(markKey(button.found) === (state.chosen && markKey(state.chosen)));
-  button.dataset.mark = markOf(button.found) ?? "";
+  const [{ tag, span }, { chosen }] = [button.found, state];
+  button.ariaCurrent = tag === chosen?.tag && span.start === chosen.span.start ? "true" : null;
+  for (const verdict of VERDICTS) button.classList.toggle(verdict, markOf(button.found) === verdict);
   return button;
 }
 
@@ -105,7 +104,7 @@ $("lanes").onkeydown = (event) => {
   const down = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (row < 0 || !(across || down) || event.altKey || event.metaKey) return;
   event.preventDefault();
-  laneFiller.now(lanes[row].element);
+  laneFiller.now(lanes[row + down]?.element);
   const buttons = [...lanes[row].element.querySelectorAll("button")];
   const target = down ? lanes[row + down]?.element.firstChild : buttons[buttons.indexOf(event.target) + across];
   target?.focus();

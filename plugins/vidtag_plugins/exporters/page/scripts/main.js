@@ -14,6 +14,7 @@ function openVideo(video) {
   const tag = seen[0] ?? suggested[0];
   if (tag) state.chosen = { tag, span: bestSpan(tag) };
   if (tag && content.videos.length > 1) seek(state.chosen.span.start);
+  decorateSpans();
   showEvidence();
 }
 

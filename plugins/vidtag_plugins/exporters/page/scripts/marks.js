@@ -1,11 +1,13 @@
 // The viewer's marks, and the CSV file that `vidtag correct` and `vidtag evaluate` read.
 
+const VERDICTS = ["right", "wrong"];
+
 /** From a span's `[video, tag, start, end]`, as JSON, to "right" or "wrong". */
 const marks = new Map();
 let unsaved = false;
 
 const markKey = ({ tag, span }) => JSON.stringify([state.video.address, tag.name, span.start, span.end]);
-const markOf = (found) => marks.size ? marks.get(markKey(found)) : undefined;
+const markOf = (found) => marks.size && marks.get(markKey(found));
 
 function markButtons() {
   const buttons = Object.entries({ right: "✓ Right", wrong: "✕ Wrong" }).map(([verdict, text]) => {
@@ -20,7 +22,7 @@ function mark(verdict) {
   if (!state.chosen) return;
   if (markOf(state.chosen) === verdict) marks.delete(markKey(state.chosen));
   else marks.set(markKey(state.chosen), verdict);
-  for (const id of ["right", "wrong"]) $(id).ariaPressed = String(markOf(state.chosen) === id);
+  for (const id of VERDICTS) $(id).ariaPressed = String(markOf(state.chosen) === id);
   unsaved = marks.size > 0;
   Object.assign($("save"), { hidden: !marks.size, textContent: `Save ${counted(marks.size, "mark")}` });
   decorateSpans();
