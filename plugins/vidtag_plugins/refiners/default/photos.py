@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from vidtag import Collection, NeighbourIndex
 from vidtag_plugins.refiners.default.matching import Signals
 from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, tag_relevance
