@@ -31,9 +31,9 @@ def model(suite_home, clip):
 
 @pytest.fixture
 def run(run, tmp_path):
-    """With few words to suggest, as each costs the model time."""
+    """With few words to suggest, as each costs the model time, and with patience for a slow machine."""
     (words := tmp_path / "words.txt").write_text("fur\neucalyptus\nmarsupial\n")
-    return lambda *arguments: run(*arguments, "--vocabulary", words)
+    return lambda *arguments: run(*arguments, "--vocabulary", words, "--wait", 600)
 
 
 @pytest.mark.parametrize("method", ["default", "paper"])

@@ -93,9 +93,7 @@ def test_silent_services_are_abandoned_after_the_wait(gather, services, photos):
     services.faults["wikipedia"] = [SILENCE]
     knowledge = gather("koala", expanders="wikipedia", photos=photos, wait=0)
     assert (len(knowledge.collection), knowledge.lacking) == (6, ("wikipedia",))
-    assert knowledge.notices == (
-        "Wikipedia had not finished after 0 s. Run again to get the rest, or raise --wait.",
-    )
+    assert "had not finished after 0 s. Run again to get the rest, or raise --wait." in knowledge.notices[0]
 
 
 def test_a_method_that_needs_photos_waits_for_them(gather, services):
@@ -117,6 +115,11 @@ def test_thirty_tags_keep_to_openverses_real_limit_and_a_later_run_gets_the_rest
     assert gather(*THIRTY).lacking == ()
     assert searched(services) == THIRTY
     assert {request.status for request in services.requests["openverse"]} == {200}
+
+
+def test_added_tags_never_push_a_run_past_openverses_limit(gather, services):
+    knowledge = gather("koala", *THIRTY[:18], expanders="wikipedia")
+    assert (searched(services)[19:], knowledge.lacking) == (["marsupial"], ())
 
 
 def test_thirty_tags_keep_to_wikipedias_ten_requests_a_minute(gather, services, photos):

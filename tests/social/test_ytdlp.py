@@ -110,13 +110,14 @@ def test_a_download_past_the_limit_is_stopped(build, services, page):
         build("source", "yt-dlp", max_megabytes=1).fetch(page)
 
 
-def test_cookies_are_passed_on_and_never_changed_or_shown(build, services, page, tmp_path, capfd):
+def test_cookies_are_passed_on_and_never_changed_or_shown(build, services, page, tmp_path, capfd, caplog):
     saved = "\ufeff127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\tabc\r\nbroken secret line\r\n".encode()
     (cookies := tmp_path / "cookies.txt").write_bytes(saved)
     build("source", "yt-dlp", cookies=cookies).fetch(page)
     assert services.requests["watch"][0].headers["Cookie"] == "session=abc"
     assert cookies.read_bytes() == saved
-    assert capfd.readouterr() == ("", "")
+    assert "Skipped line 2" in caplog.text
+    assert "secret" not in "".join(capfd.readouterr()) + caplog.text
 
 
 def test_wrong_cookies_are_named(build, page, tmp_path):

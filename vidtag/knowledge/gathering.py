@@ -1,5 +1,6 @@
 """One video's expansion and photos, gathered while it decodes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -91,8 +92,8 @@ class Gathering:
                     break
                 if self._retrieval:
                     self._retrieval.describe_arrivals()
-        late = "{} had not finished after {:g} s. Run again to get the rest, or raise --wait."
-        lacks = {lane.plugin: late.format(lane.plugin.plugin_entry.name.title(), seconds) for lane in busy}
+        late = f"had not finished after {seconds:g} s. Run again to get the rest, or raise --wait."
+        lacks = {lane.plugin: f"The plugin {lane.plugin.plugin_entry.name!r} {late}" for lane in busy}
         lacks |= {lane.plugin: str(fault) for lane, fault in dict(crew.faults).items()}
         self._stop()
         return {plugin: lacks[plugin] for plugin in [*self.expanders, self.source] if plugin in lacks}
@@ -127,7 +128,10 @@ class Gathering:
         """Which of an expander's tags fetch photos. Its share is fixed, so that it waits for no other."""
         own = set(map(tag_key, self.queries))
         new = distinct(tag.query for tag in added if tag_key(tag.query) not in own)
-        return new[: ADDED_TAGS_SEARCHED // len(self.expanders)]
+        # A run with a deadline asks for no more than the service will answer at once.
+        room = math.inf if self.needs_photos else getattr(self.source, "searches_a_minute", math.inf)
+        spare = min(max(room - len(self._own), 0), ADDED_TAGS_SEARCHED)
+        return new[: int(spare) // len(self.expanders)]
 
     def _photo_notices(self, photos: Sequence[Photo]) -> Iterator[str]:
         if len(self._own) < len(self.queries):

@@ -23,12 +23,15 @@ class Openverse:
     url: str = "https://api.openverse.org/v1/images/"
     image_hosts: tuple[str, ...] = ("https://*.staticflickr.com",)
 
+    searches_a_minute = 20
     keep_seconds = 7 * 24 * 3600
     notice = "The photos were found with Openverse, which does not endorse or certify this product."
 
     def __post_init__(self) -> None:
         require_addresses(self.url, *self.image_hosts)
-        self._service = Service("Openverse", self.url, [Rate(20, 60), Rate(200, 24 * 3600)])
+        self._service = Service(
+            "Openverse", self.url, [Rate(self.searches_a_minute, 60), Rate(200, 24 * 3600)]
+        )
         self._images = ImageHosts(self.image_hosts)
 
     def search(self, tag: str, count: int) -> Sequence[Photo]:

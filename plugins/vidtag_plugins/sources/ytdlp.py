@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -26,7 +27,10 @@ _DESCRIPTION = (
     "uploader",
     "webpage_url",
 )
-_COOKIE_FIELDS = 7
+_COOKIE = re.compile(
+    r"(#HttpOnly_)?(\.\S+\tTRUE|[^.#\s]\S*\tFALSE)\t[^\t]*\t(TRUE|FALSE)\t([0-9]+(\.[0-9]+)?)?(\t[^\t]*){2}"
+)
+_COMMENT = re.compile(r"#(?!HttpOnly_)")
 
 
 @dataclass
@@ -145,13 +149,12 @@ def _addresses(playlist: dict[str, Any]) -> Iterator[str]:
 
 
 def _cookie_jar(path: Path) -> io.StringIO:
-    """A copy, as yt-dlp writes to its cookie file, and without the bad lines, which it would print."""
-    rows = (line.strip(" ").split("\t") for line in read_text(path).split("\n"))
-    lines = ["\t".join(row) + "\n" for row in rows if len(row) == _COOKIE_FIELDS and _is_expiry(row[4])]
-    if not lines:
+    """A copy, as yt-dlp writes to its cookie file, and without bad lines, whose secrets it would print."""
+    lines = read_text(path).split("\n")
+    cookies = [line for line in lines if _COOKIE.fullmatch(line)]
+    if not cookies:
         raise VidtagError(f"{path} holds no cookies. Export them in the Netscape format, with tabs.")
-    return io.StringIO("".join(["# Netscape HTTP Cookie File\n", *lines]))
-
-
-def _is_expiry(text: str) -> bool:
-    return not text or text.replace(".", "", 1).isdecimal()
+    for number, line in enumerate(lines, start=1):
+        if line.strip() and not _COMMENT.match(line) and not _COOKIE.fullmatch(line):
+            log.warning(f"Skipped line {number} of {path}, which is not a cookie in the Netscape format.")
+    return io.StringIO("\n".join(["# Netscape HTTP Cookie File", *cookies, ""]))
