@@ -156,6 +156,11 @@ def test_wrong_choices_are_refused_before_any_decoding(evaluate, tmp_path, monke
     assert "analyses" not in vidtag.cache.usage()
 
 
+def test_a_method_that_lacks_its_photos_decodes_nothing(evaluate):
+    assert "needs photos" in evaluate(refiners=["tagrel"], status=1).stderr
+    assert "analyses" not in vidtag.cache.usage()
+
+
 def test_every_form_is_written(evaluate, tmp_path):
     paths = [tmp_path / f"report.{extension}" for extension in ("html", "json", "csv", "md", "tex", "txt")]
     evaluate("--exhaustive", *(f"-o{path}" for path in paths))

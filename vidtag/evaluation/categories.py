@@ -1,9 +1,9 @@
 """Table VI of Ballan et al.: accuracy and correct tags a shot, for each category and threshold."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from vidtag.evaluation.layout import flattened
 from vidtag.evaluation.measuring import Estimates
 from vidtag.evaluation.report import Cell, Column, Estimate, Table
 from vidtag.evaluation.scorecard import Scorecard
@@ -13,39 +13,37 @@ _COLUMNS = {"Acc.": "suggestion_accuracy", "Tags": "correct_suggestions", "n": "
 
 def category_table(name: str, card: Scorecard) -> Table | None:
     panel = card.panel.only("accuracy")
-    if not (panel.evaluators and card.by_threshold):
+    if not panel.evaluators:
         return None
-
-    def measured(videos: set[str]) -> list[Estimates]:
-        return [
-            panel.estimates([t for t in trials if t.name in videos]) for trials in card.by_threshold.values()
-        ]
-
-    members: dict[str, set[str]] = {}
-    for video, category in sorted(card.categories.items(), key=lambda item: item[1].casefold()):
-        members.setdefault(category, set()).add(video)
-    by_category = {category: measured(videos) for category, videos in members.items()}
-    overall = measured(set(card.categories))
+    sizes = Counter(card.categories.values())
+    by_category: dict[str, list[Estimates]] = {category: [] for category in sorted(sizes, key=str.casefold)}
+    overall = []
+    for trials in map(card.trials_at, card.thresholds):
+        overall.append(panel.estimates(trials))
+        for category, found in by_category.items():
+            found.append(panel.estimates([t for t in trials if card.categories[t.name] == category]))
     if not any(found["suggestions_judged"] or found["suggestions_unjudged"] for found in overall):
         return None
 
-    rows = [[category, len(members[category]), *_cells(found)] for category, found in by_category.items()]
-    means = [
-        _mean(column) for column in zip(*(_cells(found, 0.0) for found in by_category.values()), strict=True)
+    means = map(_mean, zip(*(_cells(found, no_tags=0.0) for found in by_category.values()), strict=True))
+    rows: list[list[Cell]] = [
+        *([category, sizes[category], *_cells(found)] for category, found in by_category.items()),
+        ["Mean of categories", None, *means],
+        ["All videos", sizes.total(), *_cells(overall)],
     ]
-    columns: list[Column] = [(f"τ = {t:g}", heading) for t in card.by_threshold for heading in _COLUMNS]
-    result = card.first_result
-    options = "".join(
-        f", {option} = {value}" for option, value in flattened(result.settings.get("options", {}))
-    )
-    return Table(
-        f"Suggestions by category: {name}",
-        ["Category", "Videos", *columns],
-        [*rows, ["Mean of categories", None, *means], ["All videos", len(card.categories), *_cells(overall)]],
-        f"τ: the threshold ({result.scale}{options}). Acc.: the share of judged suggestions that are right. "
-        "Tags: right suggestions a shot. n: suggestions judged. Blank: none was.",
-        digits=2,
-        summary_rows=2,
+    columns: list[Column] = [(f"τ = {t:g}", heading) for t in card.thresholds for heading in _COLUMNS]
+    title = f"Suggestions by category: {name}"
+    return Table(title, ["Category", "Videos", *columns], rows, _note(card), digits=2, summary_rows=2)
+
+
+def _note(card: Scorecard) -> str:
+    scale: str = card.first_result.scale
+    voters = {result.settings.get("neighbours", 0) for result in card.run.results.values()} - {0}
+    if scale == "votes" and voters:  # a number of votes means little without it
+        scale += f" of {min(voters)}{f' to {max(voters)}' if len(voters) > 1 else ''} neighbours"
+    return (
+        f"τ: the threshold ({scale}). Acc.: the share of judged suggestions that are right. "
+        "Tags: right suggestions a shot. n: suggestions judged. Blank: none was."
     )
 
 

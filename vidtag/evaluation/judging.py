@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +64,7 @@ def _all_questions(evaluation: Evaluation) -> list[Question]:
     questions: list[Question] = []
     asked: set[tuple[str, str, float]] = set()
     for card in evaluation.methods.values():
-        for trials in (*reversed(card.by_threshold.values()), card.trials):
+        for trials in chain(map(card.trials_at, reversed(card.thresholds)), [card.trials]):
             for question, times in (found for trial in trials for found in _questions(trial)):
                 if new := {(question.video, Labels.key(question.tag), time) for time in times} - asked:
                     asked |= new

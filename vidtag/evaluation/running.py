@@ -20,6 +20,8 @@ from vidtag.tags import Tag
 
 T = TypeVar("T")
 
+_RECORDED = ("vocabulary", "photos", "photos_per_tag", "online", "corrections", "device")
+
 
 @dataclass
 class Run:
@@ -60,8 +62,10 @@ def run_method(
             tags = engine.filter_tags([Tag(text) for text in video.tags], video)
             carried = [tag.query for tag in tags if tag.reason is None]
             collections[video_name] = analyse(engine, video.path).collection(carried)
-        elif not engine.settings.fresh:  # fills the cache, so that scoring can be timed alone
-            analyse(engine, video.path)
+        else:
+            localizer.gatherer.start(video, video.tags)  # not entered: it only refuses a run without photos
+            if not engine.settings.fresh:  # fills the cache, so that scoring can be timed alone
+                analyse(engine, video.path)
         fetched[video_name] = video
 
     def score(video_name: str, video: Video) -> None:
@@ -76,9 +80,7 @@ def run_method(
 
 
 def _record(settings: Settings, learn_from_videos: bool) -> dict[str, Any]:
-    used = {
-        name: getattr(settings, name) for name in ("vocabulary", "photos", "online", "corrections", "device")
-    }
+    used = {name: getattr(settings, name) for name in _RECORDED}
     plain = {name: str(value) if isinstance(value, Path) else value for name, value in used.items()}
     return plain | {"reference": "videos" if learn_from_videos else "photos"}
 

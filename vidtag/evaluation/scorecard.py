@@ -50,19 +50,16 @@ class Scorecard:
         return {name: spellings.setdefault(Labels.key(text), text) for name, text in stated.items()}
 
     @cached_property
-    def by_threshold(self) -> dict[float, list[Trial]]:
-        """The trials at each threshold of the table by category."""
-        thresholds = suitable_thresholds(self.trials, self.first_result.scale, self.asked_thresholds)
-        return {threshold: self._trials_at(threshold) for threshold in thresholds}
+    def thresholds(self) -> list[float]:
+        """Those of the table by category."""
+        return suitable_thresholds(self.trials, self.first_result.scale, self.asked_thresholds)
 
     @cached_property
     def curve(self) -> dict[float, Figures]:
         """The figures that move with the threshold, at those thresholds and a few more."""
         panel = self.panel.only("f1", "accuracy")
-        return {
-            threshold: panel.figures(self.by_threshold.get(threshold) or self._trials_at(threshold))
-            for threshold in sorted({*self.by_threshold, *PLOTTED.get(self.first_result.scale, ())})
-        }
+        thresholds = sorted({*self.thresholds, *PLOTTED.get(self.first_result.scale, ())})
+        return {threshold: panel.figures(self.trials_at(threshold)) for threshold in thresholds}
 
-    def _trials_at(self, threshold: float) -> list[Trial]:
+    def trials_at(self, threshold: float) -> list[Trial]:
         return [trial_at(trial, threshold) for trial in self.trials]
