@@ -94,6 +94,7 @@ class Localizer:
         )
         results = judge.results(tags)
         voters = {photo for tag in results for span in tag.spans for photo in span.photos}
+        neighbourhood = {} if scores.neighbours is None else {"neighbours": scores.neighbours.shape[1]}
         result = Result(
             video=_facts(video, analysis),
             shots=timeline.shots,
@@ -106,7 +107,7 @@ class Localizer:
             partial=timeline.damage is not None,
             lacking=knowledge.lacking,
             notices=(*filter(None, [timeline.damage]), *knowledge.notices),
-            settings=self.engine.record(),
+            settings=self.engine.record() | neighbourhood,
             thumbnails=analysis.thumbnails,
         )
         return with_tags(result, results)

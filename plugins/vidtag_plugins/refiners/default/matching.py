@@ -13,6 +13,7 @@ Signals = Iterator[tuple[str, Floats]]
 """Named arrays that broadcast to queries x tags. They come one at a time, as each may be large."""
 
 _ROWS_AT_ONCE = 64
+_NOISE = 0.2  # of the everyday words' mean variance
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,20 @@ class Background:
     def of(cls, words: Floats) -> "Background":
         centred = words - words.mean(axis=0)
         return cls(words.mean(axis=0), centred.T @ centred / len(words))
+
+    def familiar(self, tags: Floats) -> Floats:
+        """The tags with less of what no everyday word varies in, which is mostly their language.
+
+        Half of the length that a tag loses is given back, so that a foreign one is not just weaker.
+        """
+        variance = np.trace(self.covariance)
+        noise = _NOISE * variance / len(self.mean) * np.eye(len(self.mean), dtype=np.float32)
+        keep = np.linalg.solve(self.covariance + noise, self.covariance)
+        usually_kept = np.sqrt(np.sum(keep @ self.covariance * keep) / variance)
+        offsets = tags - self.mean
+        kept = offsets @ keep
+        lengths = np.sqrt(np.linalg.norm(offsets, axis=1) * np.linalg.norm(kept, axis=1) / usually_kept)
+        return self.mean + unit(kept) * lengths[:, None]
 
     def standard_scores(self, pictures: Floats, tags: Floats) -> Floats:
         """Pictures x tags: how many standard deviations each tag stands above the everyday words."""

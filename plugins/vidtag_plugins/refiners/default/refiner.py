@@ -75,8 +75,8 @@ class Evidence:
     def __init__(self, queries: Collection, candidates: Candidates, photos: "PhotoEvidence | None") -> None:
         self.candidates, self.photos = candidates, photos
         self.block = queries.blocks[candidates.text_block]
-        self.tags = candidates.vectors()
         self.background = Background.of(candidates.vectors(everyday_words()))
+        self.tags = self.background.familiar(candidates.vectors())
         self.match = Match.of(self.block, self.tags, self.background)
         self.context = Context.of(queries)
 
