@@ -117,6 +117,13 @@ def test_tags_cannot_leave_the_folder_or_share_a_name(tmp_path, counter):
     assert all(name[0] not in "-." for name in names)
 
 
+def test_a_suggestion_is_cut_when_it_is_asked_for(run, exported, tmp_path, counter):
+    saved = exported(made_up([0, 0.2, 0.4], {"koala": [1, 0]}, {"tree": [0, 1]}, path=str(counter)), "x.json")
+    for tags, frames in [([], 5), (["--tag", "koala, tree"], 10)]:
+        run("export", saved, *tags, "-o", tmp_path / "x.mp4")
+        assert numbers(tmp_path / "x.mp4") == list(range(frames))
+
+
 def test_nothing_is_left_when_there_is_nothing_to_cut(tmp_path, counter):
     with pytest.raises(VidtagError, match="'emu' is never on screen"):
         vidtag.export(result_for(counter), f"clips:{tmp_path / 'out'}", options={"clips": {"tag": "emu"}})

@@ -70,7 +70,7 @@ def test_srt(exported):
 
 def test_subtitles_past_an_hour_and_without_suggestions(exported):
     result = made_up([0, 3661.5, 3662.25], {"koala": [0, 1]}, {"tree": [1, 1]})
-    text = exported(result, "x.vtt", vtt={"suggestions": 0}).read_text("utf-8")
+    text = exported(result, "x.vtt", vtt={"most_suggested": 0}).read_text("utf-8")
     assert text == "WEBVTT\n\n01:01:01.500 --> 01:01:02.250\nkoala\n"
 
 

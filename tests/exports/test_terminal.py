@@ -89,6 +89,10 @@ def test_a_result_with_nothing_says_what_to_do():
     assert "--tags" in printed(at_threshold(made_up([0, 0.04], {}), 0.5))
 
 
+def test_spans_that_meet_once_rounded_read_as_one():
+    assert "0:00–1:30" in printed(made_up([0, 42.1, 42.3, 90], {"koala": [1, 0, 1]}))
+
+
 def test_a_brief_span_still_shows():
     assert lane([Span(0, 20, 1), Span(99.9, 100, 1)], 100, 10) == [FULL] * 2 + [EMPTY] * 7 + [BRIEF]
 

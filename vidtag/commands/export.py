@@ -65,9 +65,12 @@ def command(
 
     with show_progress():
         engine = Engine(Settings(threshold=threshold, **settings))
-        exports = Exports(engine, outputs, inputs=saved, several=len(saved) > 1)
+        defaults = {"suggestions": True} if tags else {}  # a tag that is asked for by name always counts
+        exports = Exports(engine, outputs, inputs=saved, several=len(saved) > 1, defaults=defaults)
         results = load_results(saved, tags, threshold, video)
         exports.write(*results)
     if not outputs:
-        for result in results:
+        for number, result in enumerate(results):
+            if number:
+                click.echo()
             print_result(result, everything)

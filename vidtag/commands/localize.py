@@ -52,10 +52,12 @@ def command(
     from vidtag.settings import Settings
     from vidtag.terminal import print_result
 
+    # In an ASCII locale, the bytes of other letters arrive undecoded.
+    pasted = "\n".join(tags).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     with show_progress():
         localizer = Localizer(Settings(**settings))
         exports = Exports(localizer.engine, outputs, inputs=video_inputs(source))
-        result = localizer.localize(source, "\n".join(tags) if tags else None)
+        result = localizer.localize(source, pasted if tags else None)
     try:
         if as_json:
             click.echo(result.to_json())

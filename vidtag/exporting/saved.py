@@ -23,6 +23,8 @@ def load_results(
     if video and not any(result.video.path == str(video.absolute()) for result in results):
         raise VidtagError(f"{video} is not the video that was analysed. Run `vidtag localize` on it.")
     if threshold is not None:
+        if any(tag.spans and not tag.scores for result in results for tag in result.tags):
+            raise VidtagError("The result has spans but not the scores behind them. Leave out --threshold.")
         results = [at_threshold(result, threshold) for result in results]
     return _narrowed(results, tags) if tags else results
 

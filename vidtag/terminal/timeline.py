@@ -12,7 +12,7 @@ from rich.segment import Segments
 from rich.text import Text
 
 from vidtag.reporting import printable
-from vidtag.result import Result, Span, TagResult
+from vidtag.result import Result, TagResult
 from vidtag.terminal.lanes import EMPTY, lane, ruler
 from vidtag.terminal.text import clock, counted, score_text
 
@@ -87,7 +87,7 @@ class _Timeline:
         name = max(len("Never seen"), min(longest_name, self.width // 4))
         score = max([len("conf."), *(len(self._score(tag)) for tag in tags)])
         room = self.width - name - score - 3 * _GAP
-        ranges = [[self._range(span) for span in tag.spans] for tag in tags]
+        ranges = [self._ranges(tag) for tag in tags]
         least = max((len(text) + len(",") for texts in ranges for text in texts), default=0)
         wanted = max((len(", ".join(texts)) for texts in ranges), default=0)
         times = min(wanted, max(least + len(" +99"), room * 9 // 20))
@@ -112,7 +112,7 @@ class _Timeline:
             yield from self._row(self._wrap(self._name(tag), name_width), [bar], [score], self._times(tag))
 
     def _times(self, tag: TagResult) -> list[Text]:
-        ranges, width = [self._range(span) for span in tag.spans], self.columns[-1]
+        ranges, width = self._ranges(tag), self.columns[-1]
         lines = _packed(ranges, width)
         if self.everything or len(lines) <= LINES_OF_TIMES[tag.origin]:
             return [Text(line) for line in _joined(lines)]
@@ -196,8 +196,13 @@ class _Timeline:
         scores = [span.score for span in tag.spans if not span.corrected]
         return score_text(max(scores), self.result.scale) if scores else "yours"
 
-    def _range(self, span: Span) -> str:
-        return self.glyphs.dash.join(dict.fromkeys(clock(t, self.decimals) for t in (span.start, span.end)))
+    def _ranges(self, tag: TagResult) -> list[str]:
+        """Spans that meet once their times are rounded read as one."""
+        ranges: list[tuple[str, str]] = []
+        for span in tag.spans:
+            start, end = clock(span.start, self.decimals), clock(span.end, self.decimals)
+            ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == start else start, end))
+        return [self.glyphs.dash.join(dict.fromkeys(times)) for times in ranges]
 
     def _plain(self, text: str) -> str:
         """A stranger's text as it will be printed, so that it can be measured."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from vidtag import Span, VideoFacts, printable
+from vidtag import Span, VideoFacts, log, printable
 
 
 def one_line(text: str) -> str:
@@ -13,11 +13,16 @@ def one_line(text: str) -> str:
 
 def address(video: VideoFacts) -> str:
     """What names the video to other commands: its page if it was fetched, and otherwise its file."""
-    return (video.url if is_fetched(video) else video.path) or video.source
+    return (video.url if is_web(video.source) else video.path) or video.source
 
 
-def is_fetched(video: VideoFacts) -> bool:
-    return is_web(video.source)
+def warn_if_fetched(video: VideoFacts) -> None:
+    if is_web(video.source):
+        log.warning(
+            "This uses vidtag's own small copy of %s, which may have no sound. "
+            "For full quality, download the video and localize the file.",
+            video.source,
+        )
 
 
 def is_web(link: str | None) -> bool:

@@ -16,8 +16,8 @@ Doubles = NDArray[np.float64]
 MOST_SCENES = 30
 MOST_BOUNDARIES = 1_000
 """Of a long video, only the strongest changes may start a scene, which bounds time and memory."""
-WORTH_A_SCENE = 0.02
-"""The share of the video's variety that one more scene must account for."""
+WORTH_A_SCENE = 0.01
+"""The least share of the video's variety that one more scene must account for."""
 OWN_TAG_WEIGHT = 1.5
 TAGS_IN_A_NAME = 3
 
@@ -39,7 +39,8 @@ def find_scenes(result: Result, shortest: float, fewest: int = 1, whole_seconds:
     times = np.array([*sorted(start for start in starts if start < end), end], dtype=float)
     shown = np.array([_seconds_shown(tag, times) for tag in tags]).reshape(len(tags), len(times)).T
     times, shown = _strongest_changes(times, shown)
-    edges = _best_edges(_gains(times, shown, shortest), fewest)
+    price = max(WORTH_A_SCENE, shortest / (end or 1) / 2)  # in a short video, any shot is a large share
+    edges = _best_edges(_gains(times, shown, shortest), price, fewest)
     overall = shown[-1] / (end or 1)
     scenes = [
         Scene(times[a], times[b], _name(tags, (shown[b] - shown[a]) / (times[b] - times[a]), overall))
@@ -74,7 +75,7 @@ def _gains(times: Doubles, shown: Doubles, shortest: float) -> Doubles:
     return np.where(lengths >= min(shortest, times[-1]), shares, -np.inf)
 
 
-def _best_edges(gains: Doubles, fewest: int) -> list[int]:
+def _best_edges(gains: Doubles, price: float, fewest: int) -> list[int]:
     """The best division for each number of scenes, by dynamic programming, and then the best of those."""
     best, previous, totals = gains[0], [np.zeros(len(gains), int)], [gains[0, -1]]
     while len(totals) < MOST_SCENES:
@@ -85,7 +86,7 @@ def _best_edges(gains: Doubles, fewest: int) -> list[int]:
         previous.append(extended.argmax(axis=0))
         totals.append(best[-1])
     counts = range(min(fewest, len(totals)), len(totals) + 1)
-    count = max(counts, key=lambda count: totals[count - 1] - WORTH_A_SCENE * count)
+    count = max(counts, key=lambda count: totals[count - 1] - price * count)
     edges = [len(gains) - 1]
     for starts in reversed(previous[:count]):
         edges.append(int(starts[edges[-1]]))
@@ -96,8 +97,13 @@ def _name(tags: Sequence[TagResult], here: Doubles, overall: Doubles) -> str:
     """As tf-idf does, it prefers tags that fill this scene and little of the rest."""
     weights = np.array([OWN_TAG_WEIGHT if tag.origin == "video" else 1 for tag in tags])
     merit = (weights * here * np.log(1.25 / np.maximum(overall, 0.05)) * (here > 0.15)).round(3)
-    best = np.argsort(-merit, kind="stable")[:TAGS_IN_A_NAME]
-    return ", ".join(one_line(tags[n].tag) for n in best if merit[n] > merit.max() / 2)
+    names: list[str] = []
+    for n in np.argsort(-merit, kind="stable")[:TAGS_IN_A_NAME]:
+        name = one_line(tags[n].tag)
+        repeats = set(name.casefold().split()) <= set(" ".join(names).casefold().split())
+        if merit[n] > merit.max() / 2 and not repeats:
+            names.append(name)
+    return ", ".join(names)
 
 
 def _merge_namesakes(scenes: Sequence[Scene]) -> Iterator[Scene]:

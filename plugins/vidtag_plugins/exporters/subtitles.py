@@ -22,12 +22,12 @@ class _Cue:
 
 @dataclass
 class _Subtitles:
-    suggestions: int = 3
+    most_suggested: int = 3
     """The most suggested tags that a cue names, after the video's own."""
 
     def __post_init__(self) -> None:
-        if self.suggestions < 0:
-            raise ValueError("suggestions must be 0 or more")
+        if self.most_suggested < 0:
+            raise ValueError("most_suggested must be 0 or more")
 
     def _cues(self, result: Result) -> Iterator[_Cue]:
         """Cues never overlap, as many players show only one at a time."""
@@ -48,7 +48,7 @@ class _Subtitles:
                 showing += Counter({number: change})
             tags = [result.tags[number] for number in sorted(showing)]
             own = [tag for tag in tags if tag.origin == "video"]
-            named = [*own, *tags[len(own) :][: self.suggestions]]
+            named = [*own, *tags[len(own) :][: self.most_suggested]]
             yield _Cue(start, end, ", ".join(one_line(tag.tag) for tag in named))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vidtag import Footage, Result, TagResult, VidtagError, clock, progress, tag_key
 from vidtag_plugins.exporters.clips.encoding import Cut, encode
-from vidtag_plugins.exporters.common import joined, one_line
+from vidtag_plugins.exporters.common import joined, one_line, warn_if_fetched
 
 NAME_BYTES = 60
 
@@ -17,6 +17,8 @@ NAME_BYTES = 60
 class _Spans:
     tag: str | None = None
     """By default, all of the video's own tags that are seen, or failing those, the suggestions."""
+    suggestions: bool = False
+    """Whether suggested tags count as well as the video's own."""
     crf: int = 18
     """H.264 quality, from 1 (best) to 51."""
 
@@ -42,10 +44,11 @@ class _Spans:
 
     def _chosen(self, results: Sequence[Result]) -> Iterator[tuple[Footage, list[TagResult]]]:
         for result in results:
-            tags = result.seen or result.suggested
+            tags = result.seen + (result.suggested if self.suggestions or not result.seen else [])
             if self.tag is not None:
                 tags = [tag for tag in result.tags if tag.spans and tag_key(tag.tag) == tag_key(self.tag)]
             if tags:
+                warn_if_fetched(result.video)
                 yield Footage.of(result.video), tags
 
 

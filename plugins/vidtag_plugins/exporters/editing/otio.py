@@ -9,7 +9,7 @@ from opentimelineio import adapters, opentime, schema
 from opentimelineio.opentime import RationalTime, TimeRange
 
 from vidtag import Result, Span, TagResult, VideoFacts, VidtagError, open_video, score_text
-from vidtag_plugins.exporters.common import joined, one_line
+from vidtag_plugins.exporters.common import joined, one_line, warn_if_fetched
 
 NTSC = 1000 / 1001
 RATES = (24 * NTSC, 24, 25, 30 * NTSC, 30, 48, 50, 60 * NTSC, 60)
@@ -41,6 +41,7 @@ def build_timeline(results: Sequence[Result], cut: bool, suggestions: bool) -> s
 
 
 def _clips(result: Result, cut: bool, suggestions: bool) -> list[schema.Clip]:
+    warn_if_fetched(result.video)
     media = _Media.of(result.video)
     tags = [tag for tag in result.tags if suggestions or tag.origin == "video"]
     marks = sorted(((span, tag) for tag in tags for span in tag.spans), key=lambda mark: mark[0].start)

@@ -24,6 +24,7 @@ def describe(result: Result, folder: Path) -> dict[str, Any]:
         "address": address(video),
         "category": video.category,
         "duration": video.duration,
+        "upright": (video.height or 0) > (video.width or 0),
         "sources": _sources(Path(video.path), folder) if video.path else [],
         "link": _link_around_time(video.url) if video.url and is_web(video.url) else None,
         "partial": result.partial,

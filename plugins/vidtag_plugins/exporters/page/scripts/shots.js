@@ -17,6 +17,7 @@ function showShots() {
     .map((shot) => ({ ...shot, card: shotCard(shot, tags) }));
   fill($("shots"), strip.map(({ card }) => card));
   $("shot-count").textContent = state.filter ? `${strip.length} of ${shots.length}` : shots.length;
+  $("shots").classList.toggle("upright", state.video.upright);
   $("filmstrip").hidden = !shots.length;
   markCurrentShot();
   shotFiller.inView();

@@ -2,6 +2,8 @@
 
 const YOUTUBE_CHARACTERS = 500;
 const SUGGESTIONS_OFFERED = 80;
+/** The reasons for filtering a tag that say nothing against it. */
+const WORTH_KEEPING = /cannot be judged|channel|control word/;
 
 function showVerdicts() {
   const { seen, suggested, unseen } = groups();
@@ -34,7 +36,7 @@ function chip(tag, kind) {
 
 /** Unless the viewer says otherwise, a tag stays if it is seen, or if the pictures cannot rule it out. */
 function isKept(tag) {
-  const unjudged = tag.filtered ? tag.filtered.startsWith("cannot be judged") : state.video.partial;
+  const unjudged = tag.filtered ? WORTH_KEEPING.test(tag.filtered) : state.video.partial;
   return tag.kept ?? (tag.spans.length > 0 || unjudged);
 }
 

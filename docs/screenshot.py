@@ -1,0 +1,26 @@
+"""Makes page.png, the README's picture of the sample video's page: python docs/screenshot.py"""
+
+import io
+import shutil
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import vidtag
+
+DOCS = Path(__file__).parent
+
+with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    path = Path(folder, "page.html")
+    vidtag.export(vidtag.localize(DOCS.parent / "data" / "sample.mp4", corrections=False), path)
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    page = browser.new_page(viewport={"width": 1200, "height": 800})
+    page.goto(path.as_uri())
+    page.locator(".span").nth(1).click()
+    page.wait_for_timeout(1500)  # for the player's own spinner to fade
+    strip = page.locator("#filmstrip").bounding_box()
+    area = {"x": 0, "y": 0, "width": 1200, "height": strip["y"] + strip["height"] + 8}
+    picture = Image.open(io.BytesIO(page.screenshot(full_page=True, clip=area))).convert("RGB")
+    picture.save(DOCS / "page.png", optimize=True)
