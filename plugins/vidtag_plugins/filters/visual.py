@@ -34,7 +34,7 @@ class Visual:
         if not (0 <= self.threshold <= 1 and 0 <= self.suggestion_threshold <= 1):
             raise ValueError("a threshold must be between 0 and 1")
         self._encoder: Any = self.encoder  # the protocol leaves out its optional members
-        if self._encoder.model != _probes()["model"]:
+        if getattr(self.encoder, "model", None) != _probes()["model"]:
             raise ValueError(f"the encoder must give the vectors of {_probes()['model']}")
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
