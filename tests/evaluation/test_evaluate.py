@@ -74,6 +74,7 @@ def test_the_table_by_category_has_thresholds_for_each_scale_and_blank_cells(eva
     rows = table(document, "Suggestions by category: everywhere")
     assert rows["Sports"] == [1, *[1 / 9, 1 / 3, 9] * 2, *[None, None, 0] * 3]  # 4 votes pass 1 and 3
     assert rows["Mean of categories"][1:3] == [1 / 18, 1 / 6]
+    assert rows["Mean of categories"][-3:] == [None] * 3
     assert rows["All videos"][:4] == [2, 1 / 13, 1 / 5, 13]
     sports = table(document, "Suggestions by category: match")["Sports"]
     assert (sports[3], sports[-1]) == (4, 2)  # at 0.3, yellow and red pass for each other's shots

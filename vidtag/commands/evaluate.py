@@ -87,9 +87,12 @@ def command(
             **settings,
         )
         report = evaluation.report
+    try:
+        publish(report, outputs, as_json)
+    finally:  # a closed pipe must not cost the sheet
         if unjudged:
-            write_unjudged(evaluation, unjudged)
-    publish(report, outputs, as_json)
+            with show_progress():
+                write_unjudged(evaluation, unjudged)
 
 
 allow_several_refiners(command)

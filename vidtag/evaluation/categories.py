@@ -25,10 +25,10 @@ def category_table(name: str, card: Scorecard) -> Table | None:
     if not any(found["suggestions_judged"] or found["suggestions_unjudged"] for found in overall):
         return None
 
-    means = map(_mean, zip(*(_cells(found, no_tags=0.0) for found in by_category.values()), strict=True))
+    by_column = zip(*(_cells(found, no_tags=0.0) for found in by_category.values()), strict=True)
     rows: list[list[Cell]] = [
         *([category, sizes[category], *_cells(found)] for category, found in by_category.items()),
-        ["Mean of categories", None, *means],
+        ["Mean of categories", None, *map(_mean, by_column, _cells(overall))],
         ["All videos", sizes.total(), *_cells(overall)],
     ]
     columns: list[Column] = [(f"τ = {t:g}", heading) for t in card.thresholds for heading in _COLUMNS]
@@ -57,7 +57,8 @@ def _cells(by_threshold: Sequence[Estimates], no_tags: float | None = None) -> l
     return cells
 
 
-def _mean(cells: Sequence[Cell]) -> float | None:
+def _mean(cells: Sequence[Cell], whole: Cell) -> float | None:
+    """Of a column's figures. It is blank for counts, and where the cell for the `whole` set is."""
     values = [cell.value if isinstance(cell, Estimate) else cell for cell in cells]
     shares = [value for value in values if isinstance(value, float)]
-    return fmean(shares) if shares else None
+    return fmean(shares) if shares and whole is not None else None

@@ -92,18 +92,20 @@ def _questions(trial: Trial) -> Iterator[tuple[Question, list[float]]]:
 
 
 def _page(questions: list[Question]) -> Report:
-    numbered = enumerate(questions, start=2)  # as a spreadsheet numbers the rows under the header
+    videos: dict[str, dict[bytes, list[tuple[int, Question]]]] = {}
+    for row, question in enumerate(questions, start=2):  # as a spreadsheet numbers the rows under a header
+        videos.setdefault(question.video, {}).setdefault(question.keyframe, []).append((row, question))
     galleries = [
-        Gallery(
-            video,
-            [
-                Picture(q.keyframe, q.tag, f"row {row}: {clock(q.start)} to {clock(q.end)}")
-                for row, q in group
-            ],
-        )
-        for video, group in groupby(numbered, key=lambda item: item[1].video)
+        Gallery(video, list(map(_picture, shown.values())), large=True) for video, shown in videos.items()
     ]
     summary = (
         f"Write right or wrong in each row of {SHEET}. Then give that file to vidtag evaluate --verdicts."
     )
     return Report("Suggestions to judge", summary, galleries)
+
+
+def _picture(rows: list[tuple[int, Question]]) -> Picture:
+    """One keyframe, with all that is asked of it."""
+    first = rows[0][1]
+    asked = "\n".join(f"row {row}: {question.tag}" for row, question in rows)
+    return Picture(first.keyframe, f"From {clock(first.start)}", asked)

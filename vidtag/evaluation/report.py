@@ -60,6 +60,7 @@ class Gallery:
     title: str
     pictures: Sequence[Picture]
     note: str = ""
+    large: bool = False
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,10 @@ def _differences(cards: Cards) -> Table | None:
     (name, base), *others = cards.items()
     rows = _side_by_side([base.panel.differences(card.trials, base.trials) for _, card in others])
     note = "Where an interval holds 0, these videos do not tell the two apart."
-    return Table(f"Differences from {name}", ["Figure", *dict(others)], rows, note) if rows else None
+    table = Table(
+        f"Differences from {name}", ["Figure", *dict(others)], rows, note, hints=base.panel.meanings()
+    )
+    return table if rows else None
 
 
 def _counts(cards: Cards) -> Table:
@@ -188,7 +191,7 @@ def _notices(cards: Cards) -> Iterator[str]:
         if not all(labels.exhaustive and labels.labelled for labels in card.labels.values()):
             if unjudged := card.figures.get("suggestions_unjudged"):
                 yield (
-                    f"{name}: the accuracy leaves out the unjudged suggestions ({unjudged:,}). Write them "
+                    f"{name}: the figures leave out the unjudged suggestions ({unjudged:,}). Write them "
                     "out with --unjudged FOLDER, judge them, and read them back with --verdicts."
                 )
         elif card.run.settings.get("vocabulary") is None and card.figures.get("suggestions_judged"):
