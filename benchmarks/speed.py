@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 # None is in the built-in vocabulary, whose vectors ship ready-made.
-TAGS = "snow tubing,red jacket,beach towel,barbell,matcha,rally car,live orchestra,green meadow,sand castle,old town"
+TAGS = "snow tubing,red jacket,beach towel,barbell,matcha,rally car,violinist,fans,sand castle,old town"
 DECODE = """
 import av, sys
 with av.open(sys.argv[1]) as container:

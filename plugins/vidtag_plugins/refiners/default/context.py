@@ -49,8 +49,7 @@ class Context:
         return cls(videos, nearby, times, rows if queries.shots is None else queries.shots)
 
     def signals(self, name: str, scores: Floats) -> Signals:
-        """The scores' maximum and mean around each keyframe, and their mean within its shot."""
-        yield f"nearby best {name}", self.best_nearby(scores)
+        """The scores' mean around each keyframe, and within its shot."""
         yield f"nearby {name}", np.stack([scores[near].mean(axis=0) for near in self.nearby])
         means = np.empty_like(scores)
         for row, near in enumerate(self.nearby):
