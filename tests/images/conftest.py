@@ -31,7 +31,7 @@ def write_table_fixture():
 
 @pytest.fixture
 def swatches():
-    """Ten photos of each colour, as (true colour, typed tags). Of each ten, two are untagged and one wrong."""
+    """(True colour, typed tags) for ten photos of each colour: two untagged, one wrong and seven right."""
     wrong = dict(zip(COLOURS, ["green", "blue", "red"], strict=True))
     return [
         (colour, [] if number < 2 else [wrong[colour]] if number == 2 else [colour, "xqzt"])

@@ -1,8 +1,9 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from vidtag import Candidates, Collection, Scores
+from vidtag import Candidates, Collection, Floats, Scores
 
 
 @dataclass
@@ -16,10 +17,13 @@ class Frequency:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        tags = self.reference_.tag_matrix(candidates.tags)
-        rows = queries.rows_in(self.reference_)
-        known = rows >= 0
-        counts = np.tile(tags.sum(axis=0), (len(queries), 1))
-        counts[known] -= tags[rows[known]].toarray()
-        others = np.maximum(len(self.reference_) - known, 1).astype(np.float32)
-        return Scores(counts / others[:, None])
+        others = len(self.reference_) - (queries.rows_in(self.reference_) >= 0)
+        return Scores(uses_by_others(self.reference_, queries, candidates.tags) / others.clip(1)[:, None])
+
+
+def uses_by_others(reference: Collection, queries: Collection, tags: Sequence[str]) -> Floats:
+    """Queries x tags: how many photos of the reference carry each tag, apart from the query itself."""
+    carried, rows = reference.tag_matrix(tags), queries.rows_in(reference)
+    uses = np.tile(carried.sum(axis=0), (len(queries), 1))
+    uses[rows >= 0] -= carried[rows[rows >= 0]].toarray()
+    return uses
