@@ -83,7 +83,7 @@ def test_the_table_by_category_has_thresholds_for_each_scale_and_blank_cells(eva
 def test_chosen_thresholds_go_to_the_methods_whose_scale_they_suit(evaluate):
     document = figures(evaluate("--json", "--thresholds", "0.6, 2", refiners=["match", "everywhere"]))
     groups = [t["columns"][2:] for t in document["tables"] if t["title"].startswith("Suggestions by")]
-    assert [{group for group, _ in columns} for columns in groups] == [{"τ = 0.6"}, {"τ = 2"}]
+    assert [{group for group, _ in columns} for columns in groups] == [{"threshold 0.6"}, {"threshold 2"}]
 
 
 def test_unjudged_suggestions_go_out_and_come_back_as_verdicts(evaluate, tmp_path):

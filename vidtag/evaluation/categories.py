@@ -31,7 +31,7 @@ def category_table(name: str, card: Scorecard) -> Table | None:
         ["Mean of categories", None, *map(_mean, by_column, _cells(overall))],
         ["All videos", sizes.total(), *_cells(overall)],
     ]
-    columns: list[Column] = [(f"τ = {t:g}", heading) for t in card.thresholds for heading in _COLUMNS]
+    columns: list[Column] = [(f"threshold {t:g}", heading) for t in card.thresholds for heading in _COLUMNS]
     title = f"Suggestions by category: {name}"
     return Table(title, ["Category", "Videos", *columns], rows, _note(card), digits=2, summary_rows=2)
 
@@ -42,7 +42,7 @@ def _note(card: Scorecard) -> str:
     if scale == "votes" and voters:  # a number of votes means little without it
         scale += f" of {min(voters)}{f' to {max(voters)}' if len(voters) > 1 else ''} neighbours"
     return (
-        f"τ: the threshold ({scale}). Acc.: the share of judged suggestions that are right. "
+        f"Scale: {scale}. Acc.: the share of judged suggestions that are right. "
         "Tags: right suggestions a shot. n: suggestions judged. Blank: none was."
     )
 

@@ -14,7 +14,7 @@ from vidtag.reporting import printable
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"<": "$<$", ">": "$>$", "|": "$|$", "τ": r"$\tau$", "≥": r"$\geq$", "–": "--"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$"}
 )
 
 
