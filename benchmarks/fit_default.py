@@ -6,6 +6,7 @@ usage: fit_default.py typical PHOTOS                       writes typical_photos
        fit_default.py ablate DATASET VOCABULARY PHOTOS     the same, without each group of signals
 
 PHOTOS is a tagged photo folder. DATASET has a truth.json whose moments cover the words in VOCABULARY.
+everyday_verdicts.csv holds model-labelled verdicts on the built-in vocabulary's likelier suggestions.
 """
 
 import json
@@ -25,6 +26,7 @@ from vidtag.arrays import directions
 from vidtag.engine import Engine
 from vidtag.evaluation.measuring import Panel
 from vidtag.evaluation.running import Run
+from vidtag.evaluation.verdicts import read_verdicts
 from vidtag.photo_features import PhotoEmbedder
 from vidtag_plugins.refiners.default.context import sigmoid
 from vidtag_plugins.refiners.default.refiner import CALIBRATION
@@ -32,6 +34,8 @@ from vidtag_plugins.refiners.default.refiner import CALIBRATION
 CLUSTERS = 256
 PENALTY = 1.0
 SUGGESTION_ACCURACY = 0.92
+VERDICTS = Path(__file__).with_name("everyday_verdicts.csv")
+OWN, LISTED, BROAD = range(3)
 FIGURES = [
     "f1",
     "decoys_claimed",
@@ -44,7 +48,7 @@ FIGURES = [
 Dropped = Callable[[str], bool]
 ABLATIONS: dict[str, Dropped] = {
     "regions": lambda name: "region" in name,
-    "the tag's habits": lambda name: name in ("spread", "peak"),
+    "the tag's habits": lambda name: name in ("spread", "peak", "generality"),
     "nearby keyframes": lambda name: name.startswith("nearby"),
     "the same shot": lambda name: name.startswith("same shot"),
 }
@@ -61,11 +65,12 @@ class Examples:
     names: list[str]
     signals: np.ndarray
     visible: np.ndarray
-    own: np.ndarray
+    side: np.ndarray
+    """Which of a signal's three weights the row bears on."""
 
     @classmethod
     def joined(cls, parts: list["Examples"]) -> "Examples":
-        columns = zip(*((part.signals, part.visible, part.own) for part in parts), strict=True)
+        columns = zip(*((part.signals, part.visible, part.side) for part in parts), strict=True)
         return cls(parts[0].names, *map(np.concatenate, columns))
 
 
@@ -88,21 +93,31 @@ def regress(signals: np.ndarray, visible: np.ndarray, offset: np.ndarray) -> np.
 def fit(examples: Examples, dropped: Dropped, base: dict | None = None) -> dict:
     """One set of weights. Those of `base` stay as they are, so photos move only the tags that they carry."""
     fixed = base["weights"] if base else {}
-    weights = np.array([fixed.get(name, (0.0, 0.0)) for name in examples.names])
+    weights = np.array([fixed.get(name, [0.0] * 3) for name in examples.names])
     free = np.array([name not in fixed and not dropped(name) for name in examples.names])
-    for side, rows in enumerate([examples.own, ~examples.own]):
-        signals = examples.signals[rows]
-        weights[free, side] = regress(signals[:, free], examples.visible[rows], signals @ weights[:, side])
+    for side in (OWN, LISTED, BROAD):
+        signals, visible = examples.signals[examples.side == side], examples.visible[examples.side == side]
+        weights[free, side] = regress(signals[:, free], visible, signals @ weights[:, side])
     if base:
         weights[free] = weights[free].clip(0)  # a vote for a tag never counts against it
-    suggested = sigmoid(examples.signals[~examples.own] @ weights[:, 1])
-    order = np.argsort(-suggested)
-    accuracy = examples.visible[~examples.own][order].cumsum() / np.arange(1, len(order) + 1)
-    least = suggested[order][accuracy >= SUGGESTION_ACCURACY].min(initial=0.95)
-    return {
-        "suggestion_threshold": base["suggestion_threshold"] if base else round(float(least), 2),
-        "weights": dict(zip(examples.names, weights.round(4).tolist(), strict=True)),
+    logits = examples.signals @ weights
+    thresholds = {
+        "listed_threshold": threshold(logits[:, LISTED], examples, LISTED),
+        "broad_threshold": threshold(logits[:, LISTED:].min(axis=1), examples, BROAD),
     }
+    return (
+        thresholds
+        | (base or {})
+        | {"weights": dict(zip(examples.names, weights.round(4).tolist(), strict=True))}
+    )
+
+
+def threshold(logits: np.ndarray, examples: Examples, side: int) -> float:
+    """The lowest at which suggestions are still accurate enough."""
+    rows = np.flatnonzero(examples.side == side)
+    rows = rows[np.argsort(-logits[rows])]
+    accuracy = examples.visible[rows].cumsum() / np.arange(1, len(rows) + 1)
+    return round(float(sigmoid(logits[rows])[accuracy >= SUGGESTION_ACCURACY].min(initial=0.95)), 2)
 
 
 class Study:
@@ -115,6 +130,8 @@ class Study:
         self.videos: dict[str, vidtag.Video] = {}
         self.photos: dict[str, vidtag.Collection] = {}
         self.examples: dict[str, dict[str, Examples]] = {}
+        verdicts = read_verdicts(VERDICTS)
+        self.verdicts = {name: [v for v in verdicts if v.video == name] for name in self.dataset.labels}
         for name, labels in self.dataset.labels.items():
             self._prepare(name, labels)
 
@@ -128,24 +145,30 @@ class Study:
         with self.localizer.gatherer.start(video, [tag.query for tag in own]) as gathering:
             self.photos[name] = gathering.finish().collection
         analysis = analyse(engine, video.path)
+        queries = [tag.query for tag in tags]
+        cases = [
+            (moment.time, column, key(tag.text) in map(key, moment.visible), OWN if tag in own else LISTED)
+            for moment in labels.moments
+            for column, tag in enumerate(tags)
+            if key(tag.text) not in map(key, moment.unsure)
+        ]
+        for verdict in self.verdicts[name]:
+            cases.append(((verdict.start + verdict.end) / 2, len(queries), verdict.right, BROAD))
+            queries.append(verdict.tag)
+        times, columns, visible, sides = map(np.array, zip(*cases, strict=True))
         starts = [keyframe.start for keyframe in analysis.timeline.keyframes]
-        rows = (np.searchsorted(starts, [moment.time for moment in labels.moments], "right") - 1).clip(0)
-        visible, unsure = (
-            np.array([[key(tag.text) in map(key, getattr(m, field)) for tag in tags] for m in labels.moments])
-            for field in ("visible", "unsure")
-        )
-        is_own = np.broadcast_to(np.arange(len(tags)) < len(own), visible.shape)
+        rows = (np.searchsorted(starts, times, "right") - 1).clip(0)
         full = analysis.collection()
         plain = replace(full, blocks={n: replace(block, regions=None) for n, block in full.blocks.items()})
         for keyframes in (full, plain):
             for photos in (vidtag.Collection.empty(), self.photos[name]):
                 self.scorer.fit(photos)
-                evidence = self.scorer.evidence(keyframes, engine.candidates([tag.query for tag in tags]))
+                evidence = self.scorer.evidence(keyframes, engine.candidates(queries))
                 signals = dict(evidence.signals())
-                table = [np.broadcast_to(s, (len(full), len(tags)))[rows][~unsure] for s in signals.values()]
-                examples = Examples(
-                    list(signals), np.stack(table, 1, dtype=float), visible[~unsure], is_own[~unsure]
-                )
+                table = [
+                    np.broadcast_to(s, (len(full), len(queries)))[rows, columns] for s in signals.values()
+                ]
+                examples = Examples(list(signals), np.stack(table, 1, dtype=float), visible, sides)
                 self.examples.setdefault(evidence.kind, {})[name] = examples
 
     def calibration(self, without: str | None = None, dropped: Dropped = lambda name: False) -> dict:
@@ -179,7 +202,9 @@ def fit_typical_photos(folder: Path) -> None:
 
 def write_weights(study: Study) -> None:
     text = json.dumps(study.calibration(), indent=1)
-    CALIBRATION.write_text(re.sub(r"\[\s+(\S+)\s+(\S+)\s+\]", r"[\1 \2]", text) + "\n", encoding="utf-8")
+    CALIBRATION.write_text(
+        re.sub(r"\[\s+(\S+)\s+(\S+)\s+(\S+)\s+\]", r"[\1 \2 \3]", text) + "\n", encoding="utf-8"
+    )
 
 
 def measure(study: Study) -> None:

@@ -160,6 +160,8 @@ class Candidates:
     tags: Sequence[str]
     encoders: Mapping[str, TextEncoder] = field(default_factory=dict)
     """By the name of each block whose extractor reads text."""
+    broad: bool = False
+    """Whether the would-be suggestions come from a broad list, not from one that the user chose."""
 
     def __len__(self) -> int:
         return len(self.tags)

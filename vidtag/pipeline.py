@@ -77,12 +77,12 @@ class Localizer:
         tags = own + self._suggestions(video, own, knowledge, lessons)
         queries = {tag_key(tag.query): tag.query for tag in reversed(tags) if tag.reason is None}
         candidates = self.engine.candidates(list(reversed(queries.values())))
+        candidates = replace(candidates, broad=self.engine.settings.vocabulary is None)
         keyframes = analysis.collection([tag.query for tag in own if tag.reason is None])
         refiner = lessons.teach(self.engine, self.refiner, own)
         scores = refiner.fit(knowledge.collection).score(keyframes, candidates)
         thresholds = self._thresholds(scores)
         timeline = analysis.timeline
-        open_vocabulary = self.engine.settings.vocabulary is None
         judge = Judge(
             timeline.keyframes,
             keyframes,

@@ -34,7 +34,6 @@ class Judge:
     candidates: Candidates
     scores: Scores
     thresholds: Mapping[Origin, float]
-    thin_synonyms: bool
 
     def results(self, tags: Sequence[Tag]) -> list[TagResult]:
         """A result for each of the video's tags, and for each suggestion that is not hopeless."""
@@ -65,7 +64,7 @@ class Judge:
         """Queries x candidates: the scores that the result keeps."""
         kept = self.queries.carries(self.candidates.tags)
         floor = min(HOPELESS[self.scores.scale], self.thresholds["suggested"])
-        vectors = self.candidates.vectors() if self.thin_synonyms and self.candidates.encoders else None
+        vectors = self.candidates.vectors() if self.candidates.broad and self.candidates.encoders else None
         for row, values in enumerate(self._values):
             hopeful = np.flatnonzero((values >= floor) & ~kept[row])
             best = hopeful[np.argsort(-values[hopeful], kind="stable")[:SUGGESTIONS_KEPT]]

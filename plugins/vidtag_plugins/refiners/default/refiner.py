@@ -1,7 +1,6 @@
 """The default scorer: a logistic regression over a few signals. `docs/accuracy.md` explains each."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,13 +11,12 @@ import numpy as np
 from vidtag import (
     Candidates,
     Collection,
-    Floats,
-    Mask,
     NeighbourIndex,
     Scores,
     everyday_words,
     named,
     read_text,
+    unit,
 )
 from vidtag_plugins.refiners.default.context import THRESHOLD, Context
 from vidtag_plugins.refiners.default.matching import Background, Match, Signals, habits, typical_photos
@@ -27,9 +25,7 @@ if TYPE_CHECKING:
     from vidtag_plugins.refiners.default.photos import PhotoEvidence
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
-
-Weights = Mapping[str, tuple[float, float]]
-"""Each signal's weight for a tag that the video carries, and for one that it does not."""
+"""Three weights a signal: for the video's own tags, for a user's list of words, and for a broad list."""
 
 
 @dataclass
@@ -53,11 +49,19 @@ class Default:
             return Scores(np.zeros((len(queries), len(candidates)), np.float32))
         evidence = self.evidence(queries, candidates)
         fitted = self.calibration_[evidence.kind]
-        logits = _weighted_sum(evidence.signals(), fitted["weights"], queries.carries(candidates.tags))
+        carried = queries.carries(candidates.tags)
+        logits = np.zeros(carried.shape, np.float32)
+        broad_logits = np.zeros_like(logits)
+        for name, signal in evidence.signals():
+            own, listed, broad = np.array(fitted["weights"][name], np.float32)
+            logits += signal * np.where(carried, own, listed)
+            broad_logits += signal * broad
+        if candidates.broad:  # of a thousand words, more come near a picture by chance
+            np.minimum(logits, broad_logits, out=logits, where=~carried)
         return Scores(
             evidence.context.probabilities(logits),
             threshold=THRESHOLD,
-            suggestion_threshold=fitted["suggestion_threshold"],
+            suggestion_threshold=fitted["broad_threshold" if candidates.broad else "listed_threshold"],
             neighbours=evidence.photos.neighbours.rows if evidence.photos else None,
             regions=evidence.match.where,
         )
@@ -77,6 +81,7 @@ class Evidence:
         self.block = queries.blocks[candidates.text_block]
         self.background = Background.of(candidates.vectors(everyday_words()))
         self.tags = self.background.familiar(candidates.vectors())
+        self.generality = unit(self.tags) @ unit(self.background.mean)
         self.match = Match.of(self.block, self.tags, self.background)
         self.context = Context.of(queries)
 
@@ -94,14 +99,7 @@ class Evidence:
             yield "best region", self.match.best_region
             yield "mean region", self.match.mean_region
             yield from self.context.signals("region", self.match.best_region)
+            yield "generality", self.generality
             yield from habits(self.block.model, self.tags, self.background)
         if self.photos:
             yield from self.photos.signals(self.candidates.tags)
-
-
-def _weighted_sum(signals: Signals, weights: Weights, carried: Mask) -> Floats:
-    logits = np.zeros(carried.shape, np.float32)
-    for name, signal in signals:
-        own, other = weights[name]
-        logits += signal * np.where(carried, np.float32(own), np.float32(other))
-    return logits
