@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
+from typing import get_args
 
 from vidtag import cache, limits
 from vidtag.collection import Collection
@@ -10,7 +11,7 @@ from vidtag.engine import Engine
 from vidtag.errors import VidtagError
 from vidtag.media import Photo
 from vidtag.photo_features import PhotoEmbedder
-from vidtag.tags import Tag, distinct, tag_key
+from vidtag.tags import Origin, Tag, distinct, tag_key
 from vidtag.vocabulary import read_vocabulary
 
 DEFAULT_METHOD = "photos"
@@ -51,9 +52,14 @@ def common_tags(photos: Collection, min_uses: int = 1) -> list[str]:
 def filtered_vocabulary(engine: Engine, photos: Collection, min_uses: int | None = None) -> list[str]:
     """The common tags that pass the engine's filters, and `wordnet` too unless the user named the filters."""
     words = common_tags(photos, usual_min_uses(len(photos)) if min_uses is None else min_uses)
-    tags = [Tag(word, "suggested", source="photos") for word in words]
     if engine.settings.filters is None:
-        tags = [tag for tag in engine.build("filter", "wordnet").filter(tags, None) if tag.reason is None]
-    words = [tag.text for tag in engine.filter_tags(tags) if tag.reason is None]
+        words = _passed(engine.build("filter", "wordnet").filter([Tag(word) for word in words], None))
+    # A word must be fit to suggest, and fit to keep once a photo has it.
+    for origin in get_args(Origin):
+        words = _passed(engine.filter_tags([Tag(word, origin) for word in words]))
     limits.require_at_most(limits.VOCABULARY_WORDS, len(words), "Tags in the vocabulary", "Raise --min-uses.")
     return words
+
+
+def _passed(tags: Sequence[Tag]) -> list[str]:
+    return [tag.text for tag in tags if tag.reason is None]

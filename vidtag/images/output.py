@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from vidtag.errors import unknown
-from vidtag.exporting import check_output
+from vidtag.exporting.paths import check_output, real
 from vidtag.exporting.sheets import write_sheet
 from vidtag.files import atomic_path
 from vidtag.images.tagging import PhotoTags, ScoredTag, Tagging
@@ -33,7 +33,7 @@ def check_outputs(paths: Sequence[Path], inputs: Sequence[Path | None]) -> None:
 
 def publish(tagging: Tagging, paths: Sequence[Path], as_json: bool) -> None:
     for path in paths:
-        with atomic_path(path) as scratch:
+        with atomic_path(real(path)) as scratch:
             _WRITERS[path.suffix.lower()](tagging, scratch)
         click.echo(f"Wrote {printable(str(path))}", err=True)
     if as_json:
@@ -55,6 +55,8 @@ def _lines(photo: PhotoTags) -> Iterator[str]:
     if photo.filtered:
         listed = ", ".join(f"{tag} ({reason})" for tag, reason in photo.filtered.items())
         yield click.style(f"  filtered  {printable(listed)}", dim=True)
+    elif not any(_actions(photo).values()):
+        yield click.style("  no tags", dim=True)
 
 
 def _json(tagging: Tagging) -> str:

@@ -16,18 +16,21 @@ from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, usual_k
 
 # The log-odds that a picture shows a tag: a bias, and the weight of each signal.
 _BIAS, _TEXT, _LIFT, _OWN, _RELATED = -3.3, 1.2, 0.7, 1.0, 0.3
-_RIDGE_PENALTY = 10.0
+# A word has its full weight when this share of the photos, and this many more, carry it...
 _COMMON_SHARE, _COMMON_USES = 0.06, 16
-_GENERAL_WORD, _NEAREST_WORDS = 0.6, 10
+# ...and when the nearest everyday words have this mean cosine with it.
+_NEAREST_WORDS, _GENERAL_WORD = 10, 0.6
+# A photo's own tag is not dropped for being a rare word.
 _LEAST_OWN_WEIGHT = 0.4
-_THRESHOLD, _SUGGESTION_THRESHOLD = 0.25, 0.35
+_SUGGESTION_THRESHOLD = 0.6
+_RIDGE_PENALTY = 10.0
 
 
 @dataclass
 class Combined:
     """Image-text similarity with ridge regression, neighbours' votes and the photo's own tags.
 
-    A score is the chance that the picture shows the tag, times a weight for how likely people are to
+    A score is the geometric mean of the chance that the picture shows the tag, and of how readily people
     choose that word. Among tags that are plainly there, "dog" then comes before "spaniel".
 
     Args:
@@ -72,8 +75,8 @@ class Combined:
             logits += _LIFT * np.log((1 + shares * photos / (uses + 1)) / 2)
         popularity = np.minimum((uses + 2) / (_COMMON_SHARE * photos + _COMMON_USES), 1)
         weights = popularity**0.25 * _generality(meanings, unit(words - background.mean))
-        values = expit(logits) * np.maximum(weights, _LEAST_OWN_WEIGHT * carried)
-        return Scores(values, "probability", _THRESHOLD, _SUGGESTION_THRESHOLD, neighbours)
+        values = np.sqrt(expit(logits) * np.maximum(weights, _LEAST_OWN_WEIGHT * carried))
+        return Scores(values, suggestion_threshold=_SUGGESTION_THRESHOLD, neighbours=neighbours)
 
     def _prepare(self, reference: Collection) -> None:
         self.reference_, self.ridge_ = reference, Ridge(_RIDGE_PENALTY)
