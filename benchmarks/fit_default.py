@@ -48,7 +48,7 @@ FIGURES = [
 Dropped = Callable[[str], bool]
 ABLATIONS: dict[str, Dropped] = {
     "regions": lambda name: "region" in name,
-    "the tag's habits": lambda name: name in ("spread", "peak", "generality"),
+    "the tag's habits": lambda name: name in ("spread", "peak"),
     "nearby keyframes": lambda name: name.startswith("nearby"),
     "the same shot": lambda name: name.startswith("same shot"),
 }
@@ -97,7 +97,9 @@ def fit(examples: Examples, dropped: Dropped, base: dict | None = None) -> dict:
     free = np.array([name not in fixed and not dropped(name) for name in examples.names])
     for side in (OWN, LISTED, BROAD):
         signals, visible = examples.signals[examples.side == side], examples.visible[examples.side == side]
-        weights[free, side] = regress(signals[:, free], visible, signals @ weights[:, side])
+        # Only in a broad list does a word's generality tell how common the thing is.
+        used = free & [name != "generality" or side == BROAD for name in examples.names]
+        weights[used, side] = regress(signals[:, used], visible, signals @ weights[:, side])
     if base:
         weights[free] = weights[free].clip(0)  # a vote for a tag never counts against it
     logits = examples.signals @ weights

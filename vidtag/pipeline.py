@@ -90,7 +90,6 @@ class Localizer:
             candidates,
             scores,
             thresholds,
-            open_vocabulary,
         )
         results = judge.results(tags)
         voters = {photo for tag in results for span in tag.spans for photo in span.photos}
