@@ -1,13 +1,12 @@
 """Tags that no picture can confirm, told from the rest by a linear probe on their text vectors."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
-
-from scipy.special import expit
 
 from vidtag import FeatureExtractor, Tag, Video, everyday_words, named, tag_key
 from vidtag_plugins.filters.lists import entries
@@ -54,7 +53,7 @@ class Visual:
             if label := labels.get(tag_key(tag.query)):
                 return float(label in KEPT[tag.origin])
             probe = _probes()[tag.origin]
-            return float(expit(vectors[tag.query] @ probe["weights"] + probe["bias"]))
+            return 1 / (1 + math.exp(-(vectors[tag.query] @ probe["weights"] + probe["bias"])))
 
         return list(map(chance, tags))
 
