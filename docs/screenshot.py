@@ -18,9 +18,9 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 1200, "height": 800})
     page.goto(path.as_uri())
-    page.locator(".span").nth(1).click()
+    page.locator(".span[title^=rocket]").click()
     page.wait_for_timeout(1500)  # for the player's own spinner to fade
     strip = page.locator("#filmstrip").bounding_box()
     area = {"x": 0, "y": 0, "width": 1200, "height": strip["y"] + strip["height"] + 8}
     picture = Image.open(io.BytesIO(page.screenshot(full_page=True, clip=area))).convert("RGB")
-    picture.save(DOCS / "page.png", optimize=True)
+    picture.quantize(method=Image.Quantize.MEDIANCUT, kmeans=2).save(DOCS / "page.png", optimize=True)

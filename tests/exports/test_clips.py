@@ -70,6 +70,7 @@ def counter(tmp_path_factory):
         ("a.mp4", "libx264", "aac"),
         ("a.mkv", "libx264", "flac"),
         ("a.ts", "mpeg2video", "mp2"),
+        ("a.avi", "ffv1", "pcm_s16le"),
         ("a.h264", "libx264", None),
     ],
 )

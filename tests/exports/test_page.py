@@ -53,7 +53,7 @@ def span(page, title):
 
 def test_a_click_seeks_and_the_playhead_follows(show, filmed):
     page = show(filmed)
-    assert names(page) == ["wild horses", "koala", "beach", "tree", "polar bear"]
+    assert names(page) == ["wild horses", "koala", "polar bear", "beach", "tree"]
     span(page, "koala").click()
     page.wait_for_function("Math.abs(document.querySelector('video').currentTime - 4) < 0.05")
     assert page.locator("#playhead").bounding_box()["x"] == pytest.approx(

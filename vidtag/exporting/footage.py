@@ -39,8 +39,8 @@ class Footage:
             self._origin, first = next(track.frames(packets), (0.0, None))
             if first is None:
                 raise undecodable(path)
-            self._seekable = not container.format.flags & Flags.no_timestamps.value
-            if container.format.flags & Flags.ts_discont.value:  # a seek needs a clock that never restarts
+            self._seekable = not track.untimed
+            if Flags.ts_discont in Flags(container.format.flags):  # seeks need a clock that never restarts
                 deque(packets, maxlen=0)
                 self._seekable = abs(track.end - self._origin - (container.duration or 0) / av.time_base) < 1
             self._renderer = Renderer(first, track.stream.sample_aspect_ratio)

@@ -39,7 +39,7 @@ function bestKeyframe(span) {
   const image = make("img", { src, alt: "The keyframe that scored best" });
   const frame = make("div.frame", {}, image, region);
   image.onload = () => frame.style.setProperty("--shape", image.naturalWidth / image.naturalHeight);
-  const caption = `Best keyframe, ${clock(keyframes[span.keyframe].time, 1)}${region ? ", and the region that matched" : ""}`;
+  const caption = `Best keyframe, ${clock(keyframes[span.keyframe].time, 1)}${region ? ", and the region that scored highest" : ""}`;
   return make("figure", {}, make("div.mount", {}, frame), make("figcaption.quiet", {}, caption));
 }
 

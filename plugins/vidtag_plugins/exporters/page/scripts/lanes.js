@@ -15,7 +15,7 @@ function showLanes() {
   laneFiller.forget();
   const { seen, suggested, unseen } = groups();
   lanes = [];
-  const sections = [["Seen", seen], ["Suggested", suggested], ["Never seen", unseen]].map(([heading, tags]) => {
+  const sections = [["Seen", seen], ["Never seen", unseen], ["Suggested", suggested]].map(([heading, tags]) => {
     const shown = tags.filter(passesFilter).map((tag) => ({ tag, element: lane(tag) }));
     lanes.push(...shown);
     return shown.length ? [make("h3", {}, heading), ...shown.map(({ element }) => element)] : [];
