@@ -11,8 +11,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from edits import HEIGHT, WIDTH, Take, encode, read_takes, split_videos
 
+from edits import HEIGHT, WIDTH, Take, encode, read_takes, split_videos
 from vidtag import Settings
 from vidtag.engine import Engine
 from vidtag.video.scan import Scan

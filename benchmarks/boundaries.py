@@ -12,7 +12,6 @@ from collections import Counter
 from pathlib import Path
 
 from edits import Editor, encode, read_takes, split_videos
-
 from vidtag import Settings
 from vidtag.engine import Engine
 from vidtag.video.scan import Scan
@@ -47,9 +46,8 @@ def count(path: Path, truth: dict, detector: object, fast: bool) -> Counter:
 
 
 def report(title: str, truth: dict[Path, dict], detectors: list[str], fast: bool) -> None:
-    print(
-        f"\n{title}\n\n| detector | F1 | cuts found | to the frame | gradual found | false | keyframes | CPU s |"
-    )
+    print(f"\n{title}\n")
+    print("| detector | F1 | cuts found | to the frame | gradual found | false | keyframes | CPU s |")
     print("|---" * 8 + "|")
     for name in detectors:
         detector = Engine(Settings()).build("detector", name)

@@ -74,12 +74,15 @@ class Editor:
         self.weights = weights / weights.sum()
 
     def edit(self, seconds: float) -> tuple[np.ndarray, list[int], list[tuple[int, int]]]:
-        """RGB frames, the first frame after each cut, and the first and last frames of each gradual change."""
-        pace = self.random.choice([0.35, 1.2, 2.5, 4], p=[0.12, 0.33, 0.35, 0.2])
+        """RGB frames, the first frame after each cut, and the first and last of each gradual change."""
+        pace, burst = self.random.choice([0.4, 1.2, 2.5, 4], p=[0.12, 0.33, 0.35, 0.2]), []
         softness = self.random.choice([0.15, 0.45, 0.85])
         frames, cuts, gradual, take, lead = [], [], [], None, 0
         while len(frames) < seconds * self.rate:
-            body = self._frames(pace * self.random.lognormal(0, 0.6))
+            if not burst and self._chance(0.035):
+                beat = self._spread(0.08, 0.3)
+                burst = list(beat * self.random.lognormal(0, 0.2, self.random.integers(2, 14)))
+            body = self._frames(burst.pop() if burst else pace * self.random.lognormal(0, 0.6))
             soft = body >= 0.25 * self.rate and self._chance(softness)
             tail = max(2, self._frames(self._spread(0.15, 2.2))) if soft else 0
             take = self._next_take(take)

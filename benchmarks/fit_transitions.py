@@ -6,14 +6,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from edits import Editor, read_photo, read_takes, split_videos
 from torch import nn
 
+from edits import Editor, read_photo, read_takes, split_videos
 from vidtag_plugins.detectors import transitions
 from vidtag_plugins.detectors.signals import RATE, REACH, signals
 
 EDITS, EDIT_SECONDS = 800, 20
-CHANNELS, STEPS, BATCH, WINDOW = 32, 7000, 32, 80
+CHANNELS, STEPS, BATCH, WINDOW = 32, 3500, 32, 80
 RGB_TO_YUV = np.array([[0.257, 0.504, 0.098, 16], [-0.148, -0.291, 0.439, 128], [0.439, -0.368, -0.071, 128]])
 
 
@@ -41,12 +41,14 @@ def fit(rows: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray]:
     inputs, answers = torch.tensor((rows - mean) / spread), torch.tensor(targets)
     entry, exit_ = nn.Linear(rows.shape[1], CHANNELS), nn.Linear(CHANNELS, 2)
     layers = [nn.Linear(3 * CHANNELS, CHANNELS) for _ in transitions.DILATIONS]
-    optimiser = torch.optim.AdamW(nn.ModuleList([entry, *layers, exit_]).parameters(), weight_decay=0.1)
+    optimiser = torch.optim.AdamW(nn.ModuleList([entry, *layers, exit_]).parameters(), weight_decay=0.3)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=STEPS)
     margin = sum(transitions.DILATIONS)
     for _ in range(STEPS):
         picks = torch.randint(len(rows) - WINDOW, (BATCH, 1)) + torch.arange(WINDOW)
-        state = entry(inputs[picks] + 0.1 * torch.randn(BATCH, 1, rows.shape[1])).relu()
+        # Real footage strays from the generated kind, so no signal may be leant on too hard.
+        gain, shift = 0.3 * torch.randn(2, BATCH, 1, rows.shape[1])
+        state = entry(inputs[picks] * (1 + gain) + shift).relu()
         for layer, step in zip(layers, transitions.DILATIONS, strict=True):
             now = state[:, step:-step]
             state = now + layer(torch.cat([state[:, : -2 * step], now, state[:, 2 * step :]], 2)).relu()

@@ -33,22 +33,26 @@ class Chooser:
         self.stretches: list[tuple[float, float, float]] = []
         """The keyframe's time, the start and the end of each."""
         self.placed_until = 0.0
-        self._lag, self._chosen = delay + SHORTEST_STRETCH, chosen
+        """A boundary before this time comes too late."""
+        self._lag, self._chosen = max(delay, 0) + SHORTEST_STRETCH, chosen
         self._room = _FULL_SIZE_PIXELS_HELD // max(frame_pixels, 1) - CANDIDATES
         self._waiting: deque[Sample] = deque()
         self._boundaries: list[float] = []
-        self._stretch: Stretch | None = None
+        self._stretch: Stretch
         self._lookout = Lookout()
         self._follows_blank = True
 
     def add_frame(self, frame: Frame) -> None:
-        if self._waiting and not _is_news(frame, self._waiting[-1].frame):
+        if not self._waiting:
+            self._waiting.append(first := Sample(frame))
+            self._stretch = Stretch(0.0, first)
+        if not _is_news(frame, self._waiting[-1].frame):
             return
         # The detector has not seen this frame yet, so its delay counts from the one before.
-        while self._waiting and self._waiting[0].time < self._waiting[-1].time - self._lag:
+        while self._waiting[0].time < self._waiting[-1].time - self._lag:
             self._place(self._waiting.popleft())
         if len(self._waiting) >= self._room:
-            frame.picture()
+            frame.picture()  # Shrinks it.
         self._waiting.append(Sample(frame))
 
     def add_transition(self, transition: Transition) -> None:
@@ -61,7 +65,6 @@ class Chooser:
         self._boundaries = [*(boundary for boundary in self._boundaries if boundary < duration), duration]
         while self._waiting:
             self._place(self._waiting.popleft())
-        assert self._stretch
         for boundary in self._boundaries[:-1]:
             self._start(boundary, self._stretch.last)
         if not self._close(duration, before_blank=True) and not self.stretches:
@@ -69,9 +72,6 @@ class Chooser:
 
     def _place(self, sample: Sample) -> None:
         self.placed_until = sample.time
-        if self._stretch is None:
-            self._stretch = Stretch(0.0, sample)
-            return
         passed = list(takewhile(lambda boundary: boundary <= sample.time, self._boundaries))
         del self._boundaries[: len(passed)]
         if passed:
@@ -101,7 +101,6 @@ class Chooser:
         return [sample, *takewhile(lambda later: later.time < sample.time + seconds, self._waiting)]
 
     def _start(self, time: float, sample: Sample) -> None:
-        assert self._stretch
         if time > self._stretch.start:
             self._close(time, before_blank=sample.blank)
             self._follows_blank, self._stretch = self._stretch.blank, Stretch(time, sample)
@@ -109,7 +108,6 @@ class Chooser:
     def _close(self, end: float, before_blank: bool) -> bool:
         """Keeps a keyframe, unless the stretch is blank or only the dim half of a fade."""
         stretch = self._stretch
-        assert stretch
         if stretch.blank or (stretch.is_all_transition and (before_blank or self._follows_blank)):
             return False
         self._keep(stretch, end)

@@ -33,9 +33,7 @@ class Track:
         self.frame_seconds = 1 / (self.frame_rate or 25)
         self.tick = float(self.stream.time_base or 1)
         """The seconds in one unit of its timestamps."""
-        self.untimed = container.format.name == "avi" or bool(
-            container.format.flags & Flags.no_timestamps.value
-        )
+        self.untimed = container.format.name == "avi" or self._has(Flags.no_timestamps)
         """Whether frames have no presentation times, and are simply shown in the order that they come."""
         self.end = 0.0
         """When the latest frame that has been read leaves the screen."""
@@ -62,22 +60,24 @@ class Track:
                 yield time, frame
 
     def packets(self) -> Iterator[Packet]:
-        second, frame_ticks = 1 / self.tick, max(1, round(self.frame_seconds / self.tick))
-        may_leap = bool(self._container.format.flags & Flags.ts_discont.value)
-        offset, due = 0, None
+        """From the container's read position to the end of the file, or to where it breaks."""
+        frame_ticks = max(1, round(self.frame_seconds / self.tick))
+        longest_step = _LONGEST_STEP_SECONDS if self._has(Flags.ts_discont) else math.inf
+        offset, length, previous = 0, 0, None
         for packet in self._of_the_track():
             if packet.dts is not None:
                 # Recordings that were joined or interrupted restart their clock. Players carry on.
-                step = 0 if due is None else packet.dts + offset - due
-                if step < -second or (may_leap and step > _LONGEST_STEP_SECONDS * second):
-                    offset -= step
-                packet.dts += offset
+                if (
+                    previous is not None
+                    and not -1 < (packet.dts + offset - previous) * self.tick < longest_step
+                ):
+                    offset = previous + length - packet.dts
+                packet.dts = previous = packet.dts + offset
+            elif packet.pts is None:
+                packet.dts = previous = (previous or 0) + length
             if packet.pts is not None:
                 packet.pts += offset
-            elif packet.dts is None:
-                packet.dts = due or 0
             length = packet.duration or frame_ticks
-            due = due if packet.dts is None else packet.dts + length
             if not packet.is_discard:
                 start = packet.dts if packet.pts is None else packet.pts
                 self.end = max(self.end, ((start or 0) + length) * self.tick)
@@ -94,6 +94,9 @@ class Track:
         promised = (container.duration or 0) / av.time_base
         stated = container.format.name in _STATE_THEIR_DURATION
         return stated and self._any_track_end < promised - _SHORTFALL_SECONDS
+
+    def _has(self, flag: Flags) -> bool:
+        return bool(self._container.format.flags & flag.value)
 
     def _of_the_track(self) -> Iterator[Packet]:
         wanted = self.stream.index

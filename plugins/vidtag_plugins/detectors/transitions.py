@@ -45,11 +45,11 @@ class TransitionDetector:
     """
 
     cut_threshold: float = 0.2
-    gradual_threshold: float = 0.7
+    gradual_threshold: float = 0.8
 
     delay = _DELAY / RATE
     skips_frames = True
-    version = 3
+    version = 5
 
     def __post_init__(self) -> None:
         if not (0 < self.cut_threshold < 1 and 0 < self.gradual_threshold < 1):
@@ -72,7 +72,7 @@ class TransitionDetector:
     def _gradual(self, run: list[tuple[float, float]]) -> Iterator[Transition]:
         if run and max(probability for _, probability in run) >= self.gradual_threshold:
             middle = sum(time * p for time, p in run) / sum(p for _, p in run)
-            half = len(run) / RATE / CORE / 2
+            half = (len(run) / CORE / 2 + 1) / RATE
             yield Transition(middle - half, middle + half)
 
 
