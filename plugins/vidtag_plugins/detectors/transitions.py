@@ -44,12 +44,12 @@ class TransitionDetector:
         gradual_threshold: the same for a dissolve, fade or wipe.
     """
 
-    cut_threshold: float = 0.2
+    cut_threshold: float = 0.4
     gradual_threshold: float = 0.8
 
     delay = _DELAY / RATE
     skips_frames = True
-    version = 5
+    version = 6
 
     def __post_init__(self) -> None:
         if not (0 < self.cut_threshold < 1 and 0 < self.gradual_threshold < 1):
