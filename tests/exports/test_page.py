@@ -176,6 +176,7 @@ def test_several_videos_share_a_page(show, filmed):
     page = show([filmed, replace(hit, shots=(), keyframes=(), tags=(replace(hit.tags[0], scores={}),))])
     page.locator("#videos").get_by_text("Holiday").click()
     assert names(page) == ["dog on a beach"]
+    expect(page.get_by_text("Improved tag list")).to_be_hidden()
     page.get_by_label("Threshold").fill("0.6")
     expect(page.locator(".span")).to_have_count(1)
 

@@ -13,7 +13,9 @@ function openVideo(video) {
   const { seen, suggested } = groups();
   const tag = seen[0] ?? suggested[0];
   if (tag) state.chosen = { tag, span: bestSpan(tag) };
-  if (tag && content.videos.length > 1) seek(state.chosen.span.start);
+  // Search hits come without shots. Their one tag is a query, so the page opens at the best hit.
+  $("tags").hidden = !video.shots.length;
+  if (tag && !video.shots.length) seek(state.chosen.span.start);
   decorateSpans();
   showEvidence();
 }
