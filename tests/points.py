@@ -33,3 +33,15 @@ def refiner(name, **options):
 
 def scores(name, reference, queries, tags, **options):
     return refiner(name, **options).fit(reference).score(queries, Candidates(tags.split()))
+
+
+def assert_gradients(objective, *arrays):
+    """Along a random direction in each array, the loss changes as its gradient says."""
+    random, step = np.random.default_rng(0), 1e-5
+    for place, gradient in enumerate(objective(*arrays)[1]):
+        direction = random.standard_normal(gradient.shape)
+        ahead, behind = (
+            objective(*arrays[:place], arrays[place] + sign * step * direction, *arrays[place + 1 :])[0]
+            for sign in (1, -1)
+        )
+        np.testing.assert_allclose((ahead - behind) / (2 * step), np.vdot(gradient, direction), rtol=1e-4)

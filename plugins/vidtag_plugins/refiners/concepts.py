@@ -11,34 +11,9 @@ from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, require_k
 from vidtag_plugins.refiners.tag_relevance import votes_beyond_chance
 
 CONCEPTS = (
-    *("person", "face", "crowd", "animal", "bird", "food", "car", "boat", "airplane", "machine", "furniture"),
-    *(
-        "room",
-        "building",
-        "street",
-        "road",
-        "stage",
-        "stadium",
-        "field",
-        "forest",
-        "tree",
-        "flower",
-        "mountain",
-    ),
-    *(
-        "rock",
-        "sand",
-        "snow",
-        "beach",
-        "water",
-        "sky",
-        "cloud",
-        "sunset",
-        "night",
-        "text",
-        "screen",
-        "drawing",
-    ),
+    "person face crowd animal bird food car boat airplane machine furniture room building street road stage "
+    "stadium field forest tree flower mountain rock sand snow beach water sky cloud sunset night text screen "
+    "drawing"
 )
 
 
@@ -52,7 +27,7 @@ class ConceptSpace:
         index: Finds the neighbours.
     """
 
-    concepts: tuple[str, ...] = CONCEPTS
+    concepts: tuple[str, ...] = tuple(CONCEPTS.split())
     k: int | None = None
     index: NeighbourIndex = named("exact")
 

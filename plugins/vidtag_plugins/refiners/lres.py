@@ -28,12 +28,12 @@ class LowRank:
         index: Finds the neighbours.
     """
 
-    shrinkage: float = 0.3
+    shrinkage: float = 0.2
     tolerance: float = 0.5
-    visual: float = 5.0
-    semantic: float = 0.1
+    visual: float = 2.0
+    semantic: float = 0.5
     k: int = 25
-    steps: int = 30
+    steps: int = 20
     index: NeighbourIndex = named("exact")
 
     needs = ("photos",)
@@ -49,8 +49,7 @@ class LowRank:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        values = reworked(self.reference_, queries, candidates, self._low_rank_part)
-        return Scores(values, "score", threshold=0.05, suggestion_threshold=0.1)
+        return reworked(self.reference_, queries, candidates, self._low_rank_part)
 
     def _low_rank_part(self, tags: csr_array) -> Floats:
         given, discord = tags.toarray(), self.semantic * unit_laplacian(tag_graph(tags)).toarray()

@@ -61,8 +61,8 @@ class MultipleInstance:
         np.logical_or.at(labels, bags, carried)
         if len(queries) and len(everywhere := np.flatnonzero(labels.all(axis=0))):
             raise VidtagError(
-                f"The refiner 'mil' needs negative videos or photos, and all carry {candidates.tags[everywhere[0]]!r}. "
-                "Add some without that tag, or choose another refiner."
+                "The refiner 'mil' needs negative videos or photos, and all of them carry "
+                f"{candidates.tags[everywhere[0]]!r}. Add some that do not, or choose another refiner."
             )
         points = np.vstack([self.kernel_.points(queries), self.kernel_.points(others)]) @ self.axes_
         instances = np.column_stack([points / (points.std() or 1), np.ones(len(points), np.float32)])

@@ -33,10 +33,10 @@ class Factorisation:
     """
 
     rank: int = 50
-    visual: float = 1.0
+    visual: float = 2.0
     semantic: float = 1.0
     absent: float = 0.05
-    penalty: float = 1.0
+    penalty: float = 2.0
     k: int = 25
     steps: int = 60
     seed: int = 0
@@ -54,8 +54,7 @@ class Factorisation:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        values = reworked(self.reference_, queries, candidates, self._reconstruct)
-        return Scores(values, "score", threshold=0.3, suggestion_threshold=0.6)
+        return reworked(self.reference_, queries, candidates, self._reconstruct)
 
     def _reconstruct(self, tags: csr_array) -> Floats:
         shapes = [(size, self.rank) for size in 2 * tags.shape]

@@ -37,7 +37,7 @@ class TensorFactorisation:
 
     rank: int = 32
     smoothness: float = 1.0
-    penalty: float = 0.01
+    penalty: float = 0.1
     k: int = 25
     steps: int = 100
     seed: int = 0
@@ -59,8 +59,7 @@ class TensorFactorisation:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        values = reworked(self.reference_, queries, candidates, self._reconstruct)
-        return Scores(values, "score", threshold=0.5, suggestion_threshold=0.95)
+        return reworked(self.reference_, queries, candidates, self._reconstruct)
 
     def _reconstruct(self, tags: csr_array) -> Floats:
         random, company, rank = np.random.default_rng(self.seed), tag_graph(tags), self.rank
@@ -73,39 +72,29 @@ class TensorFactorisation:
             return self.objective(pairs, discord, *factors)
 
         shapes = [(self.owners_.max() + 1, _OWNER_RANK), *((size, rank) for size in tags.shape)]
-        owners, photos, words, core = factors = random_factors(
-            random, 0.05, *shapes, (_OWNER_RANK * rank, rank)
-        )
-        # All owners start alike, with a core that compares photos with tags directly.
-        owners[:, 0] += 1
-        core[:rank] += np.eye(rank, dtype=np.float32)
+        factors = random_factors(random, 0.05, *shapes, (_OWNER_RANK * rank, rank))
+        owners, photos, words, core = factors
+        core[:rank] += np.eye(rank, dtype=np.float32)  # at first, photos are compared with tags directly
         self.losses_ = descend(sampled, factors, self.steps, 0.05)
-        scores = _pairs(owners[self.owners_], photos) @ core @ words.T
-        # The loss sees only differences within a photo.
-        return scores - scores.mean(axis=1, keepdims=True)
+        scores = _outer(_offset(owners)[self.owners_], _offset(photos)) @ core @ words.T
+        return scores - scores.mean(axis=1, keepdims=True)  # the loss sees only differences within a photo
 
     def objective(self, pairs: Ints, discord: csr_array, *factors: Floats) -> tuple[float, list[Floats]]:
         """The loss and its gradients. The rows of `pairs` are photos, their tags, and negative tags."""
         (posts, given, rivals), (owners, photos, words, core) = pairs, factors
-        tastes = owners[self.owners_]
-        joint = _pairs(tastes, photos)
+        tastes, looks = _offset(owners)[self.owners_], _offset(photos)
+        joint = _outer(tastes, looks)
         views = joint @ core
         scores = views @ words.T
         wrong = expit(scores[posts, rivals] - scores[posts, given])
         slopes = wrong * (1 - wrong)
-        to_scores = csr_array(
-            (np.r_[slopes, -slopes], (np.r_[posts, posts], np.r_[rivals, given])), scores.shape
-        )
+        places = np.r_[posts, posts], np.r_[rivals, given]
+        to_scores = csr_array((np.r_[slopes, -slopes], places), scores.shape)
         to_views = to_scores @ words
         to_joint = (to_views @ core.T).reshape(len(photos), _OWNER_RANK, -1)
-        to_owners = np.zeros_like(owners)
-        np.add.at(to_owners, self.owners_, np.einsum("nab,nb->na", to_joint, photos))
-        gradients = [
-            to_owners,
-            np.einsum("nab,na->nb", to_joint, tastes),
-            to_scores.T @ views,
-            joint.T @ to_views,
-        ]
+        to_owners, to_photos = np.zeros_like(owners), np.einsum("nab,na->nb", to_joint, tastes)
+        np.add.at(to_owners, self.owners_, np.einsum("nab,nb->na", to_joint, looks))
+        gradients = [to_owners, to_photos, to_scores.T @ views, joint.T @ to_views]
         pulls = [self.penalty * factor for factor in factors]
         pulls[1] += self.smoothness * (self.roughness_ @ photos)
         pulls[2] += self.smoothness * (discord @ words)
@@ -113,6 +102,11 @@ class TensorFactorisation:
         return float(loss), [gradient + 2 * pull for gradient, pull in zip(gradients, pulls, strict=True)]
 
 
-def _pairs(owners: Floats, photos: Floats) -> Floats:
+def _offset(factors: Floats) -> Floats:
+    """With a part that all share, so that the penalty pulls each towards the usual, and not to nothing."""
+    return factors + np.eye(1, factors.shape[1], dtype=np.float32)
+
+
+def _outer(tastes: Floats, photos: Floats) -> Floats:
     """Each row's outer product, flat."""
-    return np.einsum("na,nb->nab", owners, photos).reshape(len(photos), -1)
+    return np.einsum("na,nb->nab", tastes, photos).reshape(len(photos), -1)

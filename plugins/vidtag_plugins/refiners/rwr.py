@@ -24,7 +24,7 @@ class RandomWalk:
 
     base: Refiner = named("tagrel")
     proposed: int = 10
-    trust: float = 1.0
+    trust: float = 2.0
     restart: float = 0.3
 
     needs = ("photos",)

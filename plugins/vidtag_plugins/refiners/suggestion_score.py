@@ -1,12 +1,14 @@
 """The suggestion score (Ballan, Bertini, Del Bimbo and Serra 2011)."""
 
+import sys
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 from scipy.stats import rankdata
 
-from vidtag import Candidates, Collection, Refiner, Scores, named
+from vidtag import Candidates, Collection, Floats, Mask, Refiner, Scores, named
+from vidtag_plugins.refiners.cooccurrence import Cooccurrence
 from vidtag_plugins.refiners.shared.options import require_positive
 
 
@@ -18,34 +20,37 @@ class SuggestionScore:
 
     Args:
         base: Confirms the own tags, and ranks the others.
-        company: Scores the other tags from the confirmed ones.
-        patience: λ. The tag that the base ranks r-th keeps λ / (λ + r - 1) of its score.
+        patience: λ. The tag that the base ranks r-th keeps λ / (λ + r - 1) of its Vote+.
         added: The most suggestions for a picture.
     """
 
     base: Refiner = named("tagrel")
-    company: Refiner = named("cooccurrence")
     patience: float = 1.0
     added: int = 5
+
+    needs = ("photos",)
 
     def __post_init__(self) -> None:
         require_positive(self, "patience", "added")
 
     def fit(self, reference: Collection) -> "SuggestionScore":
         self.base.fit(reference)
-        self.company.fit(reference)
+        self.counters_ = [Cooccurrence("sum", sys.maxsize).fit(reference), Cooccurrence().fit(reference)]
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         relevance, own = self.base.score(queries, candidates), queries.carries(candidates.tags)
-        confirmed = [
-            list(compress(candidates.tags, row)) for row in own & (relevance.values >= relevance.threshold)
-        ]
-        votes = np.where(own, 0, self.company.score(replace(queries, tags=confirmed), candidates).values)
-        average = votes.sum(axis=1, keepdims=True) / np.maximum((votes > 0).sum(axis=1, keepdims=True), 1)
+        seen = own & (relevance.values >= relevance.threshold)
+        confirmed = replace(queries, tags=[list(compress(candidates.tags, row)) for row in seen])
+        company, votes = (counter.score(confirmed, candidates).values * ~own for counter in self.counters_)
         ranks = rankdata(np.where(own, np.inf, -relevance.values), "min", axis=1)
-        # With float32 sums, equal votes can fall a hair below their own average.
-        values = votes * (votes >= 0.9999 * average) * self.patience / (self.patience + ranks - 1)
+        values = _at_least_average(company) * votes * self.patience / (self.patience + ranks - 1)
         values[rankdata(-values, "ordinal", axis=1) > self.added] = 0
         values = np.where(own, relevance.values, values)
         return replace(relevance, values=values, scale="score", suggestion_threshold=0.001)
+
+
+def _at_least_average(values: Floats) -> Mask:
+    """Within each row, among the values above 0."""
+    counts = np.count_nonzero(values, axis=1, keepdims=True)
+    return values * counts >= values.sum(axis=1, keepdims=True, dtype=np.float64) - 1e-9

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from vidtag import Candidates, Collection, Floats, Ints, Scores
+from vidtag import Candidates, Collection, Floats, Ints, Mask, Scores
 from vidtag_plugins.indexes.kmeans import k_means
 from vidtag_plugins.refiners.ridge import Ridge
+from vidtag_plugins.refiners.shared.matrices import bar_for
 from vidtag_plugins.refiners.shared.options import require_not_negative, require_positive
 from vidtag_plugins.refiners.shared.space import Space, even_sample
 
@@ -26,8 +27,8 @@ class VisualSynsets:
         seed: Starts k-means.
     """
 
-    size: int = 50
-    strictness: float = 1.5
+    size: int = 25
+    strictness: float = 2.0
     seed: int = 0
 
     needs = ("photos",)
@@ -42,23 +43,30 @@ class VisualSynsets:
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         reference, tags = self.reference_, self.reference_.tag_matrix(candidates.tags)
-        synsets = [members for carriers in tags.T.tolil().rows for members in self._split(np.array(carriers))]
-        names = Candidates([str(number) for number in range(len(synsets))])
-        memberships: list[list[str]] = [[] for _ in reference.ids]
-        for name, members in zip(names.tags, synsets, strict=True):
-            for row in members:
-                memberships[row].append(name)
-        grouped = replace(reference, tags=memberships)
+        grouped, synsets = self._synsets(tags)
         # Ridge regression on 0 and 1 is a least-squares SVM, and one solve trains them all.
-        classifiers, members = Ridge().fit(grouped), grouped.tag_matrix(names.tags)
-        usual = classifiers.score(reference.take(even_sample(len(reference), _AT_ONCE)), names).values
+        classifiers, members = Ridge().fit(grouped), grouped.tag_matrix(synsets.tags)
+        sample = reference.take(even_sample(len(reference), _AT_ONCE))
+        usual = classifiers.score(sample, synsets).values
         bars = usual.mean(axis=0) + self.strictness * usual.std(axis=0)
-        values = np.empty((len(queries), len(candidates)), np.float32)
-        for start in range(0, len(queries), _AT_ONCE):
-            part = queries.take(range(start, min(start + _AT_ONCE, len(queries))))
-            accepted = classifiers.score(part, names).values > bars
-            values[start : start + _AT_ONCE] = _lent(accepted, members, tags, part.rows_in(reference))
-        return Scores(values, "score", threshold=1.0, suggestion_threshold=2.0)
+
+        def annotate(items: Collection) -> Floats:
+            accepted = classifiers.score(items, synsets).values > bars
+            return _lent(accepted, members, tags, items.rows_in(reference))
+
+        parts = np.split(np.arange(len(queries)), range(_AT_ONCE, len(queries), _AT_ONCE))
+        threshold = bar_for(tags.sum() * len(sample) / len(reference), annotate(sample))
+        return Scores(np.vstack([annotate(queries.take(part)) for part in parts]), "score", threshold)
+
+    def _synsets(self, tags: csr_array) -> tuple[Collection, Candidates]:
+        """The photos with their synsets' names in place of their tags, and all those names."""
+        groups = [group for carriers in tags.T.tolil().rows for group in self._split(np.array(carriers))]
+        names = [str(number) for number in range(len(groups))]
+        memberships: list[list[str]] = [[] for _ in self.reference_.ids]
+        for name, group in zip(names, groups, strict=True):
+            for row in group:
+                memberships[row].append(name)
+        return replace(self.reference_, tags=memberships), Candidates(names)
 
     def _split(self, carriers: Ints) -> list[Ints]:
         """One tag's photos, by their looks."""
@@ -70,11 +78,12 @@ class VisualSynsets:
         return [carriers[labels == label] for label in np.flatnonzero(np.bincount(labels) >= _FEWEST_MEMBERS)]
 
 
-def _lent(accepted: Floats, members: csr_array, tags: csr_array, selves: Ints) -> Floats:
+def _lent(accepted: Mask, members: csr_array, tags: csr_array, selves: Ints) -> Floats:
     """Queries x tags: tf-idf, summed over the accepting synsets, without the query's own part in them."""
     voters = (accepted / members.sum(axis=0)).astype(np.float32)
     shares = voters @ (members.T @ tags).toarray()
     known = selves >= 0
     own_say = members[selves[known]].multiply(voters[known]).sum(axis=1)
     shares[known] -= own_say[:, None] * tags[selves[known]].toarray()
-    return np.maximum(shares, 0) * np.log(1 + tags.shape[0] / np.maximum(tags.sum(axis=0), 1))
+    shares[shares < 1e-6] = 0  # what rounding leaves of the query's own part
+    return shares * np.log(1 + tags.shape[0] / np.maximum(tags.sum(axis=0), 1))

@@ -6,66 +6,65 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from vidtag import Candidates, Collection, Floats, Scores
+from vidtag import Candidates, Collection, Floats, NeighbourIndex, Scores, named
 from vidtag_plugins.refiners.shared.descent import descend
-from vidtag_plugins.refiners.shared.likeness import Kernel, likeness
+from vidtag_plugins.refiners.shared.graphs import photo_graph
 from vidtag_plugins.refiners.shared.matrices import reworked
 from vidtag_plugins.refiners.shared.options import require_positive
-from vidtag_plugins.refiners.shared.space import even_sample
 
 
 @dataclass
 class Consistency:
     """Tags near the users' own, under which photos that look alike mean alike.
 
-    It minimises ‖W - F S F'‖² / N + fidelity Σ exp(Y) (F - a Y)² over the scores F ≥ 0. W holds the
-    likeness of the N photos and S that of the tags, Y is the users' tags, and a is a scale for each photo.
+    It minimises ‖W - F S F'‖² / N + fidelity Σ exp(Y) (F - a Y)² over the scores F ≥ 0. W is the graph of
+    the N photos, S the tags' similarity, Y the users' tags, and a is a scale for each photo.
 
     Args:
         fidelity: The weight of the users' tags.
-        landmarks: W is approximated through this many photos, so that it is never held.
+        k: Each photo's neighbours in the graph.
         steps: Of projected gradient descent.
+        index: Finds the neighbours.
     """
 
-    fidelity: float = 0.02
-    landmarks: int = 500
-    steps: int = 60
+    fidelity: float = 15.0
+    k: int = 25
+    steps: int = 30
+    index: NeighbourIndex = named("exact")
 
     needs = ("photos",)
     whole_collection = True
 
     def __post_init__(self) -> None:
-        require_positive(self, "fidelity", "landmarks", "steps")
+        require_positive(self, "fidelity", "k", "steps")
 
     def fit(self, reference: Collection) -> "Consistency":
-        self.reference_ = reference
-        points = Kernel(reference).points(reference)
-        landmarks = points[even_sample(len(points), self.landmarks)]
-        strengths, axes = np.linalg.eigh(likeness(landmarks, landmarks))
-        kept = strengths > 1e-5 * strengths.max()
-        # Nyström's approximation: W is about roots @ roots.T.
-        self.roots_ = likeness(points, landmarks) @ (axes[:, kept] / np.sqrt(strengths[kept]))
+        self.reference_, self.graph_ = reference, photo_graph(self.index, reference, self.k)
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        values = reworked(self.reference_, queries, candidates, self._retag)
-        return Scores(values, "score", threshold=0.1, suggestion_threshold=0.2)
+        return reworked(self.reference_, queries, candidates, self._retag)
 
     def _retag(self, tags: csr_array) -> Floats:
-        together = (tags.T @ tags).toarray()
+        given, together = tags.toarray(), (tags.T @ tags).toarray()
         meanings = together / np.sqrt(np.outer(together.diagonal(), together.diagonal()))
-        given = tags.toarray()
-        scores = given.copy()
-        self.losses_ = descend(partial(self.objective, given, meanings), [scores], self.steps, 0.05, floor=0)
+        # W is scaled so that no multiple of Y fits it better than Y does, or all scores would just shrink.
+        overlap, agreement = together @ meanings, np.vdot(given @ meanings, self.graph_ @ given)
+        graph = self.graph_ * (np.vdot(overlap, overlap.T) / agreement if agreement else 1)
+        scores, loss = given.copy(), partial(objective, graph, meanings, given, self.fidelity)
+        self.losses_ = descend(loss, [scores], self.steps, 0.03, floor=0)
         return scores
 
-    def objective(self, given: Floats, meanings: Floats, scores: Floats) -> tuple[float, list[Floats]]:
-        """The loss, but for the constant ‖W‖² / N, and its gradient. Each photo has its best scale."""
-        scales = (scores * given).sum(axis=1, keepdims=True) / np.maximum(given.sum(axis=1, keepdims=True), 1)
-        drift = scores - scales * given
-        pull = self.fidelity * np.exp(given) * drift
-        related = scores @ meanings
-        visual = self.roots_ @ (self.roots_.T @ related) / len(scores)
-        semantic = related @ (scores.T @ related) / len(scores)
-        loss = np.vdot(semantic - 2 * visual, scores) + np.vdot(pull, drift)
-        return float(loss), [4 * (semantic - visual) + 2 * pull]
+
+def objective(
+    graph: csr_array, meanings: Floats, given: Floats, fidelity: float, scores: Floats
+) -> tuple[float, list[Floats]]:
+    """The loss, but for the constant ‖W‖² / N, and its gradient. Each photo has its best scale."""
+    scales = (scores * given).sum(axis=1, keepdims=True) / np.maximum(given.sum(axis=1, keepdims=True), 1)
+    drift = scores - scales * given
+    pull = fidelity * np.exp(given) * drift
+    related = scores @ meanings
+    visual = graph @ related / len(scores)
+    semantic = related @ (scores.T @ related / len(scores))
+    loss = np.vdot(semantic - 2 * visual, scores) + np.vdot(pull, drift)
+    return float(loss), [4 * (semantic - visual) + 2 * pull]

@@ -8,11 +8,11 @@ from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, usual_k
 
 
 def photo_graph(index: NeighbourIndex, photos: Collection, k: int) -> csr_array:
-    """Symmetric. Each photo's k nearest weigh exp(-d² / σ²), where σ is the median of those distances."""
+    """Symmetric. Each photo's k nearest weigh exp(-d² / m²), where m is the median of those distances."""
     found = Voters(index, photos, min(k, usual_k(len(photos))), one_per_owner=False).find(photos)
     apart = found.distances[(found.rows >= 0) & (found.distances > 0)]
-    sigma = np.median(apart) if apart.size else 1
-    nearest = ballots(found.rows, len(photos), np.exp(-np.square(found.distances / sigma)))
+    median = np.median(apart) if apart.size else 1
+    nearest = ballots(found.rows, len(photos), np.exp(-np.square(found.distances / median)))
     return nearest.maximum(nearest.T).tocsr()
 
 
@@ -24,12 +24,6 @@ def tag_graph(tags: csr_array) -> csr_array:
     return together.tocsr()
 
 
-def normalised(graph: csr_array) -> csr_array:
-    """Each edge over the root of its ends' degrees, so that the eigenvalues lie from -1 to 1."""
-    scales = diags_array(np.maximum(graph.sum(axis=1), 1e-12) ** -0.5)
-    return (scales @ graph @ scales).tocsr()
-
-
 def laplacian(graph: csr_array) -> csr_array:
     """L, for which x' L x adds up each edge's weight times the squared difference of its ends."""
     return (diags_array(graph.sum(axis=1)) - graph).tocsr()
@@ -37,4 +31,5 @@ def laplacian(graph: csr_array) -> csr_array:
 
 def unit_laplacian(graph: csr_array) -> csr_array:
     """The same between values over the root of their degrees. Its eigenvalues lie from 0 to 2."""
-    return (diags_array(graph.sum(axis=1) > 0, dtype=np.float32) - normalised(graph)).tocsr()
+    scales = diags_array(np.maximum(graph.sum(axis=1), 1e-12) ** -0.5)
+    return (scales @ laplacian(graph) @ scales).tocsr()

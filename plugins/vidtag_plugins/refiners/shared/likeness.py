@@ -13,18 +13,18 @@ _MOST_EXAMPLES = 1000
 
 
 class Kernel:
-    """exp(-d² / σ²), where σ is the median Euclidean distance within a collection that is not empty."""
+    """exp(-d² / m²), where m is the median Euclidean distance within a collection that is not empty."""
 
     def __init__(self, items: Collection) -> None:
         self.items, self._space = items, Space.of(items)
         sample = self._space.block(items, even_sample(len(items), _SAMPLE)).vectors
         distances = pdist(sample)
         self._centre = sample.mean(axis=0)
-        self._sigma = float(np.median(distances[distances > 0])) if distances.any() else 1.0
+        self._median = float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
     def points(self, items: Collection, rows: slice | Ints = slice(None)) -> Floats:
-        """The items' vectors in units of σ, for `likeness`."""
-        return (self._space.block(items, rows).vectors - self._centre) / self._sigma
+        """The items' vectors in units of m, for `likeness`."""
+        return (self._space.block(items, rows).vectors - self._centre) / self._median
 
     def tag_densities(self, queries: Collection, tags: Sequence[str], wanted: Mask) -> Floats:
         """Queries x tags: the mean likeness to the other items with the tag. 0 if none, or not `wanted`."""
