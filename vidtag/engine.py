@@ -3,23 +3,21 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from vidtag.collection import Candidates
-from vidtag.errors import PluginError, VidtagError, unknown
+from vidtag.errors import PluginError, VidtagError
 from vidtag.features import Extractor
 from vidtag.media import Video
 from vidtag.plugins import options
+from vidtag.plugins.answers import CHECKED
 from vidtag.plugins.guard import Guarded, blaming
-from vidtag.plugins.hookspecs import KINDS
-from vidtag.plugins.registry import HOST_PACKAGE, Entry, Registry
+from vidtag.plugins.registry import Entry, Registry
 from vidtag.refining import CheckedRefiner
 from vidtag.reporting import log
 from vidtag.settings import Settings
 from vidtag.tags import Tag
 
-_SECRET_WORDS = ("key", "secret", "token", "password", "cookie")
 _DEEPEST_WRAPPING = 8
 
 
@@ -27,16 +25,49 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.choices = settings.resolve()
-        self.registry = Registry([Path(path) for path in settings.plugins])
+        self.registry = Registry(settings.plugins)
+        self._extractors: dict[str, Extractor] = {}
         for problem in self.registry.problems:
             log.warning(problem)
-        self._options = {name: self._checked(name, values) for name, values in self.choices.options.items()}
-        self._extractors: dict[str, Extractor] = {}
         self._check_names()
+        self._check_options()
 
     def build(self, kind: str, name: str, **given: Any) -> Any:
         """A new plugin, with the user's options over the `given` ones. Feature extractors are shared."""
-        return self._build(self.registry.find(kind, name), given, depth=0)
+        return self.build_entry(self.registry.find(kind, name), given)
+
+    def build_entry(self, entry: Entry, given: Mapping[str, Any], depth: int = 0) -> Any:
+        if entry.kind == "feature" and entry.name in self._extractors:
+            return self._extractors[entry.name]
+        if depth > _DEEPEST_WRAPPING:
+            raise VidtagError(f"The {entry} wraps itself. Give its options another plugin.")
+        parameters = options.parameters(entry)
+        arguments = {**given, **self._options_of(entry)}
+        for name, parameter in parameters.items():
+            if kind := options.plugin_kind(parameter):
+                method_choice = self.choices.index if kind == "index" else None
+                chosen = arguments.get(name) or method_choice or parameter.default
+                if isinstance(chosen, str):
+                    arguments[name] = self.build_entry(self.registry.find(kind, chosen), {}, depth + 1)
+            if name not in arguments and parameter.default is parameter.empty:
+                raise VidtagError(f"The {entry} needs an option. Add --set {entry.name}.{name}=VALUE.")
+        run = {name: getattr(self.settings, name) for name in options.FROM_THE_RUN if name in parameters}
+        with blaming(entry):
+            try:
+                plugin = entry.load()(**{name: value for name, value in run.items() if value} | arguments)
+            except ValueError as error:
+                reason = " ".join(str(error).split()).rstrip(".")
+                raise VidtagError(f"The options of the {entry} are wrong: {reason}.") from error
+        # An option that is off by default can be added to a plugin without losing what it has cached.
+        defaults = {
+            n: p.default for n, p in parameters.items() if p.default is not None and p.default is not False
+        }
+        return self._hold(plugin, entry, defaults | arguments)
+
+    def check_video_plugins(self) -> None:
+        """Build what a video needs only once it is fetched, so that a wrong option is refused before that."""
+        self.build("detector", str(self.choices.detector))
+        _ = self.extractors, self.filters
 
     @cached_property
     def extractors(self) -> list[Extractor]:
@@ -64,11 +95,13 @@ class Engine:
             return self.build("source", self.choices.video_source)
         # Outside plugins are asked first, as they claim less than the built-in ones do.
         entries = [entry for entry in self.registry if entry.kind == "source"]
-        for entry in sorted(entries, key=lambda entry: entry.package == HOST_PACKAGE):
+        for entry in sorted(entries, key=lambda entry: entry.built_in):
             try:
                 if (plugin := self.build("source", entry.name)).claims(source):
                     return plugin
-            except PluginError as error:
+            except VidtagError as error:
+                if entry.built_in and not isinstance(error, PluginError):
+                    raise
                 log.warning(str(error))
         raise VidtagError(
             f"Cannot open {source!r}. Give a video file, or an address that starts with https://."
@@ -82,9 +115,7 @@ class Engine:
         judged = list(tags)
         for plugin in self.filters:
             rows = [row for row, tag in enumerate(judged) if tag.reason is None]
-            answers = list(plugin.filter([judged[row] for row in rows], video)) if rows else []
-            if [getattr(tag, "text", None) for tag in answers] != [judged[row].text for row in rows]:
-                raise plugin.misbehaved("did not return each tag that it was given, in order")
+            answers = plugin.filter([judged[row] for row in rows], video) if rows else []
             for row, tag in zip(rows, answers, strict=True):
                 judged[row] = tag
         return judged
@@ -112,50 +143,47 @@ class Engine:
             "evaluator": choices.evaluators,
             "detector": [choices.detector],
             "filter": choices.filters,
+            "feature": choices.features,
+            "refiner": [choices.refiner],
         }.items():
             for name in filter(None, names or ()):
                 self.registry.find(kind, name)
 
-    def _checked(self, name: str, values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-        """One plugin name's options, converted, by kind: plugins of different kinds may share a name."""
-        namesakes = [entry for entry in self.registry if entry.name == name]
-        if not namesakes:
-            raise unknown("plugin", name, {entry.name for entry in self.registry})
-        by_kind: dict[str, dict[str, Any]] = {}
-        for option, value in values.items():
-            for entry in [e for e in namesakes if option in options.parameters(e)] or namesakes:
-                by_kind.setdefault(entry.kind, {})[option] = options.convert(entry, option, value)
-        return by_kind
-
-    def _build(self, entry: Entry, given: Mapping[str, Any], depth: int) -> Any:
-        if entry.kind == "feature" and entry.name in self._extractors:
-            return self._extractors[entry.name]
-        if depth > _DEEPEST_WRAPPING:
-            raise VidtagError(f"The {entry} wraps itself. Give its options another plugin.")
-        arguments = {**given, **self._options.get(entry.name, {}).get(entry.kind, {})}
-        parameters = options.parameters(entry)
-        for name, parameter in parameters.items():
-            if kind := options.plugin_kind(parameter):
-                method_choice = self.choices.index if kind == "index" else None
-                chosen = arguments.get(name) or method_choice or parameter.default
-                if isinstance(chosen, str):
-                    arguments[name] = self._build(self.registry.find(kind, chosen), {}, depth + 1)
-            if name not in arguments and parameter.default is parameter.empty:
-                raise VidtagError(f"The {entry} needs an option. Add --set {entry.name}.{name}=VALUE.")
-        # These come from the run, not from the user's options, and so stay out of cache keys.
-        run = {"fresh": self.settings.fresh, "device": self.settings.device}
-        supplied = {name: value for name, value in run.items() if value and name in parameters}
-        with blaming(entry):
+    def _check_options(self) -> None:
+        """This run's own options are checked now. A config file's wait until their plugin is built."""
+        for name in self.choices.options:
             try:
-                plugin = Guarded(entry.load()(**supplied | arguments), entry, arguments)
-            except ValueError as error:
-                raise VidtagError(f"The options of the {entry} are wrong: {error}.") from error
-        for method in vars(KINDS[entry.kind].protocol):
-            if not method.startswith("_") and not hasattr(plugin, method):
-                raise PluginError(f"The {entry} has no {method} method. Add one; see docs/plugins/hooks.md.")
+                namesakes = self.registry.named(name)
+            except VidtagError:
+                if name in self.settings.options:
+                    raise
+                log.warning(
+                    f"{self.settings.config_file} has options for {name!r}, but no plugin has that name."
+                )
+                continue
+            for entry in namesakes if name in self.settings.options else ():
+                self._options_of(entry)
+
+    def _options_of(self, entry: Entry) -> dict[str, Any]:
+        """The user's options in their types, less those that are meant for a namesake of another kind."""
+        chosen = self.choices.options.get(entry.name, {})
+        namesakes = [other for other in self.registry if other.name == entry.name]
+        return {
+            option: options.convert(entry, option, value)
+            for option, value in chosen.items()
+            if option in options.parameters(entry)
+            or not any(option in options.parameters(other) for other in namesakes)
+        }
+
+    def _hold(self, plugin: object, entry: Entry, values: Mapping[str, Any]) -> Guarded:
+        """The plugin inside the checks of its kind."""
         if entry.kind == "feature":
-            return self._extractors.setdefault(entry.name, Extractor(plugin, self.settings.fresh))
-        return CheckedRefiner(plugin, self.settings.fresh) if entry.kind == "refiner" else plugin
+            return self._extractors.setdefault(
+                entry.name, Extractor(plugin, entry, values, self.settings.fresh)
+            )
+        if entry.kind == "refiner":
+            return CheckedRefiner(plugin, entry, values, self.settings.fresh)
+        return CHECKED.get(entry.kind, Guarded)(plugin, entry, values)
 
 
 def _names(choice: object) -> Sequence[object]:
@@ -163,6 +191,6 @@ def _names(choice: object) -> Sequence[object]:
 
 
 def _recordable(option: str, value: object) -> object:
-    if any(word in option.lower().split("_") or option.lower() == word + "s" for word in _SECRET_WORDS):
+    if options.is_secret(option):
         return "(hidden)"
     return value if isinstance(value, str | int | float | None) else str(value)

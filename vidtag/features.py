@@ -1,6 +1,6 @@
 """What the host adds to a feature extractor: checks, batches, threads, progress and caching."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from threading import Lock
 from typing import Any, get_args
@@ -13,30 +13,35 @@ from vidtag.collection import Block, Metric
 from vidtag.errors import VidtagError
 from vidtag.parallel import batches, in_parallel
 from vidtag.plugins.guard import Guarded
+from vidtag.plugins.registry import Entry
 from vidtag.reporting import progress
 
 
 class Extractor(Guarded):
     """A feature plugin whose answers are checked and cached. Threads may share it."""
 
-    def __init__(self, plugin: Guarded, fresh: bool = False) -> None:
-        super().__init__(plugin.plugin_object, plugin.plugin_entry, plugin.plugin_options)
-        self.name = self.plugin_entry.name
-        self.metric: Metric = getattr(plugin, "metric", "cosine")
-        self.batch_size: int = getattr(plugin, "batch_size", 16)
-        self.boxes = tuple(getattr(plugin, "boxes", ()))
-        self.reads_text = hasattr(plugin, "embed_texts")
-        self.learns = hasattr(plugin, "fit")
-        self._plugin = plugin
+    def __init__(self, plugin: object, entry: Entry, options: Mapping[str, Any], fresh: bool) -> None:
+        super().__init__(plugin, entry, options)
+        self.name = entry.name
+        self.metric: Metric = self._optional("metric", "cosine")
+        self.batch_size: int = self._optional("batch_size", 16)
+        self.boxes = tuple(self._optional("boxes", ()))
+        self.reads_text = self._optional("embed_texts") is not None
+        self.learns = self._optional("fit") is not None
         self._fresh = fresh
-        self._turn = nullcontext() if getattr(plugin, "thread_safe", False) else Lock()
+        self._turn = nullcontext() if self._optional("thread_safe") else Lock()
         self._texts: dict[str, Floats] = {}
+        self._dimensions: dict[str, int] = {}
         if self.metric not in get_args(Metric):
             raise self.misbehaved(f"has the metric {self.metric!r}, not one of {get_args(Metric)}")
+        if not (isinstance(self.batch_size, int) and self.batch_size > 0):
+            raise self.misbehaved(f"has the batch_size {self.batch_size!r}, not a whole number above 0")
+        if self.boxes:
+            self._require_members("embed_regions")
 
     @property
     def model(self) -> str:
-        return getattr(self._plugin, "model", None) or repr(self)
+        return self._optional("model") or repr(self)
 
     @property
     def key(self) -> str:
@@ -78,15 +83,13 @@ class Extractor(Guarded):
 
     def _call(self, method: str, items: Sequence[Any], middle: tuple[int, ...] = ()) -> Floats:
         with self._turn:
-            answer = getattr(self._plugin, method)(list(items))
-        try:
-            vectors = np.asarray(answer, dtype=np.float32)
-        except (TypeError, ValueError):
-            raise self.misbehaved(f"returned from {method} what is not an array of numbers") from None
+            vectors = self._numbers(self._member(method)(list(items)), method)
         expected = (len(items), *middle)
         if vectors.shape[:-1] != expected or not vectors.shape[-1]:
             wanted = " x ".join(map(str, [*expected, "dimensions"]))
             raise self.misbehaved(f"returned the shape {vectors.shape} from {method}, not {wanted}")
-        if not np.isfinite(vectors).all():
-            raise self.misbehaved(f"returned NaN or infinity from {method}")
+        if (earlier := self._dimensions.setdefault(self.model, vectors.shape[-1])) != vectors.shape[-1]:
+            raise self.misbehaved(f"returned {vectors.shape[-1]} dimensions from {method}, after {earlier}")
+        if self.learns:  # or vectors from one fit would be cached as another's
+            self._require_members("model")
         return unit(vectors) if self.metric == "cosine" else vectors

@@ -1,31 +1,39 @@
 """What the host adds to a refiner: its needs are checked, its fit cached and its scores inspected."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from vidtag.cache import Cache, cache_key
 from vidtag.collection import Candidates, Collection, Scores
 from vidtag.errors import VidtagError
+from vidtag.plugins.answers import are_rows
 from vidtag.plugins.guard import Guarded
+from vidtag.plugins.registry import Entry
 
 NEEDS = {"photos", "owners", "text", "time"}
 USUAL_THRESHOLDS = {"probability": 0.5, "votes": 3.0, "score": 0.5}
 
 
 class CheckedRefiner(Guarded):
-    def __init__(self, plugin: Guarded, fresh: bool = False) -> None:
-        super().__init__(plugin.plugin_object, plugin.plugin_entry, plugin.plugin_options)
-        self.name = self.plugin_entry.name
-        self._plugin = plugin
+    def __init__(self, plugin: object, entry: Entry, options: Mapping[str, Any], fresh: bool) -> None:
+        super().__init__(plugin, entry, options)
+        self.name = entry.name
         self._fresh = fresh
         self._reference = Collection.empty()
         # A refiner that wraps another needs what that one needs.
-        wrapped = [option for option in self.plugin_options.values() if isinstance(option, CheckedRefiner)]
-        self.needs: frozenset[str] = frozenset(getattr(plugin, "needs", ())).union(
-            *(r.needs for r in wrapped)
+        wrapped = [option for option in options.values() if isinstance(option, CheckedRefiner)]
+        own = self._optional("needs", ())
+        own = [own] if isinstance(own, str) else own
+        self.needs: frozenset[str] = frozenset(own).union(*(refiner.needs for refiner in wrapped))
+        self.whole_collection: bool = any(
+            [self._optional("whole_collection"), *(refiner.whole_collection for refiner in wrapped)]
         )
-        self.whole_collection: bool = any(getattr(r, "whole_collection", False) for r in [plugin, *wrapped])
+        self.keeps_fit = self._optional("restore") is not None
+        if self.keeps_fit:
+            self._require_members("fitted")
         if not self.needs <= NEEDS:
             raise self.misbehaved(f"needs {sorted(self.needs - NEEDS)}, but only {sorted(NEEDS)} exist")
 
@@ -35,15 +43,15 @@ class CheckedRefiner(Guarded):
         )
         self._require("owners", reference.owners is not None, "each photo's owner. Add an owner column")
         self._reference = reference
-        if not hasattr(self._plugin, "restore"):
-            self._plugin.fit(reference)
+        if not self.keeps_fit:
+            self._member("fit")(reference)
             return self
         cache, key = Cache("fitted"), cache_key(repr(self), reference.digest())
         if not self._fresh and (arrays := cache.load_arrays(key)) is not None:
-            self._plugin.restore(reference, arrays)
+            self.restore(reference, arrays)
         else:
-            self._plugin.fit(reference)
-            cache.save_arrays(key, self._plugin.fitted())
+            self._member("fit")(reference)
+            cache.save_arrays(key, self._fitted_arrays())
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
@@ -57,25 +65,11 @@ class CheckedRefiner(Guarded):
         for name, block in queries.blocks.items():
             if self._reference.blocks.get(name, block).model != block.model:
                 raise VidtagError(f"The {name} vectors come from different models. Run again with --fresh.")
-        scores = self._plugin.score(queries, candidates)
+        scores = self._member("score")(queries, candidates)
         if not isinstance(scores, Scores):
             raise self.misbehaved(f"returned {type(scores).__name__}, not vidtag.Scores")
-        values, shape = np.asarray(scores.values, dtype=np.float32), (len(queries), len(candidates))
-        if values.shape != shape:
-            raise self.misbehaved(f"returned scores of the shape {values.shape}, not {shape}")
-        if not np.isfinite(values).all():
-            raise self.misbehaved("returned NaN or infinity")
-        if scores.scale not in USUAL_THRESHOLDS:
-            raise self.misbehaved(f"has the scale {scores.scale!r}, not one of {list(USUAL_THRESHOLDS)}")
-        if (
-            scores.scale == "probability"
-            and values.size
-            and not -1e-4 <= values.min() <= values.max() <= 1.0001
-        ):
-            raise self.misbehaved('returned probabilities outside 0 to 1; its scale may be "score"')
-        own = USUAL_THRESHOLDS[scores.scale] if scores.threshold is None else scores.threshold
-        suggested = own if scores.suggestion_threshold is None else scores.suggestion_threshold
-        return replace(scores, values=values, threshold=own, suggestion_threshold=suggested)
+        self._check_evidence(scores, queries)
+        return self._completed(scores, (len(queries), len(candidates)))
 
     def cannot_score_new_items(self) -> VidtagError:
         return VidtagError(
@@ -86,3 +80,32 @@ class CheckedRefiner(Guarded):
     def _require(self, need: str, met: bool, what: str) -> None:
         if need in self.needs and not met:
             raise VidtagError(f"The refiner {self.name!r} needs {what}.")
+
+    def _completed(self, scores: Scores, shape: tuple[int, int]) -> Scores:
+        values = self._numbers(scores.values, "score")
+        if values.shape != shape:
+            raise self.misbehaved(f"returned scores of the shape {values.shape}, not {shape}")
+        if scores.scale not in USUAL_THRESHOLDS:
+            raise self.misbehaved(f"has the scale {scores.scale!r}, not one of {list(USUAL_THRESHOLDS)}")
+        if scores.scale == "probability" and (
+            values.min(initial=0) < -1e-4 or values.max(initial=0) > 1.0001
+        ):
+            raise self.misbehaved('returned probabilities outside 0 to 1; its scale may be "score"')
+        own = USUAL_THRESHOLDS[scores.scale] if scores.threshold is None else scores.threshold
+        suggested = own if scores.suggestion_threshold is None else scores.suggestion_threshold
+        self._numbers([own, suggested], "score, as a threshold")
+        return replace(scores, values=values, threshold=float(own), suggestion_threshold=float(suggested))
+
+    def _check_evidence(self, scores: Scores, queries: Collection) -> None:
+        if scores.neighbours is not None and not are_rows(
+            scores.neighbours, len(queries), len(self._reference)
+        ):
+            raise self.misbehaved("returned `neighbours` that are not rows of the reference for each query")
+        if scores.regions is not None and np.shape(scores.regions) != np.shape(scores.values):
+            raise self.misbehaved("returned `regions` of another shape than its scores")
+
+    def _fitted_arrays(self) -> dict[str, Any]:
+        fitted = self.fitted()
+        if not isinstance(fitted, Mapping) or any(np.asarray(a).dtype == object for a in fitted.values()):
+            raise self.misbehaved("did not return arrays of numbers, by name, from fitted")
+        return dict(fitted)

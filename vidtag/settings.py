@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -12,9 +13,12 @@ from typing import Any
 
 from vidtag.errors import VidtagError, unknown
 from vidtag.files import home, read_text
+from vidtag.plugins.options import split_list
 
 Options = Mapping[str, Mapping[str, Any]]
 """By the plugin's name, then the option's."""
+
+_LISTS = ("features", "filters", "expanders", "evaluators")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +39,14 @@ class Choices:
     options: Options = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in ("features", "filters", "expanders", "evaluators"):
+        for name in _LISTS:
             if isinstance(text := getattr(self, name), str):
-                object.__setattr__(self, name, tuple(filter(None, map(str.strip, text.split(",")))))
+                object.__setattr__(self, name, split_list(text))
+        if not all(isinstance(values, Mapping) for values in self.options.values()):
+            raise VidtagError('The options are not by plugin. Give them as {"tagrel": {"k": 50}}.')
+        object.__setattr__(
+            self, "options", {name: _underscored(values) for name, values in self.options.items()}
+        )
         if not all(math.isfinite(value or 0) for value in (self.threshold, self.suggestion_threshold)):
             raise VidtagError("A threshold is not a finite number. Give one such as 0.5.")
 
@@ -79,11 +88,20 @@ class Settings(Choices):
     corrections: bool = True
     """Whether to apply, and learn from, the corrections in the library."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.plugins, str | Path):
+            object.__setattr__(self, "plugins", (self.plugins,))
+
+    @property
+    def config_file(self) -> Path:
+        """The one given, or $VIDTAG_CONFIG, or the usual one. Only the last may be missing."""
+        return Path(self.config or os.environ.get("VIDTAG_CONFIG") or _usual_config()).expanduser()
+
     def resolve(self) -> Choices:
         """The method's choices, under the config file's options, under those made here."""
-        built_in = Config.parse(files("vidtag").joinpath("data/methods.toml").read_text("utf-8"), "vidtag")
-        path = Path(self.config or home("config") / "config.toml")
-        config = Config.parse(read_text(path), path) if self.config or path.exists() else Config()
+        built_in, path = Config.built_in(), self.config_file
+        config = Config.read(path) if path != _usual_config() or path.exists() else Config()
         if taken := built_in.methods.keys() & config.methods.keys():
             raise VidtagError(f"{path}: the method {min(taken)!r} is built in. Give yours another name.")
         methods = {**built_in.methods, **config.methods}
@@ -117,23 +135,45 @@ class Config:
     options: Options = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, text: str, name: str | Path) -> Config:
-        try:
-            document = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            raise VidtagError(f"{name} is not valid TOML: {error}. Correct that line.") from error
-        if isinstance(name, Path):
-            return cls._checked(document, name)
-        return cls({method: Method(**choices) for method, choices in document["methods"].items()})
+    def built_in(cls) -> Config:
+        document = tomllib.loads(files("vidtag").joinpath("data/methods.toml").read_text("utf-8"))
+        return cls({name: Method(**choices) for name, choices in document["methods"].items()})
 
     @classmethod
-    def _checked(cls, document: dict[str, Any], path: Path) -> Config:
+    def read(cls, path: Path) -> Config:
         from pydantic import TypeAdapter, ValidationError
 
         try:
+            document = tomllib.loads(read_text(path))
+            if isinstance(methods := document.get("methods"), dict):
+                document["methods"] = {name: _as_typed(method) for name, method in methods.items()}
             return TypeAdapter(cls).validate_python(document, extra="forbid")
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            remedy = "Text goes in straight quotes, and a path with backslashes in single ones."
+            raise VidtagError(f"{path} is not valid TOML: {error}. {remedy}") from error
         except ValidationError as error:
             first = error.errors()[0]
-            where = ".".join(map(str, first["loc"]))
-            problem = "there is no such setting" if first["type"].startswith("unexpected") else first["msg"]
-            raise VidtagError(f"{path}, {where}: {problem}. See docs/configuration.md.") from None
+            *table, key = map(str, first["loc"])
+            if first["type"].startswith("unexpected"):
+                problem = str(unknown("setting", key, [f.name for f in fields(Method if table else cls)]))
+            else:
+                problem = f"{first['msg']}. See docs/configuration.md."
+            raise VidtagError(f"{path}, {'.'.join([*table, key])}: {problem}") from None
+
+
+def _usual_config() -> Path:
+    return home("config") / "config.toml"
+
+
+def _as_typed(method: Any) -> Any:
+    """A method's table may use the command line's spellings: `photo-source`, and "a, b" for a list."""
+    if not isinstance(method, dict):
+        return method
+    return {
+        key: split_list(value) if key in _LISTS and isinstance(value, str) else value
+        for key, value in _underscored(method).items()
+    }
+
+
+def _underscored(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.replace("-", "_"): value for key, value in table.items()}

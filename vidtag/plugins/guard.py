@@ -1,50 +1,90 @@
 """Whatever a plugin raises comes out as one line that names the plugin."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
-from inspect import isgenerator, ismethod
+from inspect import isgenerator, isroutine
 from typing import Any
 
+import numpy as np
+
+from vidtag.arrays import Floats
+from vidtag.cache import cache_key
 from vidtag.errors import PluginError, VidtagError, one_line
-from vidtag.plugins.registry import Entry
+from vidtag.plugins.hookspecs import KINDS
+from vidtag.plugins.options import is_secret
+from vidtag.plugins.registry import FAULTS, Entry, source_digest
 
 
 @contextmanager
-def blaming(entry: Entry) -> Iterator[None]:
+def blaming(entry: Entry, *passed_on: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except VidtagError:
+    except (VidtagError, *passed_on):
         raise
-    except Exception as error:
+    except FAULTS as error:
         raise PluginError(
             f"The {entry} failed ({one_line(error)}). Run with --debug to see where."
         ) from error
 
 
 class Guarded:
-    """A plugin as the host holds it: the same members, with its faults blamed on it."""
+    """A plugin as the host holds it: the same members, with its faults blamed on it.
 
-    def __init__(self, plugin: object, entry: Entry, options: dict[str, Any]) -> None:
+    Its own attributes start with `plugin_`, so that they hide none of the plugin's.
+    """
+
+    def __init__(self, plugin: object, entry: Entry, options: Mapping[str, Any]) -> None:
         self.plugin_object = plugin
         self.plugin_entry = entry
         self.plugin_options = options
-        """Those that were set, and those that are plugins."""
+        """Every option's value, but those left at a default of None or False."""
+        self.plugin_source = source_digest(entry)
+        self._require_members(*(name for name in vars(KINDS[entry.kind].protocol) if name[0] != "_"))
 
     def __getattr__(self, name: str) -> Any:
-        member = getattr(self.plugin_object, name)
-        return self._guard(member) if ismethod(member) else member
+        if name.startswith("plugin_"):  # a copy asks before it has any attribute
+            raise AttributeError(name)
+        with blaming(self.plugin_entry, AttributeError):
+            member = getattr(self.plugin_object, name)
+        return self._guard(member) if isroutine(member) else member
 
     def __repr__(self) -> str:
         """Changes with anything that could change the plugin's answers, so it serves in cache keys."""
-        entry = self.plugin_entry
-        version = getattr(self.plugin_object, "version", None)
-        return (
-            f"{entry.name}({entry.package} {entry.version} {version} {sorted(self.plugin_options.items())})"
-        )
+        entry, own_version = self.plugin_entry, getattr(self, "version", None)
+        options = [
+            (name, cache_key(value) if is_secret(name) else value)
+            for name, value in sorted(self.plugin_options.items())
+        ]
+        version = "+".join(dict.fromkeys(filter(None, [entry.version, self.plugin_source])))
+        return f"{entry.name}({entry.package} {version} {own_version} {options})"
 
     def misbehaved(self, how: str) -> PluginError:
-        return PluginError(f"The {self.plugin_entry} {how}. Check it with vidtag.testing.")
+        return PluginError(f"The {self.plugin_entry} {how}. See docs/plugins/hooks.md.")
+
+    def _member(self, name: str) -> Any:
+        """The plugin's member, where a subclass has one of the same name."""
+        return Guarded.__getattr__(self, name)
+
+    def _optional(self, name: str, default: Any = None) -> Any:
+        try:
+            return self._member(name)
+        except AttributeError:
+            return default
+
+    def _require_members(self, *names: str) -> None:
+        for name in names:
+            if self._optional(name) is None:
+                raise self.misbehaved(f"has no `{name}`")
+
+    def _numbers(self, answer: Any, method: str) -> Floats:
+        try:
+            numbers = np.asarray(answer, dtype=np.float32)
+        except (TypeError, ValueError, RuntimeError) as error:  # the last is a tensor's
+            raise self.misbehaved(f"returned no array of numbers from {method} ({one_line(error)})") from None
+        if not np.isfinite(numbers).all():
+            raise self.misbehaved(f"returned NaN or infinity from {method}")
+        return numbers
 
     def _guard(self, method: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(method)

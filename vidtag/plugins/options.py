@@ -1,12 +1,19 @@
 """A plugin's options are its constructor's keyword arguments, checked against their annotations."""
 
 import inspect
-from collections.abc import Callable
-from typing import Any, get_args, get_origin
+from collections.abc import Sequence
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
 
 from vidtag.errors import PluginError, VidtagError, one_line, unknown
 from vidtag.plugins.hookspecs import KINDS
-from vidtag.plugins.registry import Entry
+from vidtag.plugins.registry import FAULTS, Entry
+
+FROM_THE_RUN = ("fresh", "device")
+"""Parameters that the host fills in from the settings of those names. They stay out of cache keys."""
+
+_SECRET_WORDS = {"key", "secret", "token", "password", "cookie", "cookies"}
 
 
 def named(name: str) -> Any:
@@ -18,12 +25,12 @@ def named(name: str) -> Any:
 
 
 def parameters(entry: Entry) -> dict[str, inspect.Parameter]:
-    factory: Callable[..., Any] = entry.load()
+    factory = entry.load()
     try:
         signature = inspect.signature(factory, eval_str=True)
-    except (NameError, TypeError, ValueError) as error:
+    except FAULTS as error:
         raise PluginError(
-            f"The options of the {entry} cannot be read ({one_line(error)}). Fix it."
+            f"The options of the {entry} cannot be read ({one_line(error)}). Import the types that they name."
         ) from error
     variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
     return {name: found for name, found in signature.parameters.items() if found.kind not in variadic}
@@ -34,6 +41,14 @@ def plugin_kind(parameter: inspect.Parameter) -> str | None:
     return next((name for name, kind in KINDS.items() if parameter.annotation is kind.protocol), None)
 
 
+def is_secret(option: str) -> bool:
+    return not _SECRET_WORDS.isdisjoint(option.lower().split("_"))
+
+
+def split_list(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
+
+
 def convert(entry: Entry, option: str, value: Any) -> Any:
     """The value in the option's own type. It may be text from the command line."""
     from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -41,17 +56,29 @@ def convert(entry: Entry, option: str, value: Any) -> Any:
     known = parameters(entry)
     if option not in known:
         raise unknown(f"{entry.name} option", option, known)
-    parameter = known[option]
-    if plugin_kind(parameter):
-        return value
-    annotation = parameter.annotation
-    if annotation is parameter.empty:
-        annotation = Any if parameter.default in (None, parameter.empty) else type(parameter.default)
-    if isinstance(value, str) and get_origin(annotation) in (tuple, list):
-        value = [part.strip() for part in value.split(",") if part.strip()]
-    elif isinstance(value, str) and value.lower() == "none" and type(None) in get_args(annotation):
-        value = None
+    annotation = _type_of(known[option])
+    adapter = TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True))
     try:
-        return TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True)).validate_python(value)
+        value = adapter.validate_python(_from_text(value, annotation) if isinstance(value, str) else value)
     except ValidationError as error:
         raise VidtagError(f"The option {entry.name}.{option} is wrong. {error.errors()[0]['msg']}.") from None
+    return value.expanduser() if isinstance(value, Path) else value
+
+
+def _type_of(parameter: inspect.Parameter) -> Any:
+    if plugin_kind(parameter):
+        return str
+    if parameter.annotation is not parameter.empty:
+        return parameter.annotation
+    return (
+        Any if parameter.default is None or parameter.default is parameter.empty else type(parameter.default)
+    )
+
+
+def _from_text(text: str, annotation: Any) -> Any:
+    """Pydantic reads numbers, truth values and paths from text. This adds lists and None."""
+    types = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    if NoneType in types and text.lower() == "none":
+        return None
+    is_list = any((get_origin(each) or each) in (tuple, list, Sequence) for each in types)
+    return split_list(text) if is_list else text
