@@ -63,6 +63,11 @@ def test_flashes_are_not_cuts_nor_keyframes(lit, scan, tmp_path):
     assert max(picture.mean() for picture in pictures) < 150
 
 
+def test_cuts_between_plain_cards_are_found(scan, tmp_path):
+    cards = [flat(colour) for colour in [(255, 0, 0), (0, 128, 0), (0, 0, 255)]]
+    assert starts(scan(write_shots(tmp_path / "v.mp4", [*cards, 1, cards[0]], 1))[0]) == [1, 2, 3, 4]
+
+
 def test_a_fast_pan_is_not_a_cut(scan, tmp_path):
     assert starts(scan(write_video(tmp_path / "v.mp4", pan(scene(1), 3, pixels=7)))[0]) == []
 

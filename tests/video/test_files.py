@@ -91,6 +91,13 @@ def test_joined_recordings_play_on_through_a_new_clock_and_size(scan, tmp_path):
     assert_alike(pictures[1], scene(2, (320, 192)))
 
 
+def test_a_track_that_begins_part_way_is_passed_over(scan, tmp_path):
+    parts = [write_shots(tmp_path / f"{n}.ts", [n], 8, sound=8 * n) for n in (0, 1)]
+    (tmp_path / "v.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    timeline, _ = scan(tmp_path / "v.ts")
+    assert (edges(timeline), timeline.damage) == ([8, 16], None)
+
+
 def test_a_wrong_duration_in_the_header_is_ignored(scan, tmp_path):
     data = bytearray(write_shots(tmp_path / "v.mp4", [1, 2], 1).read_bytes())
     for box in (b"mvhd", b"mdhd"):

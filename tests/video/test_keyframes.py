@@ -31,7 +31,7 @@ def test_a_static_take_has_one_keyframe_and_a_moving_one_has_more(scan, tmp_path
     moving, _ = scan(write_video(tmp_path / "moving.mp4", pan(scene(1), 12)))
     assert len(static.keyframes) == 1
     assert len(moving.shots) == 1
-    assert 3 <= len(moving.keyframes) <= 8
+    assert 3 <= len(moving.keyframes) <= 10
 
 
 @pytest.mark.parametrize("lefts", [[60] * 30, range(-20, 160, 6)], ids=["stands", "walks across"])

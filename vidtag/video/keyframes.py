@@ -18,7 +18,7 @@ SAMPLE_SECONDS = 0.29
 """How often the picture is looked at, unless it changes suddenly."""
 SHORTEST_STRETCH = 1.0
 """Seconds. Only a shorter shot, or a blank, makes a shorter stretch."""
-DRIFT_BUDGET = 2.0
+DRIFT_BUDGET = 1.2
 """A stretch ends when its drift reaches this: so many seconds with all of the picture changed."""
 
 _SHORTEST_BLANK = 0.4
@@ -108,7 +108,8 @@ class Chooser:
     def _close(self, end: float, before_blank: bool) -> bool:
         """Keeps a keyframe, unless the stretch is blank or only the dim half of a fade."""
         stretch = self._stretch
-        if stretch.blank or (stretch.is_all_transition and (before_blank or self._follows_blank)):
+        fading = stretch.is_all_transition and (before_blank or self._follows_blank)
+        if stretch.blank or (fading and end - stretch.start < SHORTEST_STRETCH):
             return False
         self._keep(stretch, end)
         return True

@@ -110,3 +110,5 @@ class Track:
                     yield packet  # type: ignore[misc]
         except av.FFmpegError:
             self._broke = True
+        except IndexError:
+            pass  # PyAV raises this after the last packet, if a track began part-way through the file.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidtag import Floats, Frame, Transition
+from vidtag import Floats, Frame, Mask, Transition
 from vidtag_plugins.detectors.signals import RATE, REACH, signals
 
 WEIGHTS = Path(__file__).with_name("transitions.npz")
@@ -49,7 +49,7 @@ class TransitionDetector:
 
     delay = _DELAY / RATE
     skips_frames = True
-    version = 6
+    version = 8
 
     def __post_init__(self) -> None:
         if not (0 < self.cut_threshold < 1 and 0 < self.gradual_threshold < 1):
@@ -89,6 +89,16 @@ def probabilities(rows: Floats, weights: Mapping[str, Floats]) -> Floats:
     return 0.5 + 0.5 * np.tanh(layer(len(DILATIONS) + 1, state) / 2)
 
 
+def _card_changes(thumbnails: NDArray[np.uint8]) -> Mask:
+    """Where one plain backdrop is held, and then another. The network takes that for a change of light."""
+    pixels = thumbnails[:, :, 2::6, 2::6].reshape(len(thumbnails), 3, -1).astype(np.int16)
+    backdrops = np.sort(pixels)[:, :, pixels.shape[2] // 2]
+    plain = (np.abs(pixels - backdrops[:, :, None]).max(axis=1) <= 4).mean(axis=1) > 0.6
+    steps = np.abs(np.diff(backdrops, axis=0, prepend=backdrops[:1])).max(axis=1)
+    unsettled_nearby = np.convolve(~plain | (steps > 2), np.ones(7), "same")
+    return plain & (steps > 12) & (unsettled_nearby == 1)
+
+
 def _ticks(frames: Iterator[Frame]) -> Iterator[Tick]:
     """The frames resampled, so that the network sees every frame rate alike."""
     count, shown, most, changed_at = 0, None, -1, 0.0
@@ -99,7 +109,7 @@ def _ticks(frames: Iterator[Frame]) -> Iterator[Tick]:
             # Past the delay, a picture that is held has nothing more to tell.
             yield from (Tick(shown, n / RATE) for n in range(count + 1, min(due, count + _DELAY)))
             count, most = due, -1
-        change = 0 if shown is None else int(np.abs(frame.thumbnail[0].astype(np.int16) - shown[0]).sum())
+        change = 0 if shown is None else int(np.abs(frame.thumbnail.astype(np.int16) - shown).sum())
         if change > most:
             most, changed_at = change, frame.time
         shown = frame.thumbnail
@@ -118,7 +128,9 @@ def _judged(ticks: Iterator[Tick]) -> Iterator[tuple[float, float, float]]:
         ended = len(window) < wanted
         if ended:
             window += window[-1:] * _CONTEXT
-        answers = probabilities(signals(np.array([tick.thumbnail for tick in window])), weights)
+        thumbnails = np.array([tick.thumbnail for tick in window])
+        answers = probabilities(signals(thumbnails), weights)
+        answers[_card_changes(thumbnails)[_CONTEXT:-_CONTEXT], 0] = 1
         for tick, (cut, gradual) in zip(window[_CONTEXT:-_CONTEXT], answers.tolist(), strict=True):
             yield tick.time, cut, gradual
         window = [] if ended else window[_BATCH:]
