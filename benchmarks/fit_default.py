@@ -14,6 +14,7 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ from vidtag_plugins.refiners.default.refiner import CALIBRATION
 
 CLUSTERS = 256
 PENALTY = 1.0
+ALONE_WEIGHT = 0.5
 SUGGESTION_ACCURACY = 0.92
 VERDICTS = Path(__file__).with_name("everyday_verdicts.csv")
 OWN, LISTED, BROAD = range(3)
@@ -67,25 +69,26 @@ class Examples:
     visible: np.ndarray
     side: np.ndarray
     """Which of a signal's three weights the row bears on."""
+    weight: np.ndarray
 
     @classmethod
     def joined(cls, parts: list["Examples"]) -> "Examples":
-        columns = zip(*((part.signals, part.visible, part.side) for part in parts), strict=True)
+        columns = zip(*((part.signals, part.visible, part.side, part.weight) for part in parts), strict=True)
         return cls(parts[0].names, *map(np.concatenate, columns))
 
 
-def regress(signals: np.ndarray, visible: np.ndarray, offset: np.ndarray) -> np.ndarray:
+def regress(signals: np.ndarray, visible: np.ndarray, weight: np.ndarray, offset: np.ndarray) -> np.ndarray:
     """Logistic regression on top of `offset`. The penalty is on each signal's effect, whatever its unit."""
     penalty = PENALTY * signals.var(axis=0) + 1e-6
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = signals @ weights + offset
-        value = np.logaddexp(0, logits).sum() - logits @ visible + penalty @ weights**2 / 2
-        return value, signals.T @ (sigmoid(logits) - visible) + penalty * weights
+        value = weight @ (np.logaddexp(0, logits) - logits * visible) + penalty @ weights**2 / 2
+        return value, signals.T @ (weight * (sigmoid(logits) - visible)) + penalty * weights
 
     def curvature(weights: np.ndarray) -> np.ndarray:
         p = sigmoid(signals @ weights + offset)
-        return (signals.T * (p * (1 - p))) @ signals + np.diag(penalty)
+        return (signals.T * (weight * p * (1 - p))) @ signals + np.diag(penalty)
 
     return minimize(loss, np.zeros(signals.shape[1]), jac=True, hess=curvature, method="trust-exact").x
 
@@ -96,10 +99,11 @@ def fit(examples: Examples, dropped: Dropped, base: dict | None = None) -> dict:
     weights = np.array([fixed.get(name, [0.0] * 3) for name in examples.names])
     free = np.array([name not in fixed and not dropped(name) for name in examples.names])
     for side in (OWN, LISTED, BROAD):
-        signals, visible = examples.signals[examples.side == side], examples.visible[examples.side == side]
+        rows = (examples.side == side) & (examples.weight > 0)
+        signals, visible, weight = examples.signals[rows], examples.visible[rows], examples.weight[rows]
         # Only in a broad list does a word's generality tell how common the thing is.
         used = free & [name != "generality" or side == BROAD for name in examples.names]
-        weights[used, side] = regress(signals[:, used], visible, signals @ weights[:, side])
+        weights[used, side] = regress(signals[:, used], visible, weight, signals @ weights[:, side])
     if base:
         weights[free] = weights[free].clip(0)  # a vote for a tag never counts against it
     logits = examples.signals @ weights
@@ -116,7 +120,7 @@ def fit(examples: Examples, dropped: Dropped, base: dict | None = None) -> dict:
 
 def threshold(logits: np.ndarray, examples: Examples, side: int) -> float:
     """The lowest at which suggestions are still accurate enough."""
-    rows = np.flatnonzero(examples.side == side)
+    rows = np.flatnonzero((examples.side == side) & (examples.weight > 0))
     rows = rows[np.argsort(-logits[rows])]
     accuracy = examples.visible[rows].cumsum() / np.arange(1, len(rows) + 1)
     return round(float(sigmoid(logits[rows])[accuracy >= SUGGESTION_ACCURACY].min(initial=0.95)), 2)
@@ -162,16 +166,20 @@ class Study:
         rows = (np.searchsorted(starts, times, "right") - 1).clip(0)
         full = analysis.collection()
         plain = replace(full, blocks={n: replace(block, regions=None) for n, block in full.blocks.items()})
-        for keyframes in (full, plain):
-            for photos in (vidtag.Collection.empty(), self.photos[name]):
-                self.scorer.fit(photos)
-                evidence = self.scorer.evidence(keyframes, engine.candidates(queries))
+        # The video's own tags are also seen in each keyframe alone, as in a video of one shot.
+        variants = [(False, np.ones(len(cases))), (True, ALONE_WEIGHT * (sides == OWN))]
+        for keyframes, photos in product([full, plain], [vidtag.Collection.empty(), self.photos[name]]):
+            self.scorer.fit(photos)
+            parts = []
+            for alone, weight in variants:
+                shown = replace(keyframes, times=None) if alone else keyframes
+                evidence = self.scorer.evidence(shown, engine.candidates(queries))
                 signals = dict(evidence.signals())
                 table = [
                     np.broadcast_to(s, (len(full), len(queries)))[rows, columns] for s in signals.values()
                 ]
-                examples = Examples(list(signals), np.stack(table, 1, dtype=float), visible, sides)
-                self.examples.setdefault(evidence.kind, {})[name] = examples
+                parts.append(Examples(list(signals), np.stack(table, 1, dtype=float), visible, sides, weight))
+            self.examples.setdefault(evidence.kind, {})[name] = Examples.joined(parts)
 
     def calibration(self, without: str | None = None, dropped: Dropped = lambda name: False) -> dict:
         fitted: dict = {}

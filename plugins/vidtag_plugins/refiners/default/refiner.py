@@ -98,6 +98,9 @@ class Evidence:
         if self.kind.startswith("regions"):
             yield "best region", self.match.best_region
             yield "mean region", self.match.mean_region
+            # Two bends in the line: a very good region adds little more, and many good ones add a lot.
+            yield "outstanding region", (self.match.best_region - 4.5).clip(0)
+            yield "matching regions throughout", (self.match.mean_region - 3).clip(0)
             yield from self.context.signals("region", self.match.best_region)
             yield "generality", self.generality
             yield from habits(self.block.model, self.tags, self.background)
