@@ -1,90 +1,138 @@
-"""F1 on the other shots after 1, 3 and 5 corrections a tag.
+"""F1 on the other shots, without and with 1, 3 and 5 corrections a tag.
 
     python benchmarks/corrections.py DATA [--library FILE]
 
-A simulated user corrects the two seconds around random moments, whose shots are never scored. The words are
-split in two by turns; the options of the `taught` refiner were chosen on the first half alone.
+A simulated user corrects labelled moments in a random order, one a shot, and those shots are not scored.
+Tags are dealt into two halves. The constants of the `taught` refiner were chosen on the first.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from search import Labelled, labelled_library
+from vidtag import Candidates, Collection, Scores
+from vidtag.library import vectors
 from vidtag.library.database import reading
+from vidtag.library.lessons import Example, Lessons
 from vidtag.library.queries import TextQuery
-from vidtag.library.ranking import rank
+from vidtag.library.ranking import collection_of
 
-COUNTS = (0, 1, 3, 5)
-REPEATS = 3
-NAMES = ("Rex", "Bella", "Mr Whiskers")
-USERS = {
-    "mistakes": "corrects the scorer's mistakes",
-    "reviews": "marks spans right or wrong, and adds missed ones",
-    "names": "teaches the word under a pet's name",
+COUNTS = (1, 3, 5)
+REPEATS = 6
+NAMES = ("Rex", "Bella", "Mr Whiskers", "Luna", "Grandma Jo", "Max")
+WANTED = {
+    "mistakes": lambda claimed, visible: claimed != visible,
+    "claimed or visible moments": lambda claimed, visible: claimed | visible,
+    "visible moments": lambda claimed, visible: visible,
+    "any moments": lambda claimed, visible: visible | True,
 }
 
 
-def placed(data: Labelled, tag: str) -> np.ndarray:
-    """For each moment, whether the tag is said to be on screen, given the corrections so far."""
-    with reading(data.library.path) as db:
-        ranking = rank(db, TextQuery(data.library.engine, tag), {m.video for m in data.moments}, budget=10**9)
-    return np.array(
-        [ranking.videos[m.video].scores.get(m.keyframe, 0) >= ranking.threshold for m in data.moments]
-    )
+class Remembering:
+    """The default scorer, which need not score all the keyframes again for each trial."""
+
+    def __init__(self, refiner, keyframes: Collection) -> None:
+        self.refiner, self.keyframes, self.known = refiner, keyframes, {}
+
+    def score(self, queries: Collection, candidates: Candidates) -> Scores:
+        if queries is not self.keyframes:
+            return self.refiner.score(queries, candidates)
+        if (key := tuple(candidates.tags)) not in self.known:
+            self.known[key] = self.refiner.score(queries, candidates)
+        return self.known[key]
 
 
-def chosen(data: Labelled, labels: np.ndarray, wanted: np.ndarray, seed: int) -> list[int]:
-    """Five moments in different shots: `wanted` ones as long as they last."""
-    order = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))
-    by_shot: dict[object, int] = {}
-    for row in sorted(order, key=lambda row: not wanted[row]):
-        by_shot.setdefault((data.moments[row].video, data.moments[row].shot), row)
-    return list(by_shot.values())[: max(COUNTS)]
+@dataclass
+class Classroom:
+    data: Labelled
 
+    def __post_init__(self) -> None:
+        self.engine, moments = self.data.library.engine, self.data.moments
+        query, parts = TextQuery(self.engine, "anything"), []
+        with reading(self.data.library.path) as db:
+            for video in dict.fromkeys(moment.video for moment in moments):
+                frames = vectors.keyframes(db, video)
+                parts.append(collection_of(db, query, video, frames, range(len(frames))))
+        self.keyframes = Collection.joined(parts)
+        self.block = self.keyframes.blocks[query.extractor.name]
+        self.base = Remembering(query.refiner, self.keyframes)
+        self.rows = np.array([self.keyframes.videos.index(m.video) + max(m.keyframe, 0) for m in moments])
+        self.videos = np.array([moment.video for moment in moments])
+        self.shots = np.array([f"{moment.video} {moment.shot}" for moment in moments])
 
-def trial(data: Labelled, word: str, user: str, seed: int) -> Iterator[np.ndarray]:
-    """After each count of corrections: the right, claimed and visible moments, in other shots and videos."""
-    library, labels = data.library, data.labels(word)
-    tag = NAMES[seed % len(NAMES)] if user == "names" else word
-    before = placed(data, tag)
-    wanted = {"mistakes": before != labels, "reviews": before | (labels == 1), "names": labels == 1}[user]
-    rows = chosen(data, labels, wanted, seed)
-    moments = [data.moments[row] for row in rows]
-    other_shots = [all((m.video, m.shot) != (c.video, c.shot) for c in moments) for m in data.moments]
-    other_videos = [all(m.video != c.video for c in moments) for m in data.moments]
-    scopes = np.array([other_shots, other_videos]) & (labels >= 0)
-    made = []
-    for count in COUNTS:
-        for row in rows[len(made) : count]:
-            moment = data.moments[row]
-            start, end = max(moment.shot[0], moment.time - 1), min(moment.shot[1], moment.time + 1)
-            made.append(library.correct(moment.source, tag, start, end, present=bool(labels[row])))
-        claimed = placed(data, tag) if count else before
-        yield np.array(
-            [(scopes & mask).sum(axis=1) for mask in (claimed & (labels == 1), claimed, labels == 1)]
+    def claimed(self, tag: str, labels: np.ndarray, corrected: list[int]) -> np.ndarray:
+        frames = self.keyframes
+        examples = [
+            Example(
+                tag,
+                bool(label),
+                frames.videos[row],
+                frames.times[row],
+                frames.shots[row],
+                self.block.take([row]),
+            )
+            for row, label in zip(self.rows[corrected], labels[corrected], strict=True)
+        ]
+        refiner = Lessons(examples=examples).teach(self.engine, self.base)
+        scores = refiner.score(frames, self.engine.candidates([tag]))
+        return scores.values[self.rows, 0] >= scores.threshold
+
+    def trial(self, tag: str, labels: np.ndarray, user: str, seed: int) -> Iterator[list]:
+        """For each count, in other shots and other videos, without and with: F1's two sums."""
+        before, visible = self.claimed(tag, labels, []), labels == 1
+        wanted, by_shot = WANTED[user](before, visible), {}
+        order = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))
+        for moment in sorted(order, key=lambda moment: not wanted[moment]):
+            by_shot.setdefault(self.shots[moment], moment)
+        for count in COUNTS:
+            corrected = list(by_shot.values())[:count]
+            after = self.claimed(tag, labels, corrected)
+            scopes = [(labels >= 0) & ~np.isin(ids, ids[corrected]) for ids in (self.shots, self.videos)]
+            yield [
+                [
+                    (2 * (said & visible)[scope].sum(), said[scope].sum() + visible[scope].sum())
+                    for said in (before, after)
+                ]
+                for scope in scopes
+            ]
+
+    def report(self, title: str, user: str, tags: list[tuple[str | None, np.ndarray]]) -> None:
+        print(f"{len(tags)} {title}; the user corrects {user} first")
+        sums = np.array(
+            [
+                [list(self.trial(tag or NAMES[r], labels, user, 1000 * r + n)) for r in range(REPEATS)]
+                for n, (tag, labels) in enumerate(tags)
+            ]
         )
-    library.forget(*(correction.id for correction in made))
+        for half, part in (("first half", sums[::2]), ("held out", sums[1::2])):
+            for scope, totals in zip(("shots", "videos"), part.sum(axis=(0, 1)).swapaxes(0, 1), strict=True):
+                if totals[..., 1].all():
+                    changes = "   ".join(f"{a:.3f} > {b:.3f}" for a, b in totals[..., 0] / totals[..., 1])
+                    print(f"  {half:>10}, other {scope:<6}  {changes}")
 
 
 def main() -> None:
     with labelled_library(__doc__) as data:
-        data.library.forget(*(correction.id for correction in data.library.corrections()))
-        shots = {w: {(m.video, m.shot) for m in data.moments if w in m.visible} for w in data.words}
-        words = [word for word in data.words if len(shots[word]) > max(COUNTS)]
-        print(f"{len(words)} words are visible in more than five shots. F1 after {COUNTS} corrections:")
-        for user, what in USERS.items():
-            print(f"A user who {what}")
-            counts = np.array(
-                [
-                    [list(trial(data, w, user, REPEATS * n + r)) for r in range(REPEATS)]
-                    for n, w in enumerate(words)
-                ]
+        room = Classroom(data)
+        words = [(word, data.labels(word)) for word in data.words]
+        words = [(word, labels) for word, labels in words if len(set(room.shots[labels == 1])) > max(COUNTS)]
+        own = [
+            (
+                tag.core or tag.tag,
+                np.where([m.source == source for m in data.moments], data.labels(tag.tag), -1),
             )
-            for half, part in (("tuning", counts[::2]), ("held-out", counts[1::2])):
-                right, claimed, visible = part.sum(axis=(0, 1)).transpose(1, 2, 0)
-                for scope, f1 in zip(("shots", "videos"), 2 * right / (claimed + visible), strict=True):
-                    print(f"  {half:>8} words, other {scope:<6}  {'  '.join(f'{value:.3f}' for value in f1)}")
+            for source in data.truth
+            for tag in data.library.result(source).tags
+            if tag.origin == "video" and tag.verdict != "filtered"
+        ]
+        own = [(tag, labels) for tag, labels in own if len(set(room.shots[labels >= 0])) > max(COUNTS)]
+        room.report("words", "claimed or visible moments", words)
+        room.report("words", "mistakes", words)
+        room.report("words under a pet's name", "visible moments", [(None, labels) for _, labels in words])
+        room.report("videos' own tags", "any moments", own)
+        room.report("videos' own tags", "mistakes", own)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def rank(db: Database, query: Query, videos: Among[str], budget: int) -> Ranking
     scored = {video: Scored(vectors.keyframes(db, video), {}, {}) for video in {*stand_ins, *corrected}}
     numbers = {video: np.unique(taken[taken >= 0]).tolist() for video, taken in stand_ins.items()}
     keyframes = Collection.joined(
-        [_collection(db, query, video, scored[video].keyframes, own) for video, own in numbers.items()]
+        [collection_of(db, query, video, scored[video].keyframes, own) for video, own in numbers.items()]
     )
     scores, boxes = query.score(keyframes), keyframes.blocks[query.extractor.name].boxes
     rows = {pair: row for row, pair in enumerate((video, n) for video, own in numbers.items() for n in own)}
@@ -59,7 +59,7 @@ def rank(db: Database, query: Query, videos: Among[str], budget: int) -> Ranking
     return Ranking(scored, scores.scale, scores.threshold or 0)
 
 
-def _collection(
+def collection_of(
     db: Database, query: Query, video: str, keyframes: Sequence[Keyframe], numbers: Sequence[int]
 ) -> Collection:
     """Some of a video's keyframes, carrying its own tags as they do in `localize`."""

@@ -7,33 +7,37 @@ import numpy as np
 
 from vidtag import Candidates, Collection, Floats, Mask, Refiner, Scores, named
 
-SURE = 2.5
-"""The log-odds that an example should have had, or their negative."""
+STRENGTH = 5.0
+"""The log-odds by which a wholly wrong answer is moved."""
 NOISE = 0.1
-SOFTNESS = 0.03
+TWIN = 0.94
+"""At this cosine a keyframe all but repeats an example, and takes its answer whatever the base says."""
+SOFTNESS = 0.02
 
 
 @dataclass
 class Taught:
     """Another refiner's probabilities, moved by the corrections that were made on similar keyframes.
 
-    The base's errors on a tag's examples, in log-odds, are spread to other keyframes by Gaussian process
-    regression. An example that the base finds hopeless, as it does a pet's name, also vouches for whatever
-    looks like it. `benchmarks/corrections.py` measures the options.
+    The base's errors on a tag's examples are spread to other keyframes by Gaussian process regression.
+    A tag that the base cannot see in its examples at all, such as a pet's name, goes by looks instead.
+    `benchmarks/corrections.py` measures both.
 
     reach: the fall in cosine over which an example's influence shrinks by a factor of e.
-    alike: the cosine with a hopeless example at which a keyframe is as likely as not to show its tag.
-    hopeless: the probability under which the base is taken not to know the tag.
+    hopeless: the base does not know a tag if it gives most of its examples less than this.
+    alike: the cosine with an example at which a keyframe is as likely as not to show an unknown tag.
     """
 
     base: Refiner = named("default")
-    reach: float = 0.3
-    alike: float = 0.76
+    reach: float = 0.2
     hopeless: float = 0.02
+    alike: float = 0.78
 
     def __post_init__(self) -> None:
         if not self.reach > 0:
             raise ValueError("reach must be above 0")
+        if not 0 < self.alike < 1:
+            raise ValueError("alike must lie between 0 and 1")
         self.teach(Collection.empty(), ())
 
     def teach(self, examples: Collection, rejected: Sequence[Sequence[str]]) -> None:
@@ -62,7 +66,7 @@ class Taught:
         name, block = next(iter(examples.blocks.items()))
         cosines, among = queries.blocks[name].vectors @ block.vectors.T, block.vectors @ block.vectors.T
         own_rows = queries.rows_in(examples)
-        values = np.array(scores.values, dtype=np.float64)
+        values = np.clip(scores.values, 0, 1, dtype=np.float64)
         for place, column in enumerate(columns):
             used = np.flatnonzero(judged[:, place])
             others = ~np.isin(own_rows, used)  # an example does not vote for itself
@@ -72,23 +76,19 @@ class Taught:
 
     def _moved(self, before: Floats, cosines: Floats, among: Floats, guesses: Floats, shown: Mask) -> Floats:
         """One tag's probabilities. `cosines` are queries x examples, and `among` examples x examples."""
-        signs = np.where(shown, 1, -1)
-        errors = signs * np.maximum(SURE - signs * _log_odds(np.maximum(guesses, self.hopeless)), 0)
-        weights = np.linalg.solve(self._kernel(among) + NOISE * np.eye(len(among)), errors)
-        moved = _probability(_log_odds(before) + self._kernel(cosines) @ weights)
-        if not (unknown := shown & (guesses < self.hopeless)).any():
-            return moved
-        bar = cosines[:, ~shown].max(axis=1, initial=self.alike)
-        return np.maximum(moved, _probability((cosines[:, unknown].max(axis=1) - bar) / SOFTNESS))
+        if shown.any() and np.median(guesses[shown]) < self.hopeless:
+            return _voted(before, cosines, shown, self.alike)
+        weights = np.linalg.solve(self._kernel(among) + NOISE * np.eye(len(among)), shown - guesses)
+        odds_ratio = np.exp(np.clip(STRENGTH * self._kernel(cosines) @ weights, -30, 30))
+        return _voted(before * odds_ratio / (before * odds_ratio + (1 - before)), cosines, shown, TWIN)
 
     def _kernel(self, cosines: Floats) -> Floats:
         return np.exp((cosines - 1) / self.reach)
 
 
-def _log_odds(probabilities: Floats) -> Floats:
-    safe = np.clip(np.asarray(probabilities, np.float64), 1e-9, 1 - 1e-7)
-    return np.log(safe / (1 - safe))
-
-
-def _probability(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+def _voted(probabilities: Floats, cosines: Floats, shown: Mask, bar: float) -> Floats:
+    """The nearest example of each kind votes too. At a cosine of `bar`, it weighs as much as the base."""
+    yes, no = (
+        np.exp((cosines[:, kind].max(axis=1, initial=-1) - bar) / SOFTNESS) for kind in (shown, ~shown)
+    )
+    return (probabilities + yes) / (1 + yes + no)
