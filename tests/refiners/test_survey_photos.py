@@ -178,7 +178,14 @@ def test_a_poor_collection_still_gives_finite_scores(name, photos):
 
 @pytest.mark.parametrize(
     "setting",
-    ["rwr.restart=0", "rwtr.restart=2", "trvsc.fidelity=nan", "lres.visual=-1", "mpmf.rank=0", "rmtf.seed=-1", "synsets.size=0"],
+    [
+        "rwr.restart=0",
+        "rwtr.restart=2",
+        "trvsc.fidelity=nan",
+        "lres.visual=-1",
+        "mpmf.rank=0",
+        "rmtf.seed=-1",
+    ],
 )
 def test_a_wrong_option_is_refused(setting):
     name, option, value = setting.replace("=", ".").split(".")

@@ -37,7 +37,7 @@ class TensorFactorisation:
 
     rank: int = 32
     smoothness: float = 1.0
-    penalty: float = 0.1
+    penalty: float = 0.01
     k: int = 25
     steps: int = 100
     seed: int = 0
