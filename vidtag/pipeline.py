@@ -43,6 +43,7 @@ class Localizer:
         self.refiner = self.engine.refiner()
         if self.refiner.whole_collection:
             raise self.refiner.cannot_score_new_items()
+        self.engine.check_video_plugins()
         self.gatherer = Gatherer(self.engine, needs_photos="photos" in self.refiner.needs)
         self.vocabulary = self._read_vocabulary()
         cache.trim()

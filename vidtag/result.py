@@ -141,13 +141,22 @@ class Result:
 
     @classmethod
     def from_json(cls, text: str, name: str = "The text") -> Result:
-        from pydantic import TypeAdapter
+        from pydantic import TypeAdapter, ValidationError
 
         try:
             document = json.loads(text)
             if document["schema"] > SCHEMA:
                 raise VidtagError(f"{name} is a result from a newer vidtag. Upgrade vidtag to read it.")
             return TypeAdapter(cls).validate_python(document)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise VidtagError(
+                f"{name} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}. Save it again."
+            ) from error
+        except json.JSONDecodeError as error:
+            raise VidtagError(
+                f"{name} is not a vidtag result, as line {error.lineno} is not JSON. Save one with `-o result.json`."
+            ) from error
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise VidtagError(f"{name} is not a vidtag result. Save one with `-o result.json`.") from error
 

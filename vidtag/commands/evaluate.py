@@ -68,13 +68,13 @@ def command(
     from vidtag.evaluation.dataset import read_dataset
     from vidtag.evaluation.judging import check_unjudged_folder, write_unjudged
     from vidtag.evaluation.writers import check_outputs, publish
-    from vidtag.exporting.outputs import _files_named_in
+    from vidtag.exporting.outputs import files_named_in
     from vidtag.reporting import show_progress
     from vidtag.settings import Settings
 
     with show_progress():
         labelled = read_dataset(dataset, verdicts, exhaustive)
-        check_outputs(outputs, protected=[*labelled.files, *_files_named_in(Settings(**settings))])
+        check_outputs(outputs, protected=[*labelled.files, *files_named_in(Settings(**settings))])
         if unjudged:
             check_unjudged_folder(unjudged)
         evaluation = evaluate(

@@ -57,7 +57,7 @@ plugin_options = together(
         help="Set a plugin's option; `vidtag plugins` lists them.",
     ),
     plugin_file_option,
-    click.option("--config", type=FILE, envvar="VIDTAG_CONFIG", help="A TOML file of methods and options."),
+    click.option("--config", type=FILE, help="A TOML file of methods and options."),
     debug_option,
 )
 

@@ -100,11 +100,13 @@ def checked_figures(evaluator: Any, trials: Sequence[Trial]) -> Figures:
         isinstance(name, str) and isinstance(value, Real | None) for name, value in answer.items()
     ):
         raise evaluator.misbehaved("did not return a number or None for each figure's name")
+    if not all(value is None or isfinite(value) for value in answer.values()):
+        raise evaluator.misbehaved("returned NaN or infinity, where None stands for undefined")
     return {name: _plain(value) for name, value in answer.items()}
 
 
 def _plain(value: Any) -> int | float | None:
-    if value is None or not isfinite(value):
+    if value is None:
         return None
     return int(value) if isinstance(value, Integral) else float(value)
 

@@ -13,7 +13,7 @@ from vidtag.engine import Engine
 from vidtag.errors import PluginError, VidtagError
 from vidtag.exporting.paths import PathLike, cannot_write, check_output, real, same_file, video_inputs
 from vidtag.exporting.saved import with_thumbnails
-from vidtag.files import atomic_path, home
+from vidtag.files import atomic_path
 from vidtag.library.database import library_path
 from vidtag.plugins.options import parameters
 from vidtag.reporting import log
@@ -51,7 +51,7 @@ class Exports:
         several: whether the formats must be able to hold several videos.
         defaults: options for whichever exporters have them.
         """
-        self.inputs = [*inputs, *_files_named_in(engine.settings)]
+        self.inputs = [*inputs, *files_named_in(engine.settings)]
         self.outputs: list[_Output] = []
         for output in (_choose(engine, output, defaults or {}) for output in outputs):
             if any(same_file(output.path, earlier.path) for earlier in self.outputs):
@@ -145,9 +145,9 @@ class _Output:
                 file.replace(target)
 
 
-def _files_named_in(settings: Settings) -> list[PathLike]:
+def files_named_in(settings: Settings) -> list[PathLike]:
     table = settings.photos and Path(settings.photos, "tags.csv")
-    named = [settings.vocabulary, settings.config or home("config") / "config.toml", table, *settings.plugins]
+    named = [settings.vocabulary, settings.config_file, table, *settings.plugins]
     return [library_path(settings.library), *(path for path in named if isinstance(path, str | Path))]
 
 
