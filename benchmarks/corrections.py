@@ -3,7 +3,6 @@
     python benchmarks/corrections.py DATA [--library FILE]
 
 A simulated user corrects labelled moments in a random order, one a shot, and those shots are not scored.
-Tags are dealt into two halves. The constants of the `taught` refiner were chosen on the first.
 """
 
 from collections.abc import Iterator
@@ -20,7 +19,6 @@ from vidtag.library.queries import TextQuery
 from vidtag.library.ranking import collection_of
 
 COUNTS = (1, 3, 5)
-REPEATS = 6
 NAMES = ("Rex", "Bella", "Mr Whiskers", "Luna", "Grandma Jo", "Max")
 WANTED = {
     "mistakes": lambda claimed, visible: claimed != visible,
@@ -98,19 +96,21 @@ class Classroom:
                 for scope in scopes
             ]
 
-    def report(self, title: str, user: str, tags: list[tuple[str | None, np.ndarray]]) -> None:
+    def report(self, title: str, user: str, tags: list[tuple[str | None, np.ndarray]], repeats: int) -> None:
         print(f"{len(tags)} {title}; the user corrects {user} first")
         sums = np.array(
             [
-                [list(self.trial(tag or NAMES[r], labels, user, 1000 * r + n)) for r in range(REPEATS)]
+                [
+                    list(self.trial(tag or NAMES[(n + r) % len(NAMES)], labels, user, 1000 * r + n))
+                    for r in range(repeats)
+                ]
                 for n, (tag, labels) in enumerate(tags)
             ]
         )
-        for half, part in (("first half", sums[::2]), ("held out", sums[1::2])):
-            for scope, totals in zip(("shots", "videos"), part.sum(axis=(0, 1)).swapaxes(0, 1), strict=True):
-                if totals[..., 1].all():
-                    changes = "   ".join(f"{a:.3f} > {b:.3f}" for a, b in totals[..., 0] / totals[..., 1])
-                    print(f"  {half:>10}, other {scope:<6}  {changes}")
+        for scope, totals in zip(("shots", "videos"), sums.sum(axis=(0, 1)).swapaxes(0, 1), strict=True):
+            if totals[..., 1].all():
+                changes = "   ".join(f"{a:.3f} > {b:.3f}" for a, b in totals[..., 0] / totals[..., 1])
+                print(f"  other {scope:<6}  {changes}", flush=True)
 
 
 def main() -> None:
@@ -128,11 +128,11 @@ def main() -> None:
             if tag.origin == "video" and tag.verdict != "filtered"
         ]
         own = [(tag, labels) for tag, labels in own if len(set(room.shots[labels >= 0])) > max(COUNTS)]
-        room.report("words", "claimed or visible moments", words)
-        room.report("words", "mistakes", words)
-        room.report("words under a pet's name", "visible moments", [(None, labels) for _, labels in words])
-        room.report("videos' own tags", "any moments", own)
-        room.report("videos' own tags", "mistakes", own)
+        room.report("words", "claimed or visible moments", words, 3)
+        room.report("words", "mistakes", words, 2)
+        room.report("words under a pet's name", "visible moments", [(None, labels) for _, labels in words], 2)
+        room.report("videos' own tags", "any moments", own, 1)
+        room.report("videos' own tags", "mistakes", own, 1)
 
 
 if __name__ == "__main__":

@@ -24,20 +24,22 @@ class Taught:
     `benchmarks/corrections.py` measures both.
 
     reach: the fall in cosine over which an example's influence shrinks by a factor of e.
+    unrelated: the cosine under which it has none.
     hopeless: the base does not know a tag if it gives most of its examples less than this.
     alike: the cosine with an example at which a keyframe is as likely as not to show an unknown tag.
     """
 
     base: Refiner = named("default")
-    reach: float = 0.2
+    reach: float = 0.3
+    unrelated: float = 0.55
     hopeless: float = 0.02
     alike: float = 0.78
 
     def __post_init__(self) -> None:
         if not self.reach > 0:
             raise ValueError("reach must be above 0")
-        if not 0 < self.alike < 1:
-            raise ValueError("alike must lie between 0 and 1")
+        if not (0 < self.alike < 1 and self.unrelated < 1):
+            raise ValueError("alike must lie between 0 and 1, and unrelated below 1")
         self.teach(Collection.empty(), ())
 
     def teach(self, examples: Collection, rejected: Sequence[Sequence[str]]) -> None:
@@ -79,7 +81,10 @@ class Taught:
         if shown.any() and np.median(guesses[shown]) < self.hopeless:
             return _voted(before, cosines, shown, self.alike)
         weights = np.linalg.solve(self._kernel(among) + NOISE * np.eye(len(among)), shown - guesses)
-        odds_ratio = np.exp(np.clip(STRENGTH * self._kernel(cosines) @ weights, -30, 30))
+        # Without this floor, several examples would add up to move every picture.
+        floor = np.exp((self.unrelated - 1) / self.reach)
+        influence = np.maximum(self._kernel(cosines) - floor, 0) / (1 - floor)
+        odds_ratio = np.exp(np.clip(STRENGTH * influence @ weights, -30, 30))
         return _voted(before * odds_ratio / (before * odds_ratio + (1 - before)), cosines, shown, TWIN)
 
     def _kernel(self, cosines: Floats) -> Floats:
