@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 from av import VideoFrame
-from av.video.reformatter import ColorRange, ColorTrc, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, ColorTrc, VideoReformatter
 from numpy.typing import NDArray
 
 from vidtag.arrays import Floats, Image
@@ -42,9 +42,17 @@ class Renderer:
         """Averages four samples for each pixel, so its cost does not grow with the frame."""
         width, height = THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT
         samples = self._sampler.reformat(
-            frame, 2 * width, 2 * height, "yuv420p", "ITU601", "ITU601", "POINT", threads=1,
-            src_color_range=frame.color_range, dst_color_range=ColorRange.MPEG,
-        )  # fmt: skip
+            frame,
+            2 * width,
+            2 * height,
+            "yuv420p",
+            src_colorspace=Colorspace.ITU601,
+            dst_colorspace=Colorspace.ITU601,
+            interpolation="POINT",
+            src_color_range=frame.color_range,
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
+        )
         small = self._averager.reformat(samples, width, height, "yuv444p", interpolation="AREA", threads=1)
         return np.asarray(small.to_ndarray(), np.uint8)
 

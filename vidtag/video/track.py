@@ -96,7 +96,7 @@ class Track:
         return stated and self._any_track_end < promised - _SHORTFALL_SECONDS
 
     def _has(self, flag: Flags) -> bool:
-        return bool(self._container.format.flags & flag.value)
+        return bool(self._container.format.flags & flag.value)  # type: ignore[operator]
 
     def _of_the_track(self) -> Iterator[Packet]:
         wanted = self.stream.index

@@ -1,6 +1,7 @@
 """How each of a run of evenly spaced thumbnails relates to its neighbours, at several distances in time."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,12 +48,12 @@ def signals(thumbnails: NDArray[np.uint8]) -> Floats:
     return np.stack(columns, axis=1, dtype=np.float32)
 
 
-def _at(series: NDArray, offset: int) -> NDArray:
+def _at(series: NDArray[Any], offset: int) -> NDArray[Any]:
     """For each row of the answer, the item that lies `offset` after it."""
     return series[REACH + offset : len(series) - REACH + offset]
 
 
-def _around(series: NDArray, lag: int) -> tuple[NDArray, NDArray]:
+def _around(series: NDArray[Any], lag: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """The items `lag` apart on either side of each row. At a lag of 1, the one before and itself."""
     return _at(series, lag // 2 - lag), _at(series, lag // 2)
 
@@ -143,10 +144,10 @@ def _neighbours(pick: np.ufunc, luma: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:])
 
 
-def _halved(planes: NDArray) -> NDArray:
+def _halved(planes: NDArray[Any]) -> NDArray[Any]:
     rows = planes[..., ::2, :] + planes[..., 1::2, :]
     return (rows[..., ::2] + rows[..., 1::2]) // 4
 
 
-def _rows(arrays: NDArray) -> NDArray:
+def _rows(arrays: NDArray[Any]) -> NDArray[Any]:
     return arrays.reshape(len(arrays), -1)
