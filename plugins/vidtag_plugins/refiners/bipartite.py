@@ -9,6 +9,7 @@ from vidtag import Candidates, Collection, Floats, Scores
 from vidtag_plugins.refiners.shared.keyframes import each_video, shot_numbers
 from vidtag_plugins.refiners.shared.likeness import Kernel
 from vidtag_plugins.refiners.shared.options import require_positive, require_share
+from vidtag_plugins.refiners.shared.ranks import by_name
 
 
 @dataclass
@@ -37,10 +38,11 @@ class Bipartite:
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         values = np.zeros((len(queries), len(candidates)), np.float32)
+        columns = by_name(candidates.tags)
         for rows, video in each_video(queries):
-            weights, shots = self._edges(video, candidates), shot_numbers(video)
+            weights, shots = self._edges(video, candidates)[:, columns], shot_numbers(video)
             matches = [matched(weights[shots == shot], self.rounds) for shot in range(shots[-1] + 1)]
-            values[rows] = np.array(matches)[shots]
+            values[rows, columns] = np.array(matches)[shots]
         return Scores(values, "score", threshold=0.5)
 
     def _edges(self, video: Collection, candidates: Candidates) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from vidtag import Candidates, Collection, Floats, Refiner, Scores, named
 from vidtag_plugins.refiners.shared.options import require_not_negative, require_share
+from vidtag_plugins.refiners.shared.ranks import best
 from vidtag_plugins.refiners.shared.walks import walk_tags
 
 
@@ -42,8 +43,7 @@ class RandomWalk:
         first, own = self.base.score(queries, candidates), queries.carries(candidates.tags)
         confidence = np.maximum(first.values, 0)
         confidence /= confidence.max(axis=1, keepdims=True, initial=1e-12)
-        nodes = own.copy()
-        np.put_along_axis(nodes, np.argsort(-confidence, axis=1, kind="stable")[:, : self.proposed], True, 1)
+        nodes = own | best(confidence, candidates.tags, self.proposed)
         starts = nodes * confidence + np.float32(self.trust) * own
         shares = walk_tags(self.reference_, queries, candidates.tags, starts, _overlap, self.restart)
         return replace(first, values=shares, scale="score", threshold=0.05, suggestion_threshold=0.15)

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from vidtag import Candidates, Collection, Floats, Refiner, Scores, named
 from vidtag_plugins.refiners.shared.graphs import laplacian, tag_graph
 from vidtag_plugins.refiners.shared.keyframes import each_video, shot_means, shot_numbers
-from vidtag_plugins.refiners.shared.likeness import Kernel, likeness_ahead
+from vidtag_plugins.refiners.shared.likeness import Kernel, continuity
 from vidtag_plugins.refiners.shared.options import require_not_negative
 
 
@@ -46,7 +46,7 @@ class ShotTagger:
         values = np.empty_like(scores.values)
         for rows, video in each_video(queries):
             shots = shot_numbers(video)
-            links = likeness_ahead(shot_means(Kernel(video).points(video), shots))
+            links = continuity(shot_means(Kernel(video).points(video), shots))
             chain = diags_array([links, links], offsets=[-1, 1], shape=(len(links) + 1,) * 2)
             first = shot_means(scores.values[rows], shots)
             values[rows] = solve_sylvester(first, self.temporal * laplacian(chain), discord)[shots]

@@ -6,7 +6,7 @@ import numpy as np
 
 from vidtag import Candidates, Collection, Floats, Refiner, Scores, named
 from vidtag_plugins.refiners.shared.keyframes import each_video
-from vidtag_plugins.refiners.shared.likeness import Kernel, likeness_ahead
+from vidtag_plugins.refiners.shared.likeness import Kernel, continuity
 from vidtag_plugins.refiners.shared.options import require_positive
 
 
@@ -41,7 +41,7 @@ class Smoothing:
     def _smoothed(self, values: Floats, points: Floats) -> Floats:
         sums, totals = values.copy(), np.ones((len(values), 1), np.float32)
         for gap in range(1, min(self.reach + 1, len(values))):
-            weights = np.exp(-2 * (gap / self.reach) ** 2) * likeness_ahead(points, gap)[:, None]
+            weights = np.exp(-2 * (gap / self.reach) ** 2) * continuity(points, gap)[:, None]
             earlier, later = slice(None, -gap), slice(gap, None)
             for here, there in [(earlier, later), (later, earlier)]:
                 sums[here] += weights * values[there]

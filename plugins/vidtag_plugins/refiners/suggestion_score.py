@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 from vidtag import Candidates, Collection, Floats, Mask, Refiner, Scores, named
 from vidtag_plugins.refiners.cooccurrence import Cooccurrence
 from vidtag_plugins.refiners.shared.options import require_positive
+from vidtag_plugins.refiners.shared.ranks import best
 
 
 @dataclass
@@ -40,13 +41,13 @@ class SuggestionScore:
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         relevance, own = self.base.score(queries, candidates), queries.carries(candidates.tags)
+        assert relevance.threshold is not None, "the host fills it in"
         seen = own & (relevance.values >= relevance.threshold)
         confirmed = replace(queries, tags=[list(compress(candidates.tags, row)) for row in seen])
         company, votes = (counter.score(confirmed, candidates).values * ~own for counter in self.counters_)
         ranks = rankdata(np.where(own, np.inf, -relevance.values), "min", axis=1)
         values = _at_least_average(company) * votes * self.patience / (self.patience + ranks - 1)
-        values[rankdata(-values, "ordinal", axis=1) > self.added] = 0
-        values = np.where(own, relevance.values, values)
+        values = np.where(own, relevance.values, values * best(values, candidates.tags, self.added))
         return replace(relevance, values=values, scale="score", suggestion_threshold=0.001)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial.distance import pdist
+from sklearn.metrics.pairwise import rbf_kernel
 
 from vidtag import Collection, Floats, Ints, Mask
 from vidtag_plugins.refiners.shared.space import Space, even_sample
@@ -23,7 +24,7 @@ class Kernel:
         self._median = float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
     def points(self, items: Collection, rows: slice | Ints = slice(None)) -> Floats:
-        """The items' vectors in units of m, for `likeness`."""
+        """The items' vectors in units of m, about their mean."""
         return (self._space.block(items, rows).vectors - self._centre) / self._median
 
     def tag_densities(self, queries: Collection, tags: Sequence[str], wanted: Mask) -> Floats:
@@ -36,17 +37,11 @@ class Kernel:
             examples = examples[even_sample(len(examples), _MOST_EXAMPLES)]
             rows = np.flatnonzero(wanted[:, column])
             others = selves[rows, None] != examples
-            alike = likeness(points[rows], self.points(self.items, examples))
+            alike = rbf_kernel(points[rows], self.points(self.items, examples), gamma=1)
             densities[rows, column] = alike.sum(axis=1, where=others) / np.maximum(others.sum(axis=1), 1)
         return densities
 
 
-def likeness(points: Floats, others: Floats) -> Floats:
-    """Points x others."""
-    squares = np.square(points).sum(axis=1)[:, None] + np.square(others).sum(axis=1) - 2 * points @ others.T
-    return np.exp(-np.maximum(squares, 0))
-
-
-def likeness_ahead(points: Floats, steps: int = 1) -> Floats:
-    """Of each point to the one that many rows later."""
-    return np.exp(-np.square(points[steps:] - points[:-steps]).sum(axis=1))
+def continuity(points: Floats, steps: int = 1) -> Floats:
+    """Each point's likeness to the one that many rows later, at half the width, so that a cut gets little."""
+    return np.exp(-4 * np.square(points[steps:] - points[:-steps]).sum(axis=1))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from vidtag import Candidates, Collection, Floats, Scores, VidtagError
+from vidtag_plugins.refiners.shared.ranks import by_name
 
 MOST_TAGS = 5_000
 MOST_CELLS = 50_000_000
@@ -18,7 +19,8 @@ def reworked(
 ) -> Scores:
     """The queries' rows of the reworked matrix. A tag that no two photos share stays where it is."""
     tags, rows = reference.tag_matrix(candidates.tags), queries.rows_in(reference)
-    shared = np.flatnonzero(tags.sum(axis=0) > 1)
+    columns = by_name(candidates.tags)
+    shared = columns[tags.sum(axis=0)[columns] > 1]
     if not (len(shared) and len(rows)):
         return Scores(tags[rows].toarray(), "score")
     if len(shared) > MOST_TAGS or len(shared) * len(reference) > MOST_CELLS:
