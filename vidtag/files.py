@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import shutil
 import unicodedata
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -37,8 +38,11 @@ def read_text(path: Path) -> str:
     """A UTF-8 file's text, without a byte-order mark and with every line end as a newline."""
     try:
         limits.require_at_most(limits.TEXT_FILE_BYTES, path.stat().st_size, f"Bytes in {path}", "Split it.")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
+        text = path.read_text(encoding="utf-8-sig")
+        if "\0" in text:  # UTF-16 without its mark, or no text at all
+            raise UnicodeError
+        return text
+    except UnicodeError as error:
         raise VidtagError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except OSError as error:
         raise VidtagError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
@@ -50,6 +54,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
     try:
         yield scratch
+        with suppress(OSError):  # a private file stays private
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -74,7 +80,7 @@ class FileFinder:
         self.by_folded_name: dict[str, Path] | None = None
 
     def find(self, name: str) -> Path | None:
-        if (path := self.folder / name).is_file():
+        if os.path.isfile(path := self.folder / name):  # noqa: PTH113 (Path.is_file raises for a long name)
             return path
         if self.by_folded_name is None:
             paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
@@ -83,4 +89,4 @@ class FileFinder:
 
     @staticmethod
     def _fold(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/")
+        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")

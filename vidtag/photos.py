@@ -1,6 +1,7 @@
 """Reading photos, and folders of tagged photos."""
 
 import io
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -29,17 +30,27 @@ def load_image(source: Path | bytes) -> Image:
             pixels = file.width * file.height
             limits.require_at_most(limits.PHOTO_PIXELS, pixels, f"Pixels in {name}", "Scale it down.")
             file.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
-            picture = ImageOps.exif_transpose(file)
-    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "it is damaged, too large or not an image"
+            ImageOps.exif_transpose(file, in_place=True)
+            return np.asarray(_small_rgb(file))
+    except Pillow.DecompressionBombError as error:
+        raise VidtagError(f"{name} has over {limits.PHOTO_PIXELS:,} pixels. Scale it down.") from error
+    except Pillow.UnidentifiedImageError as error:
+        formats = ", ".join(FORMATS)
+        raise VidtagError(f"{name} cannot be read as any of {formats}. Convert or remove it.") from error
+    except (OSError, ValueError, SyntaxError, TypeError, struct.error) as error:
+        cause = getattr(error, "strerror", None) or "it is damaged"
         raise VidtagError(f"{name} cannot be read: {cause}. Replace or remove it.") from error
+
+
+def _small_rgb(picture: Pillow.Image) -> Pillow.Image:
     if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
         picture = Pillow.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-    if picture.has_transparency_data:
-        picture = Pillow.alpha_composite(Pillow.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    picture = picture.convert("RGB")
+    if picture.mode != (mode := "RGBA" if picture.has_transparency_data else "RGB"):
+        picture = picture.convert(mode)
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    return np.asarray(picture)
+    if mode == "RGBA":
+        picture = Pillow.alpha_composite(Pillow.new("RGBA", picture.size, "white"), picture)
+    return picture.convert("RGB")
 
 
 def to_jpeg(image: Image, longest_side: int, quality: int = 80) -> bytes:
@@ -64,7 +75,7 @@ def read_photo_folder(folder: Path, table_name: str = "tags.csv") -> list[Photo]
     tags: dict[Path, list[str]] = {}
     owners: dict[Path, str] = {}
     missing = []
-    for row in read_table(table, required=["file", "tags"], optional=["owner"]):
+    for row in read_table(table, required=["file", "tags"], optional=["owner"], listing="tags"):
         if path := files.find(row["file"]):
             tags.setdefault(path, []).extend(split_tags(row["tags"]))
             owners[path] = row["owner"] or owners.get(path, "")
@@ -75,4 +86,7 @@ def read_photo_folder(folder: Path, table_name: str = "tags.csv") -> list[Photo]
     if missing:
         first = f"the first is {missing[0]['file']!r} on line {missing[0].line}"
         log.warning("Skipped %d rows of %s whose file is missing; %s.", len(missing), table, first)
+    in_use = {tag for listed in tags.values() for tag in listed}
+    if doubtful := [owner for path, owner in owners.items() if len(tags[path]) == 1 and owner in in_use]:
+        log.warning("%s has %r both as an owner and as a tag. Put quotes around lists.", table, doubtful[0])
     return [local_photo(path, tuple(distinct(tags[path])), owners[path] or None) for path in tags]

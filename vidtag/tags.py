@@ -11,8 +11,10 @@ from vidtag import limits
 
 Origin = Literal["video", "suggested"]
 
-_SEPARATORS = re.compile(r"[,;\r\n\t，；、،]|(?:^|(?<=\s))[#＃]|(?<=\w)[#＃](?=\w)")
-_QUOTED = re.compile(r"""["'“‘«](.*)["'”’»]""")
+_SEPARATORS = re.compile(r"[,;|\t\n，；｜、،؛•]|(?:^|(?<=\s))[#＃]|(?<=\w)[#＃](?=\w)")
+_NOT_TAGS = re.compile(r"[\ufeff\u200b]|^ *(?:[-*]|\d+[.)]) ", re.MULTILINE)  # invisible marks, bullets
+_DOUBLE_QUOTES = '"“”„«»'
+_IN_SINGLE_QUOTES = re.compile(r"['‘](.*)['’]")
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,19 @@ def distinct(tags: Iterable[str]) -> list[str]:
 
 
 def split_tags(pasted: str) -> list[str]:
-    """The tags in a list as people paste it: with commas, semicolons, lines, hashtags or quotes."""
-    parts = (" ".join(part.split()) for part in _SEPARATORS.split(pasted))
-    unquoted = (match[1].strip() if (match := _QUOTED.fullmatch(part)) else part for part in parts)
-    return [part for part in unquoted if part]
+    """The tags in a list as people paste it: with commas, semicolons, bars, lines, hashtags or quotes."""
+    text = _NOT_TAGS.sub("", "\n".join(pasted.splitlines())).strip()
+    if text.startswith("[") and text.endswith("]"):  # as JSON, Python and yt-dlp print a list
+        text = text[1:-1]
+    parts = (piece for part in _SEPARATORS.split(text) for piece in _unquoted(part.strip()))
+    return [tag for part in parts if (tag := " ".join(part.split()))]
+
+
+def _unquoted(part: str) -> list[str]:
+    """On Flickr, `"wild horses" koala` is two tags. A quote inside a phrase is only punctuation."""
+    if part != part.strip(_DOUBLE_QUOTES):
+        return re.split(f"[{_DOUBLE_QUOTES}]", part)
+    return [match[1] if (match := _IN_SINGLE_QUOTES.fullmatch(part)) else part]
 
 
 def require_short(tags: Iterable[str]) -> None:

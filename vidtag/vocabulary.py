@@ -1,6 +1,7 @@
 """The words that may be suggested: the built-in list, or a user's file."""
 
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from vidtag.tags import distinct, require_short, split_tags, tag_key
 
 _HEADINGS = {"word", "words", "tag", "tags", "keyword", "keywords", "term", "terms", "vocabulary"}
 _HEADING_WITHIN_LINES = 5
-# A comment, a heading that ends in a colon, Excel's line that names the separator, a code fence or a bullet.
-_NOT_WORDS = re.compile(r"^(?:#+(?: .*)?|.*[:：] *|sep=.|```.*)$|^ *(?:[-*•]|\d+[.)]) ", re.MULTILINE)
+# A comment, a heading that ends in a colon, Excel's line that names the separator, or a code fence.
+_NOT_WORDS = re.compile(r"^(?: *#+(?: .*)?|.*[:：] *|sep=.|```.*)$", re.MULTILINE)
 
 
 def everyday_words() -> list[str]:
@@ -26,20 +27,22 @@ def read_vocabulary(path: Path) -> list[str]:
     text = read_text(path)
     most_characters = limits.VOCABULARY_WORDS * limits.TAG_CHARACTERS
     limits.require_at_most(most_characters, len(text), f"Characters in {path}", "Use a shorter list.")
-    if "\0" in text:
-        raise VidtagError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
     if heading := _heading(text):
         text = "\n".join(row[heading] for row in read_table(path, [heading]))
-    words = _words(text)
-    if not words:
+    if not (words := _words(text)):
         raise VidtagError(f"{path} has no words. Write one word or phrase on each line.")
-    limits.require_at_most(limits.VOCABULARY_WORDS, len(words), f"Words in {path}", "Use a shorter list.")
+    return checked_words(words, str(path))
+
+
+def checked_words(words: Sequence[str], name: str) -> list[str]:
+    """The distinct words, if they are within the limits."""
+    limits.require_at_most(limits.VOCABULARY_WORDS, len(words), f"Words in {name}", "Use a shorter list.")
     require_short(words)
-    return words
+    return distinct(filter(None, map(str.strip, words)))
 
 
 def _words(text: str) -> list[str]:
-    return distinct(split_tags(_NOT_WORDS.sub("", text).strip().strip("[]")))
+    return distinct(split_tags(_NOT_WORDS.sub("", text)))
 
 
 def _heading(text: str) -> str | None:

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -44,3 +46,21 @@ def test_a_folder_listed_on_another_system(tmp_path, caplog):
     (photo,) = read_photo_folder(tmp_path)
     assert (photo.tags, photo.owner) == (("sea", "Sky", "cup"), "ann")
     assert "gone.jpg" in caplog.text
+
+
+def test_an_owner_that_may_be_a_second_tag_is_pointed_out(tmp_path, caplog):
+    for name in ("a.jpg", "b.jpg"):
+        (tmp_path / name).touch()
+    (tmp_path / "tags.csv").write_text("file,tags,owner\na.jpg,sea,sky\nb.jpg,sky\n", encoding="utf-8")
+    read_photo_folder(tmp_path)
+    assert "'sky' both as an owner and as a tag" in caplog.text
+
+
+def test_a_photo_past_the_limit_is_refused_from_its_header(tmp_path):
+    for side, name in ((13_000, "large.bmp"), (30_000, "huge.bmp")):
+        Image.new("1", (1, 1)).save(path := tmp_path / name)
+        header = bytearray(path.read_bytes())
+        header[18:26] = side.to_bytes(4, "little") * 2
+        path.write_bytes(header)
+        with pytest.raises(VidtagError, match="150,000,000"), warnings.catch_warnings(action="ignore"):
+            load_image(path)

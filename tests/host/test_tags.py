@@ -14,6 +14,11 @@ words = st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=8)
         "wild  horses;koala; コアラ;",
         "wild horses\r\nkoala\r\n\r\nコアラ",
         "wild horses，koala、コアラ",
+        "\ufeffwild horses | koala\u200b | コアラ",
+        "['wild horses', 'koala', 'コアラ']",
+        '"wild horses" koala "コアラ"',
+        '"wild horses, koala, コアラ"',
+        "- wild horses\u2028• koala\n3. コアラ",
         "#wild horses #koala#コアラ",
         "\"wild horses\", “koala”, 'コアラ'",
     ],
@@ -23,7 +28,7 @@ def test_pasted_lists_give_the_same_tags(pasted):
 
 
 def test_a_sharp_or_an_apostrophe_stays_in_its_tag():
-    assert split_tags("C#, rock 'n' roll") == ["C#", "rock 'n' roll"]
+    assert split_tags("C#, rock 'n' roll, 12\" vinyl") == ["C#", "rock 'n' roll", '12" vinyl']
 
 
 @given(st.lists(words), st.sampled_from([",", ", ", ";", "\n", " #"]))
