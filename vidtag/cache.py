@@ -6,14 +6,13 @@ written is not kept.
 
 import hashlib
 import os
-import shutil
+import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +25,8 @@ from vidtag.reporting import log
 DEFAULT_LIMIT_GB = 5.0
 _KEYS_PER_QUERY = 500
 _RECENT_SECONDS = 3600
+# Only such files are ever deleted, as VIDTAG_HOME may be a folder that already had a "cache".
+_OWN_FILE = re.compile(r"\.?[0-9a-f]{32}\..+")
 
 migrations = Migrations("cache")
 
@@ -78,12 +79,12 @@ class Cache:
 
     @property
     def folder(self) -> Path:
-        """For large files. The least recently modified go first when the cache is trimmed."""
+        """For large files, each named by a `cache_key` and an ending. The oldest are trimmed first."""
         return home("cache") / self.kind
 
     def load_arrays(self, key: str) -> dict[str, NDArray[Any]] | None:
-        path = self.folder / f"{key}.npz"
-        with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file:
+        path = self._arrays_path(key)
+        with suppress(Exception), path.open("rb") as file:  # damage raises a dozen kinds of error
             arrays = dict(np.load(file, allow_pickle=False))
             with suppress(OSError):
                 os.utime(path)
@@ -93,8 +94,12 @@ class Cache:
     def save_arrays(self, key: str, arrays: Mapping[str, NDArray[Any]]) -> None:
         with _tolerating_faults():
             self.folder.mkdir(parents=True, exist_ok=True)
-            with atomic_path(self.folder / f"{key}.npz") as scratch:
+            with atomic_path(self._arrays_path(key)) as scratch:
                 np.savez(scratch, allow_pickle=False, **arrays)
+
+    def _arrays_path(self, key: str) -> Path:
+        name = f"{key}.npz"
+        return self.folder / (name if _OWN_FILE.fullmatch(name) else f"{cache_key(key)}.npz")
 
 
 def size_limit() -> int:
@@ -111,8 +116,7 @@ def usage() -> dict[str, int]:
     with _tolerating_faults(), _database() as db:
         sizes |= dict(db.execute("select kind, sum(size) from entries group by kind").fetchall())
         for path, stat in _files():
-            kind = path.relative_to(home("cache")).parts[0]
-            sizes[kind] = sizes.get(kind, 0) + stat.st_size
+            sizes[path.parent.name] = sizes.get(path.parent.name, 0) + stat.st_size
     return sizes
 
 
@@ -134,12 +138,12 @@ def trim() -> None:
 
 
 def clear() -> None:
-    if home("cache").exists():
-        shutil.rmtree(home("cache"))
+    for path in [*(path for path, _ in _files()), _database_path()]:
+        path.unlink(missing_ok=True)
 
 
 def _files() -> list[tuple[Path, os.stat_result]]:
-    return [(path, path.stat()) for path in home("cache").glob("*/**/*") if path.is_file()]
+    return [(path, path.stat()) for path in home("cache").glob("*/*") if _OWN_FILE.fullmatch(path.name)]
 
 
 def _database_path() -> Path:
@@ -162,8 +166,9 @@ def _database() -> Iterator[Database]:
 def _tolerating_faults() -> Iterator[None]:
     try:
         yield
-    except (OSError, sqlite3.DatabaseError) as error:
+    except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
         log.debug("The cache is not usable: %s", error)
-        if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        code = getattr(error, "sqlite_errorcode", None)
+        if isinstance(error, UnicodeDecodeError) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             with suppress(OSError):
                 _database_path().unlink()

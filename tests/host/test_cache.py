@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from vidtag import Cache, cache
+from vidtag import Cache, cache, cache_key
 
 
 def test_values_are_kept_by_kind_until_they_expire():
@@ -19,7 +19,7 @@ def test_a_corrupt_cache_is_a_miss_and_then_heals(vidtag_home):
     store.put("key", b"1")
     store.save_arrays("key", {"x": np.arange(1000)})
     (vidtag_home / "cache" / "cache.db").write_bytes(b"not a database" * 500)
-    os.truncate(store.folder / "key.npz", 300)
+    os.truncate(*store.folder.iterdir(), 300)
     assert store.get("key") is None
     assert store.load_arrays("key") is None
     store.put("key", b"2")
@@ -44,12 +44,12 @@ def test_first_uses_at_once_all_keep_their_values():
 def test_trimming_drops_the_least_recently_used(monkeypatch):
     store = Cache("a")
     for age, key in enumerate(["new", "middle", "old"]):
-        store.save_arrays(key, {"x": np.zeros(100_000, np.uint8)})
-        os.utime(store.folder / f"{key}.npz", (0, 1_000_000 - age))
+        store.save_arrays(cache_key(key), {"x": np.zeros(100_000, np.uint8)})
+        os.utime(store.folder / f"{cache_key(key)}.npz", (0, 1_000_000 - age))
     store.put("row", b"1")
     monkeypatch.setenv("VIDTAG_CACHE_GB", "0.00025")
     cache.trim()
-    assert {path.stem for path in store.folder.iterdir()} == {"new", "middle"}
+    assert {path.stem for path in store.folder.iterdir()} == {cache_key("new"), cache_key("middle")}
     assert store.get("row") == b"1"
 
 
@@ -59,3 +59,14 @@ def test_the_command_shows_and_clears_only_the_cache(run, vidtag_home):
     assert json.loads(run("cache", "--json").stdout)["bytes"] == {"a": 5}
     assert json.loads(run("cache", "--clear", "--json").stdout)["bytes"] == {}
     assert (vidtag_home / "data").exists()
+
+
+def test_a_folder_that_was_already_called_cache_loses_nothing(run, vidtag_home, monkeypatch):
+    theirs = vidtag_home / "cache" / "videos" / "wedding.mp4"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_bytes(b"the only copy")
+    Cache("videos").save_arrays("key", {"x": np.arange(3)})
+    monkeypatch.setenv("VIDTAG_CACHE_GB", "0")
+    cache.trim()
+    run("cache", "--clear")
+    assert list(theirs.parent.iterdir()) == [theirs]
