@@ -1,22 +1,13 @@
 import csv
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import clips
 from results import AWKWARD, awkward, crowded, made_up, wildlife
 from vidtag import Photo, at_threshold, to_jpeg
 from vidtag.evaluation.verdicts import read_verdicts
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

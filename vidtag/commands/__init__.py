@@ -2,12 +2,15 @@
 
 import io
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
-from vidtag.errors import VidtagError
+from vidtag.errors import VidtagError, one_line
 from vidtag.reporting import printable
 
 COMMANDS = ("localize", "export", "evaluate", "images", "index", "search", "correct", "plugins", "cache")
@@ -20,25 +23,35 @@ class _Vidtag(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"vidtag.commands.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _one_line_faults(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _one_line_faults(ctx):
             return super().invoke(ctx)
-        except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
-            raise
-        except click.UsageError as error:
-            path = (error.ctx or ctx).command_path
-            raise _Misuse(printable(f"{error.format_message()} See `{path} --help`.")) from None
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(130)
-        except (VidtagError, OSError, MemoryError) as error:
-            if ctx.meta.get("debug"):
-                raise
-            raise click.ClickException(printable(_explain(error))) from None
 
 
 class _Misuse(click.ClickException):
     exit_code = 2
+
+
+@contextmanager
+def _one_line_faults(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+        raise
+    except click.UsageError as error:
+        path = (error.ctx or ctx).command_path
+        raise _Misuse(printable(f"{error.format_message()} See `{path} --help`.")) from None
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        ctx.exit(130)
+    except (VidtagError, OSError, MemoryError) as error:
+        if ctx.meta.get("debug"):
+            raise
+        raise click.ClickException(printable(_explain(error))) from None
 
 
 def _explain(error: Exception) -> str:
@@ -70,4 +83,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a tag may be outside the locale's alphabet
+    if "--debug" not in sys.argv:
+        sys.excepthook = _report_bug
+        if not sys.warnoptions:
+            warnings.simplefilter("ignore")  # the libraries' warnings speak to programmers
     cli(prog_name="vidtag")
+
+
+def _report_bug(_: object, error: BaseException, __: object) -> None:
+    click.echo(printable(f"Error: {one_line(error)}. This is unexpected; --debug shows where."), err=True)

@@ -22,7 +22,9 @@ class _Timeline:
 
     def __post_init__(self) -> None:
         if not (find_spec("opentimelineio") and find_spec("otio_fcp_adapter")):
-            raise VidtagError('Edit timelines need OpenTimelineIO. Install "vidtag[timeline]".')
+            raise VidtagError(
+                'Edit timelines need OpenTimelineIO. Install vidtag with its extra: pip install ".[timeline]"'
+            )
 
     def write(self, result: Result, path: Path) -> None:
         self.write_all([result], path)
