@@ -16,9 +16,9 @@ from vidtag.media import Video
 from vidtag.result import Result, VideoFacts
 from vidtag.settings import Settings
 from vidtag.spans import with_tags
-from vidtag.tags import Origin, Tag, require_short, split_tags, tag_key
+from vidtag.tags import Origin, Tag, distinct, require_short, split_tags, tag_key
 from vidtag.verdicts import Judge
-from vidtag.vocabulary import everyday_words, read_vocabulary
+from vidtag.vocabulary import checked_words, everyday_words, read_vocabulary
 
 Source = str | PathLike[str]
 Tags = str | Sequence[str] | None
@@ -64,7 +64,7 @@ class Localizer:
         lessons = lessons or Lessons.load(self.engine.settings)
         tags = self.engine.filter_tags([Tag(text) for text in video.tags], video)
         if reference is None:
-            with self.gatherer.start(video, [tag.query for tag in tags if tag.reason is None]) as gathering:
+            with self.gatherer.start(video, _queries(tags)) as gathering:
                 analysis = analyse(self.engine, video.path)
                 knowledge = gathering.finish()
         else:
@@ -76,22 +76,14 @@ class Localizer:
         self, video: Video, own: list[Tag], analysis: Analysis, knowledge: Knowledge, lessons: Lessons
     ) -> Result:
         tags = own + self._suggestions(video, own, knowledge, lessons)
-        queries = {tag_key(tag.query): tag.query for tag in reversed(tags) if tag.reason is None}
-        candidates = self.engine.candidates(list(reversed(queries.values())))
+        candidates = self.engine.candidates(distinct(_queries(tags)))
         candidates = replace(candidates, broad=self.engine.settings.vocabulary is None)
-        keyframes = analysis.collection([tag.query for tag in own if tag.reason is None])
+        keyframes = analysis.collection(_queries(own))
         refiner = lessons.teach(self.engine, self.refiner, own)
         scores = refiner.fit(knowledge.collection).score(keyframes, candidates)
         thresholds = self._thresholds(scores)
         timeline = analysis.timeline
-        judge = Judge(
-            timeline.keyframes,
-            keyframes,
-            knowledge.collection,
-            candidates,
-            scores,
-            thresholds,
-        )
+        judge = Judge(timeline.keyframes, keyframes, knowledge.collection, candidates, scores, thresholds)
         results = judge.results(tags)
         voters = {photo for tag in results for span in tag.spans for photo in span.photos}
         neighbourhood = {} if scores.neighbours is None else {"neighbours": scores.neighbours.shape[1]}
@@ -130,8 +122,10 @@ class Localizer:
         words = self.engine.settings.vocabulary
         if words is None:
             words = everyday_words() if "text" in self.refiner.needs else []
-        elif isinstance(words, str | Path):
+        elif isinstance(words, str | PathLike):
             words = read_vocabulary(Path(words))
+        else:
+            words = checked_words(words, "the vocabulary")
         return [Tag(word, "suggested", source="vocabulary") for word in words]
 
     def _thresholds(self, scores: Scores) -> dict[Origin, float]:
@@ -142,6 +136,10 @@ class Localizer:
             "video": next(value for value in own if value is not None),
             "suggested": next(value for value in suggested if value is not None),
         }
+
+
+def _queries(tags: Sequence[Tag]) -> list[str]:
+    return [tag.query for tag in tags if tag.reason is None]
 
 
 def _checked(tags: Sequence[str]) -> tuple[str, ...]:
