@@ -6,7 +6,7 @@ A simulated user corrects labelled moments in a random order, one a shot, and th
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from vidtag.library.queries import TextQuery
 from vidtag.library.ranking import collection_of
 
 COUNTS = (1, 3, 5)
+REPEATS = 4
 NAMES = ("Rex", "Bella", "Mr Whiskers", "Luna", "Grandma Jo", "Max")
 WANTED = {
     "mistakes": lambda claimed, visible: claimed != visible,
@@ -29,22 +30,25 @@ WANTED = {
 
 
 class Remembering:
-    """The default scorer, which need not score all the keyframes again for each trial."""
+    """The default scorer's answers, worked out once: for keyframes in their videos, and alone as examples."""
 
-    def __init__(self, refiner, keyframes: Collection) -> None:
-        self.refiner, self.keyframes, self.known = refiner, keyframes, {}
+    def __init__(self, refiner, keyframes: Collection, candidates: Candidates) -> None:
+        self.keyframes, self.columns = keyframes, {tag: n for n, tag in enumerate(candidates.tags)}
+        self.together = refiner.score(keyframes, candidates)
+        self.alone = refiner.score(
+            replace(keyframes, videos=keyframes.ids, tags=[()] * len(keyframes)), candidates
+        )
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        if queries is not self.keyframes:
-            return self.refiner.score(queries, candidates)
-        if (key := tuple(candidates.tags)) not in self.known:
-            self.known[key] = self.refiner.score(queries, candidates)
-        return self.known[key]
+        known = self.together if queries is self.keyframes else self.alone
+        cells = np.ix_(queries.rows_in(self.keyframes), [self.columns[tag] for tag in candidates.tags])
+        return Scores(known.values[cells], threshold=known.threshold)
 
 
 @dataclass
 class Classroom:
     data: Labelled
+    tags: list[str]
 
     def __post_init__(self) -> None:
         self.engine, moments = self.data.library.engine, self.data.moments
@@ -55,7 +59,7 @@ class Classroom:
                 parts.append(collection_of(db, query, video, frames, range(len(frames))))
         self.keyframes = Collection.joined(parts)
         self.block = self.keyframes.blocks[query.extractor.name]
-        self.base = Remembering(query.refiner, self.keyframes)
+        self.base = Remembering(query.refiner, self.keyframes, self.engine.candidates(self.tags))
         self.rows = np.array([self.keyframes.videos.index(m.video) + max(m.keyframe, 0) for m in moments])
         self.videos = np.array([moment.video for moment in moments])
         self.shots = np.array([f"{moment.video} {moment.shot}" for moment in moments])
@@ -96,13 +100,13 @@ class Classroom:
                 for scope in scopes
             ]
 
-    def report(self, title: str, user: str, tags: list[tuple[str | None, np.ndarray]], repeats: int) -> None:
+    def report(self, title: str, user: str, tags: list[tuple[str | None, np.ndarray]]) -> None:
         print(f"{len(tags)} {title}; the user corrects {user} first")
         sums = np.array(
             [
                 [
                     list(self.trial(tag or NAMES[(n + r) % len(NAMES)], labels, user, 1000 * r + n))
-                    for r in range(repeats)
+                    for r in range(REPEATS)
                 ]
                 for n, (tag, labels) in enumerate(tags)
             ]
@@ -115,9 +119,7 @@ class Classroom:
 
 def main() -> None:
     with labelled_library(__doc__) as data:
-        room = Classroom(data)
         words = [(word, data.labels(word)) for word in data.words]
-        words = [(word, labels) for word, labels in words if len(set(room.shots[labels == 1])) > max(COUNTS)]
         own = [
             (
                 tag.core or tag.tag,
@@ -127,12 +129,14 @@ def main() -> None:
             for tag in data.library.result(source).tags
             if tag.origin == "video" and tag.verdict != "filtered"
         ]
+        room = Classroom(data, [*NAMES, *dict([*words, *own])])
+        words = [(word, labels) for word, labels in words if len(set(room.shots[labels == 1])) > max(COUNTS)]
         own = [(tag, labels) for tag, labels in own if len(set(room.shots[labels >= 0])) > max(COUNTS)]
-        room.report("words", "claimed or visible moments", words, 3)
-        room.report("words", "mistakes", words, 2)
-        room.report("words under a pet's name", "visible moments", [(None, labels) for _, labels in words], 2)
-        room.report("videos' own tags", "any moments", own, 1)
-        room.report("videos' own tags", "mistakes", own, 1)
+        room.report("words", "claimed or visible moments", words)
+        room.report("words", "mistakes", words)
+        room.report("words under a pet's name", "visible moments", [(None, labels) for _, labels in words])
+        room.report("videos' own tags", "any moments", own)
+        room.report("videos' own tags", "mistakes", own)
 
 
 if __name__ == "__main__":

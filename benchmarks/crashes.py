@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from vidtag import Library, home
@@ -39,6 +39,13 @@ def start(library: Library, folder: Path) -> subprocess.Popen:
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
+def journal_date(library: Library) -> int | None:
+    """A write begins by making or changing the journal. An earlier kill may have left an unused one."""
+    with suppress(FileNotFoundError):
+        return Path(f"{library.path}-journal").stat().st_mtime_ns
+    return None
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -55,18 +62,18 @@ def main() -> None:
         started = time.monotonic()
         assert start(calm, folder).wait() == 0
         seconds, whole, corrections = time.monotonic() - started, contents(calm), library.corrections()
-        journal = Path(f"{library.path}-journal")
         kills = within_writes = 0
         while kills < arguments.kills:
-            process = start(library, folder)
+            idle, process = (None, journal_date(library)), start(library, folder)
             time.sleep(chance.uniform(0, seconds / 2))
-            while kills % 2 and process.poll() is None and not journal.exists():
+            while kills % 2 and process.poll() is None and journal_date(library) in idle:
                 time.sleep(0.0005)
+            time.sleep(chance.uniform(0, 0.004))
             process.kill()
             if process.wait() == 0:  # it had finished
                 library.remove(folder)
                 continue
-            kills, within_writes = kills + 1, within_writes + journal.exists()
+            kills, within_writes = kills + 1, within_writes + (journal_date(library) not in idle)
             assert all(rows == whole[video] for video, rows in contents(library).items())
             assert library.corrections() == corrections
         assert start(library, folder).wait() == 0

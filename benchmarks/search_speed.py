@@ -2,8 +2,9 @@
 
     python benchmarks/search_speed.py LIBRARY --keyframes 100000 [--per-video 200]
 
-If LIBRARY does not exist, it is made of noisy copies of the sample video's keyframes, at 21 kB each:
-the thumbnails, which a search does not read, are left out.
+LIBRARY is first filled to that size with noisy copies of the sample video's keyframes, without thumbnails.
+Past 100,000 keyframes, to spare the disk, they have no regions and are negated: they cost the scan as much as
+any, and are never shortlisted.
 """
 
 import argparse
@@ -18,11 +19,12 @@ from pathlib import Path
 
 import numpy as np
 
-from vidtag import Keyframe, Localizer, Settings, unit
+from vidtag import Block, Keyframe, Localizer, Settings, unit
 from vidtag.library import catalog
 from vidtag.library.catalog import Entry, Location
 from vidtag.library.database import writing
 
+WITH_REGIONS = 100_000
 QUERIES = ("a dog on a beach", "people at a table", "snowy mountains", "a red car", "an animal in the grass")
 
 
@@ -34,12 +36,13 @@ def build(path: Path, keyframes: int, per_video: int) -> None:
     frames = tuple(Keyframe(2 * n + 1.0, 2.0 * n, 2 * n + 2.0, n // 3) for n in range(per_video))
     timeline = replace(analysis.timeline, duration=2.0 * per_video, keyframes=frames)
     with writing(path) as db:
-        for number in range(keyframes // per_video):
+        for number in range(db.table("videos").count, keyframes // per_video):
             rows = random.integers(len(block.vectors), size=per_video)
-            copy = block.take(rows)
-            copy = replace(
-                copy, vectors=unit(copy.vectors + 0.01 * random.standard_normal(copy.vectors.shape))
-            )
+            if number * per_video < WITH_REGIONS:
+                noise = 0.01 * random.standard_normal((per_video, block.vectors.shape[1]))
+                copy = replace(block.take(rows), vectors=unit(block.vectors[rows] + noise))
+            else:
+                copy = Block(-block.vectors[rows], model=block.model)
             video = replace(
                 analysis,
                 fingerprint=uuid.uuid4().hex,
@@ -57,8 +60,7 @@ def main() -> None:
     parser.add_argument("--keyframes", type=int, default=100_000)
     parser.add_argument("--per-video", type=int, default=200)
     arguments = parser.parse_args()
-    if not arguments.library.exists():
-        build(arguments.library, arguments.keyframes, arguments.per_video)
+    build(arguments.library, arguments.keyframes, arguments.per_video)
     walls, cpus = [], []
     for query in QUERIES:
         unseen = f"{query} {uuid.uuid4().hex[:3]}"  # so that the text model has to load

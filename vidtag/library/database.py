@@ -22,7 +22,7 @@ _REMEDIES = {
     sqlite3.SQLITE_FULL: "Free some space and run again; all that was stored is safe",
     sqlite3.SQLITE_IOERR: "Check the drive and its free space, and run again",
     sqlite3.SQLITE_BUSY: "Close the other program that has it open, and run again",
-    sqlite3.SQLITE_CORRUPT: "Restore a backup, or see docs/library.md to recover it",
+    sqlite3.SQLITE_CORRUPT: "Restore a backup, or move it aside and index again",
     sqlite3.SQLITE_NOTADB: "Name a vidtag library with --library",
 }
 

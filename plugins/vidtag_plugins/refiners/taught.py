@@ -68,24 +68,29 @@ class Taught:
         name, block = next(iter(examples.blocks.items()))
         cosines, among = queries.blocks[name].vectors @ block.vectors.T, block.vectors @ block.vectors.T
         own_rows = queries.rows_in(examples)
+        videos = np.unique(queries.videos or queries.ids, return_inverse=True)[1]
         values = np.clip(scores.values, 0, 1, dtype=np.float64)
         for place, column in enumerate(columns):
             used = np.flatnonzero(judged[:, place])
             others = ~np.isin(own_rows, used)  # an example does not vote for itself
-            lesson = (among[np.ix_(used, used)], guesses[used, place], shown[used, place])
-            values[others, column] = self._moved(values[others, column], cosines[others][:, used], *lesson)
+            before, near, yes = values[:, column], cosines[:, used], shown[used, place]
+            after = self._moved(before, near, among[np.ix_(used, used)], yes - guesses[used, place])
+            after = _voted(after, near, yes, TWIN)
+            if yes.any() and np.median(guesses[used, place][yes]) < self.hopeless:
+                # Where the base does see the tag, it knows it, and the examples were only hard ones.
+                knows = np.isin(videos, videos[before >= (scores.threshold or 0.5)])
+                after = np.where(knows, after, _voted(before, near, yes, self.alike))
+            values[others, column] = after[others]
         return replace(scores, values=values)
 
-    def _moved(self, before: Floats, cosines: Floats, among: Floats, guesses: Floats, shown: Mask) -> Floats:
+    def _moved(self, before: Floats, cosines: Floats, among: Floats, errors: Floats) -> Floats:
         """One tag's probabilities. `cosines` are queries x examples, and `among` examples x examples."""
-        if shown.any() and np.median(guesses[shown]) < self.hopeless:
-            return _voted(before, cosines, shown, self.alike)
-        weights = np.linalg.solve(self._kernel(among) + NOISE * np.eye(len(among)), shown - guesses)
+        weights = np.linalg.solve(self._kernel(among) + NOISE * np.eye(len(among)), errors)
         # Without this floor, several examples would add up to move every picture.
         floor = np.exp((self.unrelated - 1) / self.reach)
         influence = np.maximum(self._kernel(cosines) - floor, 0) / (1 - floor)
         odds_ratio = np.exp(np.clip(STRENGTH * influence @ weights, -30, 30))
-        return _voted(before * odds_ratio / (before * odds_ratio + (1 - before)), cosines, shown, TWIN)
+        return before * odds_ratio / (before * odds_ratio + (1 - before))
 
     def _kernel(self, cosines: Floats) -> Floats:
         return np.exp((cosines - 1) / self.reach)
