@@ -58,11 +58,7 @@ class Engine:
             except ValueError as error:
                 reason = " ".join(str(error).split()).rstrip(".")
                 raise VidtagError(f"The options of the {entry} are wrong: {reason}.") from error
-        # An option that is off by default can be added to a plugin without losing what it has cached.
-        defaults = {
-            n: p.default for n, p in parameters.items() if p.default is not None and p.default is not False
-        }
-        return self._hold(plugin, entry, defaults | arguments)
+        return self._hold(plugin, entry, options.in_effect(parameters, arguments))
 
     def check_video_plugins(self) -> None:
         """Build what a video needs only once it is fetched, so that a wrong option is refused before that."""
@@ -157,9 +153,7 @@ class Engine:
             except VidtagError:
                 if name in self.settings.options:
                     raise
-                log.warning(
-                    f"{self.settings.config_file} has options for {name!r}, but no plugin has that name."
-                )
+                log.warning("%s has options for %r, which is no plugin.", self.settings.config_file, name)
                 continue
             for entry in namesakes if name in self.settings.options else ():
                 self._options_of(entry)
@@ -178,9 +172,8 @@ class Engine:
     def _hold(self, plugin: object, entry: Entry, values: Mapping[str, Any]) -> Guarded:
         """The plugin inside the checks of its kind."""
         if entry.kind == "feature":
-            return self._extractors.setdefault(
-                entry.name, Extractor(plugin, entry, values, self.settings.fresh)
-            )
+            self._extractors[entry.name] = Extractor(plugin, entry, values, self.settings.fresh)
+            return self._extractors[entry.name]
         if entry.kind == "refiner":
             return CheckedRefiner(plugin, entry, values, self.settings.fresh)
         return CHECKED.get(entry.kind, Guarded)(plugin, entry, values)

@@ -41,7 +41,8 @@ class Extractor(Guarded):
 
     @property
     def model(self) -> str:
-        return self._optional("model") or repr(self)
+        name = self._optional("model")
+        return name if name and isinstance(name, str) else repr(self)  # many call their network `model`
 
     @property
     def key(self) -> str:
@@ -77,8 +78,8 @@ class Extractor(Guarded):
                 answers = in_parallel(lambda group: self._call("embed_texts", group), groups)
                 for group, vectors in zip(groups, answers, strict=True):
                     self._texts |= dict(zip(group, vectors, strict=True))
+                    cache.put_many({cache_key(key, text): self._texts[text].tobytes() for text in group})
                     advance(len(group))
-            cache.put_many({cache_key(key, text): self._texts[text].tobytes() for text in missing})
         return np.stack([self._texts[text] for text in texts]) if texts else self.embed_texts(["photo"])[:0]
 
     def _call(self, method: str, items: Sequence[Any], middle: tuple[int, ...] = ()) -> Floats:
@@ -90,6 +91,6 @@ class Extractor(Guarded):
             raise self.misbehaved(f"returned the shape {vectors.shape} from {method}, not {wanted}")
         if (earlier := self._dimensions.setdefault(self.model, vectors.shape[-1])) != vectors.shape[-1]:
             raise self.misbehaved(f"returned {vectors.shape[-1]} dimensions from {method}, after {earlier}")
-        if self.learns:  # or vectors from one fit would be cached as another's
-            self._require_members("model")
+        if self.learns and self.model == repr(self):  # one fit's vectors would be cached as another's
+            raise self.misbehaved("has `fit`, but no `model` that names what it learned")
         return unit(vectors) if self.metric == "cosine" else vectors

@@ -1,14 +1,15 @@
-"""A plugin's summary and options, for listing. A plugin that is named by a string is not imported."""
+"""A plugin's docstring and options, for listing. One that is named by a string is read, not imported."""
 
 import ast
 import inspect
 import re
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
 from vidtag.plugins.options import FROM_THE_RUN, parameters
-from vidtag.plugins.registry import FAULTS, Entry
+from vidtag.plugins.registry import Entry
 
 
 @dataclass(frozen=True)
@@ -17,55 +18,72 @@ class Description:
     options: dict[str, str | None]
     """Each option's default as Python would write it, or None if it has none."""
 
-    @classmethod
-    def of(cls, docstring: str | None, options: dict[str, str | None]) -> "Description":
-        return cls(
-            docstring or "", {name: text for name, text in options.items() if name not in FROM_THE_RUN}
-        )
-
     @property
     def summary(self) -> str:
         return self.docstring.partition("\n")[0]
 
 
 def describe(entry: Entry) -> Description:
-    return (isinstance(entry.target, str) and from_source(entry.target)) or from_import(entry)
+    if isinstance(entry.target, str):
+        module, _, name = entry.target.partition(":")
+        if description := _from_source(module, name):
+            return description
+    return from_import(entry)
 
 
 def from_import(entry: Entry) -> Description:
     options = {
         name: None if parameter.default is parameter.empty else repr(parameter.default)
         for name, parameter in parameters(entry).items()
+        if name not in FROM_THE_RUN
     }
-    return Description.of(inspect.getdoc(entry.load()), options)
+    return Description(inspect.getdoc(entry.load()) or "", options)
 
 
-def from_source(target: str) -> Description | None:
-    """None unless the class's own source says it all: it has no base and no hand-written constructor."""
-    module, _, name = target.partition(":")
+def _from_source(module: str, name: str) -> Description | None:
+    """None where only an import can tell, as with a hand-written constructor or a missing module."""
     try:
-        spec = find_spec(module)
-        source = Path(spec.origin).read_text(encoding="utf-8") if spec and spec.origin else ""
-        # Only the head of the class is parsed, which is ten times quicker than the module.
-        pattern = rf"^(@dataclass[^\n]*\n)?class {re.escape(name)}:.*?(?=^    (?:def |@)|^\S|\Z)"
-        head = re.search(pattern, source, re.M | re.S)
-        if not head or "def __init__" in re.split(r"\n\S", source[head.end() :], maxsplit=1)[0]:
+        source = _source(module)
+        if moved := re.search(rf"^from (\w[\w.]*) import {re.escape(name)}$", source, re.M):
+            return _from_source(moved[1], name)
+        found = re.search(rf"^(@dataclass.*\n)?class {re.escape(name)}\b.*\n(?:(?: .*)?\n)*", source, re.M)
+        if not found or "def __init__" in found[0]:
             return None
-        (node,) = ast.parse(head[0]).body
-    except FAULTS:  # the import says what is wrong
+        # Only the part before the methods is parsed, which is ten times quicker than the module.
+        (node,) = ast.parse(re.split(r"\n    (?:def |@)", found[0], maxsplit=1)[0]).body
+        assert isinstance(node, ast.ClassDef)
+        options: dict[str, str | None] = {}
+        for base in reversed(node.bases):
+            if not (inherited := _from_source(module, ast.unparse(base))):
+                return None
+            options |= inherited.options
+    except (OSError, SyntaxError, ValueError, RecursionError):
         return None
-    assert isinstance(node, ast.ClassDef)
-    options = {
-        ast.unparse(line.target): _default(line.value) if line.value else None
-        for line in (node.body if node.decorator_list else ())
-        if isinstance(line, ast.AnnAssign) and not re.search(r"ClassVar|init=False", ast.unparse(line))
+    return Description(ast.get_docstring(node) or "", options | (_fields(node) if found[1] else {}))
+
+
+def _source(module: str) -> str:
+    """Found without importing the packages above it, which `find_spec` would do."""
+    top, *parts = module.split(".")
+    spec = find_spec(top)
+    for part in parts:
+        spec = spec and PathFinder.find_spec(f"{spec.name}.{part}", spec.submodule_search_locations or [])
+    return Path(spec.origin).read_text(encoding="utf-8") + "\n" if spec and spec.origin else ""
+
+
+def _fields(node: ast.ClassDef) -> dict[str, str | None]:
+    return {
+        name: _default(line.value) if line.value else None
+        for line in node.body
+        if isinstance(line, ast.AnnAssign)
+        and (name := ast.unparse(line.target)) not in FROM_THE_RUN
+        and not re.search(r"ClassVar|init=False", ast.unparse(line))
     }
-    return Description.of(ast.get_docstring(node), options)
 
 
 def _default(value: ast.expr) -> str:
     match value:
-        case ast.Call(func=ast.Name("named"), args=[argument]):
+        case ast.Call(func=function, args=[argument]) if ast.unparse(function) in ("named", "vidtag.named"):
             return ast.unparse(argument)
         case _:
             return ast.unparse(value)

@@ -1,7 +1,7 @@
 """A plugin's options are its constructor's keyword arguments, checked against their annotations."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
@@ -39,6 +39,16 @@ def parameters(entry: Entry) -> dict[str, inspect.Parameter]:
 def plugin_kind(parameter: inspect.Parameter) -> str | None:
     """The kind of plugin that the option holds, if it holds one."""
     return next((name for name, kind in KINDS.items() if parameter.annotation is kind.protocol), None)
+
+
+def in_effect(known: Mapping[str, inspect.Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Each option's value, for cache keys. One that is off by default counts only once it is changed."""
+    values = {name: given.get(name, parameter.default) for name, parameter in known.items()}
+    return {
+        name: value
+        for name, value in values.items()
+        if not (value is known[name].default and (value is None or value is False))
+    }
 
 
 def is_secret(option: str) -> bool:

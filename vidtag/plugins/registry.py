@@ -1,9 +1,11 @@
 """Which plugins exist. A broken one is noted and skipped, and fails only the run that asks for it."""
 
 import hashlib
+import os
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, distributions
 from pathlib import Path
@@ -105,15 +107,23 @@ def source_digest(entry: Entry) -> str:
 
 def _installed() -> list[tuple[str, str, EntryPoint]]:
     """Each entry point with its package and version, the built-in ones first."""
-    # Python puts the current folder on the path unasked, as "" or in first place. Nothing is installed there.
-    unasked = sys.path[:1] and Path(sys.path[0]).resolve() == Path.cwd().resolve()
     packages: dict[str, list[tuple[str, str, EntryPoint]]] = {}
-    for package in distributions(path=[folder for folder in sys.path[1 if unasked else 0 :] if folder]):
+    for package in distributions(path=_package_folders()):
         if points := package.entry_points.select(group="vidtag"):
             facts = package.metadata
             packages.setdefault(facts["Name"], [(facts["Name"], facts["Version"], point) for point in points])
     order = sorted(packages, key=lambda name: (name != HOST_PACKAGE, name))
     return [point for name in order for point in packages[name]]
+
+
+def _package_folders() -> list[str]:
+    """The import path, less the current folder where Python adds it unasked: as "", or in first place."""
+    folders = [folder for folder in sys.path if folder]
+    asked_for = map(os.path.abspath, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    is_here = False
+    with suppress(OSError):  # either folder may not exist
+        is_here = Path(folders[0]).samefile(".")
+    return folders[1:] if is_here and folders[0] not in asked_for else folders
 
 
 def _offers(module: object, package: str, version: str) -> list[Entry]:
