@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,9 +34,15 @@ migrations = Migrations("cache")
 
 @migrations()
 def create_entries(db: Database) -> None:
-    # The value comes last, so that trimming reads sizes and dates without reading it.
+    # The value follows the size and the dates, so that trimming reads those without reading it.
     columns = {"kind": str, "key": str, "size": int, "used": float, "expires": float, "value": bytes}
     db.table("entries").create(columns, pk=("kind", "key"), if_not_exists=True)
+
+
+@migrations()
+def add_checksums(db: Database) -> None:
+    """SQLite notices damage to its own structure, but not to a value."""
+    db.table("entries").add_column("checksum", int)
 
 
 def cache_key(*parts: object) -> str:
@@ -64,8 +71,9 @@ class Cache:
                 chunk = wanted[start : start + _KEYS_PER_QUERY]
                 where = f"kind = ? and key in ({','.join('?' * len(chunk))}) and ifnull(expires > ?, 1)"
                 arguments = [self.kind, *chunk, now]
-                rows = db.execute(f"select key, value, used from entries where {where}", arguments).fetchall()
-                found |= {key: value for key, value, _ in rows}
+                query = f"select key, cast(value as blob), checksum, used from entries where {where}"
+                rows = db.execute(query, arguments).fetchall()
+                found |= {key: value for key, value, check, _ in rows if check in (None, crc32(value or b""))}
                 if any(used < now - _RECENT_SECONDS for *_, used in rows):
                     db.execute(f"update entries set used = ? where {where}", [now, *arguments])
         return found
@@ -73,9 +81,9 @@ class Cache:
     def put_many(self, values: Mapping[str, bytes], seconds: float | None = None) -> None:
         now = time.time()
         expires = None if seconds is None else now + seconds
-        rows = [(self.kind, key, len(value), now, expires, value) for key, value in values.items()]
+        rows = [(self.kind, key, len(data), now, expires, data, crc32(data)) for key, data in values.items()]
         with _tolerating_faults(), _database() as db, db.atomic():
-            db.conn.executemany("insert or replace into entries values (?, ?, ?, ?, ?, ?)", rows)
+            db.conn.executemany("insert or replace into entries values (?, ?, ?, ?, ?, ?, ?)", rows)
 
     @property
     def folder(self) -> Path:
@@ -156,8 +164,10 @@ def _database() -> Iterator[Database]:
     with closing(sqlite3.connect(_database_path(), timeout=30)) as connection:
         db = Database(connection, execute_plugins=False)
         if migrations.pending(db):
-            db.execute("pragma auto_vacuum = full")
-            with suppress(sqlite3.IntegrityError):  # another run has just done the same
+            from filelock import FileLock
+
+            with FileLock(home("cache") / "cache.lock"):  # two first runs may start at once
+                db.execute("pragma auto_vacuum = full")
                 migrations.apply(db)
         yield db
 

@@ -26,6 +26,13 @@ def test_a_corrupt_cache_is_a_miss_and_then_heals(vidtag_home):
     assert store.get("key") == b"2"
 
 
+def test_a_value_that_changed_on_disk_is_a_miss(vidtag_home):
+    Cache("a").put_many({"hit": b"precious", "spared": b"1"})
+    database = vidtag_home / "cache" / "cache.db"
+    database.write_bytes(database.read_bytes().replace(b"precious", b"previous"))
+    assert Cache("a").get_many(["hit", "spared"]) == {"spared": b"1"}
+
+
 def test_a_home_that_cannot_be_written_only_loses_the_cache(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("VIDTAG_HOME", str(tmp_path / "file" / "home"))
