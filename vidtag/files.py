@@ -89,4 +89,4 @@ class FileFinder:
 
     @staticmethod
     def _fold(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+        return unicodedata.normalize("NFKC", name).casefold().replace("\\", "/").removeprefix("./")

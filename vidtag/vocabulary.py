@@ -1,6 +1,7 @@
 """The words that may be suggested: the built-in list, or a user's file."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -11,7 +12,7 @@ from vidtag.files import read_text
 from vidtag.tables import read_table
 from vidtag.tags import distinct, require_short, split_tags, tag_key
 
-_HEADINGS = {"word", "words", "tag", "tags", "keyword", "keywords", "term", "terms", "vocabulary"}
+_HEADINGS = {"word", "words", "tag", "tags", "keyword", "keywords", "term", "terms", "name", "vocabulary"}
 _HEADING_WITHIN_LINES = 5
 # A comment, a heading that ends in a colon, Excel's line that names the separator, or a code fence.
 _NOT_WORDS = re.compile(r"^(?: *#+(?: .*)?|.*[:：] *|sep=.|```.*)$", re.MULTILINE)
@@ -42,14 +43,14 @@ def checked_words(words: Sequence[str], name: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return distinct(split_tags(_NOT_WORDS.sub("", text)))
+    return distinct(split_tags(_NOT_WORDS.sub("", unicodedata.normalize("NFC", text))))
 
 
 def _heading(text: str) -> str | None:
-    """The heading of the column of words. It opens the file, or follows a title and an empty row."""
+    """The heading of the words. It opens the file, follows an empty row, or tops several columns."""
     lines = _NOT_WORDS.sub("", text).strip().split("\n", _HEADING_WITHIN_LINES)
     rows = [split_tags(line) for line in lines[:-1]]
-    for above, row in zip([[], *rows], rows, strict=False):
-        if not above and (found := _HEADINGS.intersection(map(tag_key, row))):
+    for above, row, below in zip([[], *rows], rows, [*rows[1:], []], strict=False):
+        if (not above or len(row) == len(below) > 1) and (found := _HEADINGS.intersection(map(tag_key, row))):
             return min(found)
     return None

@@ -28,6 +28,7 @@ def test_the_built_in_list_is_large_and_safe():
         '["dog", "polar bear", "café"]',
         "# Animals, mostly\ndog\npolar bear\n\nPlaces:\n#café\n",
         "- dog\n* polar bear\n3. café\n",
+        "My list\nid,name\n1,dog\n2,polar bear\n3,cafe\u0301\n",
         "Word\ndog\npolar bear\ncafé\n",
         'sep=;\nMy list;\n;\ncount;Tag\n3;dog\n1;"polar bear"\n2;café\n',
         "sep=;\nword;count\ndog;3\npolar bear;1\ncafé;2\n",
