@@ -71,7 +71,7 @@ class Chosen:
     """How many answers were given."""
 
     def evaluate(self, trials):
-        return {"chosen": sum(trial.chosen.sum() for trial in trials), "f1": np.float32("nan")}
+        return {"chosen": sum(trial.chosen.sum() for trial in trials), "f1": None}
 
 
 @hookimpl

@@ -135,3 +135,7 @@ def test_help_lists_every_built_in_format(run):
     usage = run("export", "--help").stdout
     for plugin in json.loads(run("plugins", "--kind", "exporter", "--json").stdout):
         assert plugin["package"] != "vidtag" or f" {plugin['name']}" in usage
+
+
+def test_two_things_are_never_printed_together(run, folder):
+    assert "both print" in run("localize", "clip.mp4", "--json", "-o", "csv:/dev/stdout", status=2).stderr

@@ -1,6 +1,7 @@
 """The command line. A module a command; each imports its heavy parts only when it runs."""
 
 import io
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -44,7 +45,8 @@ def _one_line_faults(ctx: click.Context) -> Iterator[None]:
         raise
     except click.UsageError as error:
         path = (error.ctx or ctx).command_path
-        raise _Misuse(printable(f"{error.format_message()} See `{path} --help`.")) from None
+        sentence = re.sub(r"(?<![.?])$", ".", error.format_message())
+        raise _Misuse(printable(f"{sentence} See `{path} --help`.")) from None
     except KeyboardInterrupt:
         click.echo("Interrupted.", err=True)
         ctx.exit(130)

@@ -3,7 +3,7 @@ from typing import Any, Literal
 
 import click
 
-from vidtag.commands.options import FILE, allow_several_refiners, json_option, video_options
+from vidtag.commands.options import FILE, allow_several_refiners, json_option, outputs_option, video_options
 
 
 @click.command("evaluate")
@@ -13,23 +13,17 @@ from vidtag.commands.options import FILE, allow_several_refiners, json_option, v
     "methods",
     metavar="NAME",
     multiple=True,
-    help="default, paper, or a method in the config file. Repeat it to compare methods.",
+    help="default, paper, or a method in the config file. Can be repeated, to compare.",
 )
 @json_option
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    type=click.Path(path_type=Path),
-    multiple=True,
-    help="Write the report as .html, .json, .csv, .md, .tex or .txt. May be repeated.",
-)
+@outputs_option("Write the report as .html, .json, .csv, .md, .tex or .txt.", "FILE", type=Path)
 @click.option("--evaluators", metavar="NAMES", help="Evaluators, with commas between. [default: all]")
 @click.option(
     "--thresholds", metavar="NUMBERS", default="", help="Thresholds of the table by category, such as 1,3,5."
 )
 @click.option(
     "--unjudged",
+    metavar="FOLDER",
     type=click.Path(file_okay=False, path_type=Path),
     help="Write the suggestions that no label settles to this folder, with their keyframes.",
 )

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import FILE, plugin_options
+from vidtag.commands.options import FILE, outputs_option, plugin_options
 
 FORMATS = """\b
 Formats, by the file's ending or as FORMAT:FILE:
@@ -30,16 +30,9 @@ Examples:
 
 @click.command("export", epilog=FORMATS)
 @click.argument("saved", metavar="RESULT...", type=FILE, nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    metavar="[FORMAT:]FILE",
-    multiple=True,
-    help="Write this file, or FORMAT:- to print. Can be repeated. [default: print the timeline]",
-)
+@outputs_option("Write this file, or FORMAT:- to print it, in place of the timeline.")
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Keep only this tag. Can be repeated.")
-@click.option("--threshold", type=float, help="Find the spans again at this score.")
+@click.option("--threshold", metavar="SCORE", type=float, help="Find the spans again at this score.")
 @click.option("--video", type=FILE, help="Where the video is now, if it has moved.")
 @click.option("--all", "everything", is_flag=True, help="Print every span and every suggestion.")
 @plugin_options

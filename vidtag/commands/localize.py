@@ -2,7 +2,14 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import json_option, method_option, video_options
+from vidtag.commands.options import (
+    json_option,
+    method_option,
+    no_corrections_option,
+    outputs_option,
+    tags_option,
+    video_options,
+)
 
 EXAMPLES = """\b
 Examples:
@@ -13,30 +20,16 @@ Examples:
 
 @click.command("localize", epilog=EXAMPLES)
 @click.argument("source")
-@click.option(
-    "--tags",
-    metavar="LIST",
-    multiple=True,
-    help="Tags to look for, with commas, semicolons, lines or # between. [default: the video's own]",
-)
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    metavar="[FORMAT:]FILE",
-    multiple=True,
-    help="Also write this file; `vidtag export --help` lists the formats. Can be repeated.",
-)
+@tags_option("Tags to look for, with commas, semicolons, lines or # between. [default: the video's own]")
+@outputs_option("Also write this file; `vidtag export --help` lists the formats.")
 @json_option
 @click.option("--all", "everything", is_flag=True, help="Print every span and every suggestion.")
-@click.option(
-    "--no-corrections", "corrections", flag_value=False, default=True, help="Ignore the saved corrections."
-)
+@no_corrections_option
 @method_option
 @video_options
 def command(
     source: str,
-    tags: tuple[str, ...],
+    tags: str | None,
     outputs: tuple[str, ...],
     as_json: bool,
     everything: bool,
@@ -52,12 +45,12 @@ def command(
     from vidtag.settings import Settings
     from vidtag.terminal import print_result
 
-    # In an ASCII locale, the bytes of other letters arrive undecoded.
-    pasted = "\n".join(tags).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     with show_progress():
         localizer = Localizer(Settings(**settings))
         exports = Exports(localizer.engine, outputs, inputs=video_inputs(source))
-        result = localizer.localize(source, pasted if tags else None)
+        if as_json and exports.prints:
+            raise click.UsageError("--json and -o FORMAT:- would both print. Choose one.")
+        result = localizer.localize(source, tags)
     try:
         if as_json:
             click.echo(result.to_json())

@@ -12,6 +12,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FOLDER.name = "folder"  # click's own word is "directory"
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -34,6 +35,23 @@ def assignments(ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) 
     return options
 
 
+def outputs_option(meaning: str, metavar: str = "[FORMAT:]FILE", **more: Any) -> Callable[[F], F]:
+    words = f"{meaning} Can be repeated."
+    return click.option("-o", "--output", "outputs", metavar=metavar, multiple=True, help=words, **more)
+
+
+def _pasted(ctx: click.Context, _: click.Parameter, lists: tuple[str, ...]) -> str | None:
+    # In an ASCII locale, the bytes of other letters arrive undecoded.
+    return "\n".join(lists).encode("utf-8", "surrogateescape").decode("utf-8", "replace") if lists else None
+
+
+def tags_option(meaning: str) -> Callable[[F], F]:
+    return click.option("--tags", metavar="LIST", multiple=True, callback=_pasted, help=meaning)
+
+
+no_corrections_option = click.option(
+    "--no-corrections", "corrections", flag_value=False, default=True, help="Ignore the saved corrections."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 method_option = click.option(
     "--method", metavar="NAME", default="default", help="default, paper, or a method in the config file."
@@ -87,8 +105,12 @@ video_options = together(
         show_default=True,
         help="How long to wait for the services after decoding.",
     ),
-    click.option("--threshold", type=float, help="The least score that counts as on screen."),
-    click.option("--suggestion-threshold", type=float, help="The same for suggestions alone."),
+    click.option(
+        "--threshold", metavar="SCORE", type=float, help="The least score that counts as on screen."
+    ),
+    click.option(
+        "--suggestion-threshold", metavar="SCORE", type=float, help="The same for suggestions alone."
+    ),
     click.option("--fast", is_flag=True, help="Decode only I-frames: quicker, with rougher times."),
     click.option("--video-source", metavar="NAME", help="The plugin that fetches the video."),
     click.option("--detector", metavar="NAME", help="The shot detector."),
@@ -103,4 +125,4 @@ def allow_several_refiners(command: click.Command) -> None:
     """Make a command's --refiner repeatable, for comparisons."""
     option = next(parameter for parameter in command.params if parameter.name == "refiner")
     assert isinstance(option, click.Option)
-    option.multiple, option.help = True, "A refiner to score with. Repeat it to compare several."
+    option.multiple, option.help = True, "A refiner to score with. Can be repeated, to compare."

@@ -159,6 +159,8 @@ def _choose(engine: Engine, output: PathLike, defaults: Mapping[str, Any]) -> _O
         name, path = _format_for(engine, fspath(output)), fspath(output)
     # The shell leaves the tilde in "vtt:~/tags" alone.
     target = Path(path).expanduser() if path.startswith("~/") else Path(path)
+    if path == "/dev/stdout":  # or the file that it is redirected to would be replaced
+        target = STDOUT
     options = parameters(engine.registry.find("exporter", name))
     given = {option: value for option, value in defaults.items() if option in options}
     return _Output(name, engine.build("exporter", name, **given), target)

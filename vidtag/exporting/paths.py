@@ -2,8 +2,10 @@
 
 import errno
 import os
+import stat
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from vidtag.errors import VidtagError
@@ -18,9 +20,10 @@ def check_output(path: Path, inputs: Iterable[PathLike] = (), *, folder: bool = 
     if any(same_file(path, Path(source)) for source in inputs):
         raise VidtagError(f"{path} is an input, which vidtag never overwrites. Give the output another name.")
     try:
-        if path.exists() and not (path.is_dir() if folder else path.is_file()):
-            kind = "folder" if folder else "regular file"
-            raise VidtagError(f"Cannot write {path}: it is not a {kind}. Give the output another name.")
+        with suppress(FileNotFoundError):
+            if not (stat.S_ISDIR if folder else stat.S_ISREG)(path.stat().st_mode):
+                kind = "folder" if folder else "regular file"
+                raise VidtagError(f"Cannot write {path}: it is not a {kind}. Give the output another name.")
         tempfile.TemporaryFile(dir=path if path.is_dir() else real(path).parent).close()
     except OSError as error:
         raise cannot_write(path, error) from error
