@@ -68,13 +68,16 @@ class Taught:
         name, block = next(iter(examples.blocks.items()))
         cosines, among = queries.blocks[name].vectors @ block.vectors.T, block.vectors @ block.vectors.T
         own_rows = queries.rows_in(examples)
+        errors, at_hand = shown - guesses, own_rows >= 0
+        # An example among the queries has been scored in its context, which tells its error better.
+        errors[own_rows[at_hand]] = shown[own_rows[at_hand]] - scores.values[np.ix_(at_hand, columns)]
         videos = np.unique(queries.videos or queries.ids, return_inverse=True)[1]
         values = np.clip(scores.values, 0, 1, dtype=np.float64)
         for place, column in enumerate(columns):
             used = np.flatnonzero(judged[:, place])
             others = ~np.isin(own_rows, used)  # an example does not vote for itself
             before, near, yes = values[:, column], cosines[:, used], shown[used, place]
-            after = self._moved(before, near, among[np.ix_(used, used)], yes - guesses[used, place])
+            after = self._moved(before, near, among[np.ix_(used, used)], errors[used, place])
             after = _voted(after, near, yes, TWIN)
             if yes.any() and np.median(guesses[used, place][yes]) < self.hopeless:
                 # Where the base does see the tag, it knows it, and the examples were only hard ones.
