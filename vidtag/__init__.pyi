@@ -42,7 +42,7 @@ from .settings import Settings
 from .spans import at_threshold
 from .tags import Tag, distinct, split_tags, tag_key
 from .terminal.text import clock, score_text
-from .video.container import open_video, video_stream
+from .video.container import open_video
 from .video.frame import Frame, Transition
 from .vocabulary import everyday_words
 
@@ -127,6 +127,5 @@ __all__ = [
     "tag_key",
     "to_jpeg",
     "unit",
-    "video_stream",
     "write_sheet",
 ]

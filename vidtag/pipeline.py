@@ -13,7 +13,7 @@ from vidtag.engine import Engine
 from vidtag.knowledge import Gatherer, Knowledge
 from vidtag.library.lessons import Lessons
 from vidtag.media import Video
-from vidtag.result import Result, VideoFacts
+from vidtag.result import Result, VideoFacts, require_on_scale
 from vidtag.settings import Settings
 from vidtag.spans import with_tags
 from vidtag.tags import Origin, Tag, distinct, require_short, split_tags, tag_key
@@ -130,6 +130,7 @@ class Localizer:
 
     def _thresholds(self, scores: Scores) -> dict[Origin, float]:
         chosen = self.engine.choices
+        require_on_scale(scores.scale, chosen.threshold, chosen.suggestion_threshold)
         own = (chosen.threshold, scores.threshold)
         suggested = (chosen.suggestion_threshold, chosen.threshold, scores.suggestion_threshold)
         return {

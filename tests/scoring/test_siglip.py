@@ -104,3 +104,14 @@ import vidtag_plugins.features.siglip.onnx_towers
     assert (
         subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).split()[0] == "1"
     )
+
+
+def test_a_damaged_graph_is_built_again(tmp_path, monkeypatch):
+    folder = files.locate(None)
+    monkeypatch.setenv("VIDTAG_MODELS", str(tmp_path))
+    expected = Siglip2(folder=folder).embed_tag("koala")
+    (weights,) = tmp_path.rglob("*.weights")
+    size = weights.stat().st_size
+    weights.unlink()
+    weights.write_bytes(bytes(size))
+    assert np.array_equal(Siglip2(folder=folder).embed_tag("koala"), expected)

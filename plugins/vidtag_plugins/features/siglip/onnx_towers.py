@@ -1,16 +1,14 @@
-"""The towers on ONNX Runtime. Each graph is built once, checked on this processor, and kept."""
+"""The towers on ONNX Runtime. Each graph is built once and kept, and is checked whenever it is loaded."""
 
 import os
-import platform
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from threading import Lock
 
 import numpy as np
 
-from vidtag import Floats, Image, VidtagError, atomic_path, cache_key, progress, unit
+from vidtag import Floats, Image, VidtagError, atomic_path, progress, unit
 from vidtag_plugins.features.siglip.files import WEIGHTS, own_folder
 from vidtag_plugins.features.siglip.inputs import Tokenizer, patches
 from vidtag_plugins.features.siglip.model import Precision, Tower
@@ -19,6 +17,7 @@ from vidtag_plugins.features.siglip.model import Precision, Tower
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
+CONSTANTS = Path(__file__).with_name("constants.npz")
 GRAPH_VERSION = 2
 LEAST_COSINE = 0.98
 
@@ -66,48 +65,42 @@ class OnnxTowers:
         )
 
     def _load(self, tower: Tower) -> Graph:
-        processor = platform.machine(), np.show_config(mode="dicts")["SIMD Extensions"].get("found")
-        path = own_folder() / f"{tower}-{cache_key(GRAPH_VERSION, self.exact, processor)[:8]}.onnx"
-        if graph := _open(path):
+        path = own_folder() / f"{tower}-{'exact' if self.exact else 'fast'}-{GRAPH_VERSION}.onnx"
+        if graph := self._open(tower, path):
             return graph
         from filelock import FileLock
 
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")), progress(f"Preparing the {tower} model (once)"):
-            return _open(path) or self._build(tower, path)
+            return self._open(tower, path) or self._build(tower, path)
+
+    def _open(self, tower: Tower, path: Path) -> Graph | None:
+        """The graph, unless it is missing, damaged or inaccurate on this processor."""
+        with suppress(Exception):  # onnxruntime's errors share no base class
+            graph = Graph(path)
+            with np.load(CONSTANTS) as constants:
+                if unit(graph(self.probe(tower))[0]) @ unit(constants[f"{tower}.probe"]) >= LEAST_COSINE:
+                    return graph
+        return None
 
     def _build(self, tower: Tower, path: Path) -> Graph:
         import onnx
 
         from vidtag_plugins.features.siglip.graph import Builder
 
-        with files(__package__).joinpath("constants.npz").open("rb") as file:
-            constants = dict(np.load(file))
+        with np.load(CONSTANTS) as constants:
+            levels = dict(constants)
         # Without VNNI, x86 processors overflow on signed 8-bit weights, but not on unsigned ones.
         precisions: list[Precision] = ["float32"] if self.exact else ["int8", "uint8", "float32"]
+        weights = path.with_suffix(".weights")
         for precision in precisions:
-            model = Builder(self.folder / WEIGHTS, tower, precision, constants).build()
-            # The graph names its weights' file, and appears only once that file is whole and has passed.
-            weights = path.with_suffix(".weights")
+            model = Builder(self.folder / WEIGHTS, tower, precision, levels).build()
+            # The graph names its weights' file, and appears only once that file is whole.
             path.unlink(missing_ok=True)
             weights.unlink(missing_ok=True)
-            with suppress(_InaccurateError), atomic_path(path) as scratch:
+            with atomic_path(path) as scratch:
                 onnx.save(model, scratch, save_as_external_data=True, location=weights.name)
-                del model
-                graph = Graph(scratch)
-                if not unit(graph(self.probe(tower))[0]) @ unit(constants[f"{tower}.probe"]) >= LEAST_COSINE:
-                    raise _InaccurateError
+            del model
+            if graph := self._open(tower, path):
                 return graph
-        raise VidtagError(
-            f"{self.folder / WEIGHTS} gives wrong answers, so it is damaged. Delete it and fetch it again."
-        )
-
-
-def _open(path: Path) -> Graph | None:
-    with suppress(Exception):  # missing or damaged; onnxruntime's errors share no base class
-        return Graph(path)
-    return None
-
-
-class _InaccurateError(Exception):
-    pass
+        raise VidtagError(f"{self.folder / WEIGHTS} gives wrong answers. Delete it and fetch it again.")
