@@ -34,6 +34,12 @@ def home(part: Literal["cache", "models", "data", "config"]) -> Path:
     }[part]
 
 
+def is_in_home(name: object) -> bool:
+    """Whether a path is inside a folder that vidtag writes to, or on the way to one."""
+    path, folders = Path(str(name)), (home("cache"), home("models"), home("data"))
+    return any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in folders)
+
+
 def read_text(path: Path) -> str:
     """A UTF-8 file's text, without a byte-order mark and with every line end as a newline."""
     try:

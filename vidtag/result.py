@@ -21,6 +21,13 @@ Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture's width and height."""
 
 
+def require_on_scale(scale: Scale, *thresholds: float | None) -> None:
+    """Scores are shown as percentages, so a threshold is easily typed as one."""
+    for threshold in thresholds:
+        if scale == "probability" and threshold is not None and not 0 <= threshold <= 1:
+            raise VidtagError(f"The threshold {threshold:g} is not a probability. Give 0 to 1, such as 0.5.")
+
+
 @dataclass(frozen=True)
 class Shot:
     start: float

@@ -139,3 +139,8 @@ def test_help_lists_every_built_in_format(run):
 
 def test_two_things_are_never_printed_together(run, folder):
     assert "both print" in run("localize", "clip.mp4", "--json", "-o", "csv:/dev/stdout", status=2).stderr
+
+
+def test_a_percentage_is_not_taken_for_a_probability(run, folder):
+    vidtag.export(wildlife(), "saved.json")
+    assert "Give 0 to 1" in run("export", "saved.json", "--threshold", "50", status=1).stderr

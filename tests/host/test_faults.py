@@ -1,10 +1,12 @@
 """Whole processes, meeting the faults that a machine can put in their way."""
 
+import errno
 import json
 import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -96,3 +98,13 @@ def test_two_runs_at_once_in_an_ascii_locale_agree(start):
     assert (output, errors) == second.communicate()
     assert b"pagoda" in output
     assert first.returncode == second.returncode == 0
+
+
+def test_a_home_that_is_read_only_gets_its_remedy(run, sample, vidtag_home, monkeypatch):
+    def refuse(path, *_, **__):  # permissions would not stop a test that runs as root
+        raise PermissionError(errno.EACCES, "Permission denied", str(path))
+
+    monkeypatch.delenv("VIDTAG_MODELS")
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    for command in ("localize", "index"):
+        assert "Set VIDTAG_HOME" in run(command, sample, status=1).stderr

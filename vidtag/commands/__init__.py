@@ -1,5 +1,6 @@
 """The command line. A module a command; each imports its heavy parts only when it runs."""
 
+import errno
 import io
 import re
 import sys
@@ -11,7 +12,7 @@ from typing import Any
 
 import click
 
-from vidtag.errors import VidtagError, one_line
+from vidtag.errors import PluginError, VidtagError, one_line
 from vidtag.reporting import printable
 
 COMMANDS = ("localize", "export", "evaluate", "images", "index", "search", "correct", "plugins", "cache")
@@ -57,6 +58,15 @@ def _one_line_faults(ctx: click.Context) -> Iterator[None]:
 
 
 def _explain(error: Exception) -> str:
+    from vidtag.files import is_in_home
+
+    fault = error.__cause__ if isinstance(error, PluginError) else error
+    if (
+        isinstance(fault, OSError)
+        and fault.errno in (errno.EACCES, errno.EROFS)
+        and is_in_home(fault.filename)
+    ):
+        return f"Cannot write {fault.filename}: {fault.strerror}. Set VIDTAG_HOME to a folder of your own."
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}. Check the path, its permissions and the free space."

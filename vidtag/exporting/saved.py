@@ -10,7 +10,7 @@ from vidtag.errors import VidtagError, unknown
 from vidtag.exporting.paths import is_file_of
 from vidtag.files import read_text
 from vidtag.reporting import log, progress
-from vidtag.result import Result
+from vidtag.result import Result, require_on_scale
 from vidtag.spans import at_threshold, with_tags
 from vidtag.tags import split_tags, tag_key
 
@@ -25,6 +25,8 @@ def load_results(
     if threshold is not None:
         if any(tag.spans and not tag.scores for result in results for tag in result.tags):
             raise VidtagError("The result has spans but not the scores behind them. Leave out --threshold.")
+        for result in results:
+            require_on_scale(result.scale, threshold)
         results = [at_threshold(result, threshold) for result in results]
     return _narrowed(results, tags) if tags else results
 
