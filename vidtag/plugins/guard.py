@@ -17,10 +17,10 @@ from vidtag.plugins.registry import FAULTS, Entry, source_digest
 
 
 @contextmanager
-def blaming(entry: Entry, *passed_on: type[Exception]) -> Iterator[None]:
+def blaming(entry: Entry, passed_on: type[Exception] = VidtagError) -> Iterator[None]:
     try:
         yield
-    except (VidtagError, *passed_on):
+    except (VidtagError, passed_on):
         raise
     except FAULTS as error:
         raise PluginError(

@@ -34,7 +34,7 @@ def keyframes(shapes: Sequence[str] = SHAPES[:3], seed: int = 1) -> Collection:
     shots = np.repeat(np.arange(len(shapes)), 2)
     return Collection(
         ids=[f"keyframe {seed}.{row}" for row in range(len(shots))],
-        blocks={BLOCK: _block([shapes[shot] for shot in shots], seed)},
+        blocks={BLOCK: _block([shapes[shot] for shot in shots.tolist()], seed)},
         tags=[tuple(shapes)] * len(shots),
         videos=[f"video {seed}"] * len(shots),
         shots=shots,

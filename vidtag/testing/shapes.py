@@ -49,7 +49,7 @@ def write_photos(folder: PathLike, each: int = 6) -> Path:
     """Write a tagged photo folder with so many photos of each shape, for `--photos`."""
     folder = Path(folder)
     folder.mkdir(parents=True)
-    rows = []
+    rows: list[list[str]] = []
     for shape in SHAPES:
         for number in range(each):
             name = f"{shape} {number}.jpg"

@@ -1,5 +1,7 @@
 """The promises of the plugins that are given tags."""
 
+from collections.abc import Sequence
+
 from vidtag.media import Photo, Video
 from vidtag.photos import load_image
 from vidtag.tags import Tag
@@ -57,5 +59,5 @@ def photo_source(subject: Subject) -> None:
         subject.require(plugin.search(" ".join(AWKWARD_TAGS), count) is not None, "return an empty list")
 
 
-def _video(subject: Subject, tags: list[str] | tuple[str, ...]) -> Video:
+def _video(subject: Subject, tags: Sequence[str]) -> Video:
     return Video("shapes.mp4", subject.folder / "shapes.mp4", "Shapes", tuple(tags))
