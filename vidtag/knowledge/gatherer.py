@@ -13,7 +13,7 @@ from vidtag.reporting import log
 from vidtag.tags import distinct
 
 MOST_PHOTOS_PER_TAG = 500
-_NO_PHOTOS = "This method needs photos. Add --photos DIR, or --online to send the tags to a photo service."
+_NO_PHOTOS = "This method needs photos. Add --photos FOLDER, or --online to send the tags to a photo service."
 
 
 class Gatherer:
