@@ -65,7 +65,7 @@ class Combined:
         if not (len(queries) and len(candidates)):
             return Scores(np.zeros((len(queries), len(candidates)), np.float32))
         words, tags = candidates.vectors(everyday_words()), candidates.vectors()
-        background, own = Background.of(words), queries.tag_matrix(candidates.tags)
+        background, own = Background(words), queries.tag_matrix(candidates.tags)
         meanings, carried = unit(tags - background.mean), own.toarray()
         logits = _TEXT * background.standard_scores(queries.blocks[candidates.text_block].vectors, tags)
         logits += _BIAS + _OWN * carried + _RELATED * _relatedness(own, meanings)

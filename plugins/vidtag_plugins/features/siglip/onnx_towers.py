@@ -1,6 +1,7 @@
 """The towers on ONNX Runtime. Each graph is built once and kept, and is checked whenever it is loaded."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -100,6 +101,7 @@ class OnnxTowers:
             weights.unlink(missing_ok=True)
             with atomic_path(path) as scratch:
                 onnx.save(model, scratch, save_as_external_data=True, location=weights.name)
+                shutil.copymode(scratch, weights)  # onnx keeps it from other users of a shared folder
             del model
             if graph := self._open(tower, path):
                 return graph

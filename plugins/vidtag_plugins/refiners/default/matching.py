@@ -16,30 +16,26 @@ _ROWS_AT_ONCE = 64
 _NOISE = 0.2  # of the everyday words' mean variance
 
 
-@dataclass(frozen=True)
 class Background:
     """Everyday words. Some pictures resemble every word, so a match is measured against theirs."""
 
-    mean: Floats
-    covariance: Floats
-
-    @classmethod
-    def of(cls, words: Floats) -> "Background":
-        centred = words - words.mean(axis=0)
-        return cls(words.mean(axis=0), centred.T @ centred / len(words))
+    def __init__(self, words: Floats) -> None:
+        self.mean = words.mean(axis=0)
+        centred = words - self.mean
+        self.covariance = centred.T @ centred / len(words)
+        variance = np.trace(self.covariance)
+        noise = _NOISE * variance / len(self.mean) * np.eye(len(self.mean), dtype=np.float32)
+        self._keep = np.linalg.solve(self.covariance + noise, self.covariance)
+        self._usually_kept = np.sqrt(np.sum(self._keep @ self.covariance * self._keep) / variance)
 
     def familiar(self, tags: Floats) -> Floats:
         """The tags with less of what no everyday word varies in, which is mostly their language.
 
         Half of the length that a tag loses is given back, so that a foreign one is not just weaker.
         """
-        variance = np.trace(self.covariance)
-        noise = _NOISE * variance / len(self.mean) * np.eye(len(self.mean), dtype=np.float32)
-        keep = np.linalg.solve(self.covariance + noise, self.covariance)
-        usually_kept = np.sqrt(np.sum(keep @ self.covariance * keep) / variance)
         offsets = tags - self.mean
-        kept = offsets @ keep
-        lengths = np.sqrt(np.linalg.norm(offsets, axis=1) * np.linalg.norm(kept, axis=1) / usually_kept)
+        kept = offsets @ self._keep
+        lengths = np.sqrt(np.linalg.norm(offsets, axis=1) * np.linalg.norm(kept, axis=1) / self._usually_kept)
         return self.mean + unit(kept) * lengths[:, None]
 
     def standard_scores(self, pictures: Floats, tags: Floats) -> Floats:

@@ -40,6 +40,7 @@ class Default:
     def __post_init__(self) -> None:
         self.calibration_ = json.loads(read_text(self.calibration or CALIBRATION))
         self.photos_ = Collection.empty()
+        self._backgrounds: dict[str, Background] = {}
 
     def fit(self, reference: Collection) -> None:
         self.photos_ = reference
@@ -72,14 +73,23 @@ class Default:
             from vidtag_plugins.refiners.default.photos import PhotoEvidence  # loads SciPy
 
             photos = PhotoEvidence(self.index, self.photos_, queries, candidates.text_block)
-        return Evidence(queries, candidates, photos)
+        model = queries.blocks[candidates.text_block].model
+        if model not in self._backgrounds:
+            self._backgrounds[model] = Background(candidates.vectors(everyday_words()))
+        return Evidence(queries, candidates, self._backgrounds[model], photos)
 
 
 class Evidence:
-    def __init__(self, queries: Collection, candidates: Candidates, photos: "PhotoEvidence | None") -> None:
+    def __init__(
+        self,
+        queries: Collection,
+        candidates: Candidates,
+        background: Background,
+        photos: "PhotoEvidence | None",
+    ) -> None:
         self.candidates, self.photos = candidates, photos
         self.block = queries.blocks[candidates.text_block]
-        self.background = Background.of(candidates.vectors(everyday_words()))
+        self.background = background
         self.tags = self.background.familiar(candidates.vectors())
         self.generality = unit(self.tags) @ unit(self.background.mean)
         self.match = Match.of(self.block, self.tags, self.background)
