@@ -100,6 +100,12 @@ def test_copies_are_one_video(empty, videos, ranges):
     assert ranges(empty.search("yellow")) == [("copy.mp4", 2, 4)]
 
 
+def test_a_bare_copy_does_not_cost_a_video_its_tags(empty, videos):
+    shutil.copy(videos / "home/a.mp4", videos / "home/a copy.mp4")
+    empty.index(videos / "home/a copy.mp4", videos / "home/a.mp4")
+    assert [tag for tag in empty.result(videos / "home/a.mp4").tags if tag.origin == "video"]
+
+
 def test_an_unplugged_drive_and_a_cleared_cache_leave_the_library_whole(library, videos, run, ranges):
     shutil.rmtree(videos)
     run("cache", "--clear")

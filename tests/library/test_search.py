@@ -54,6 +54,7 @@ def test_vectors_of_different_models_are_never_compared(library, videos, setting
 
 
 def test_hits_go_through_the_exporters(library, flags, run, tmp_path):
+    pytest.importorskip("opentimelineio")
     outputs = [
         tmp_path / "hits.csv",
         tmp_path / "hits.html",

@@ -22,7 +22,9 @@ from vidtag.settings import Settings
 try:
     from distributed import Client, Future, KilledWorker, as_completed
 except ImportError as error:
-    raise VidtagError('--scheduler needs Dask. Install it with: pip install "vidtag[dask]"') from error
+    raise VidtagError(
+        '--scheduler needs Dask. Install vidtag with its extra: pip install ".[dask]"'
+    ) from error
 
 _QUEUED_PER_THREAD = 2
 _one_at_a_time = Lock()  # a video keeps all of a worker's cores busy

@@ -57,7 +57,8 @@ class Plan:
     def __init__(self, library: Path, localizer: Localizer, recipe: str, sources: Iterable[str], tags: Tags):
         self.outcomes: list[Outcome] = []
         self._localizer, self._tags = localizer, tags
-        self._jobs: dict[str, Job] = {}
+        self._addresses: list[str] = []
+        self._files: dict[str, list[Location]] = {}  # by fingerprint
         self._moves: list[tuple[str, Video, Location]] = []
         self._finished = _Finished(library, None if localizer.engine.settings.fresh else recipe)
         members = list(dict.fromkeys(self._members(sources)))
@@ -76,7 +77,9 @@ class Plan:
 
     @property
     def jobs(self) -> list[Job]:
-        return list(self._jobs.values())
+        """Of a video's copies, one that has tags is read: "clip copy.mp4" lacks the .info.json."""
+        groups = (sorted(copies, key=lambda copy: not copy.tags) for copies in self._files.values())
+        return [*(Job(first.source, first.size, rest) for first, *rest in groups), *map(Job, self._addresses)]
 
     def _members(self, sources: Iterable[str]) -> Iterator[str]:
         for source in sources:
@@ -95,7 +98,7 @@ class Plan:
         elif source in self._finished.places:  # a URL is taken to stay the same, or it would be downloaded
             self.outcomes.append(Outcome(source, "unchanged"))
         else:
-            self._jobs[source] = Job(source)
+            self._addresses.append(source)
 
     def _consider_file(self, video: Video) -> None:
         here = Location.of(video)
@@ -114,10 +117,8 @@ class Plan:
         if same:
             self._moves.append((identity, video, here))
             self.outcomes.append(Outcome(video.source, "unchanged" if identity == known else "moved"))
-        elif identity in self._jobs:
-            self._jobs[identity].copies.append(here)
         else:
-            self._jobs[identity] = Job(video.source, here.size)
+            self._files.setdefault(identity, []).append(here)
 
 
 class _Finished:

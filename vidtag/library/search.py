@@ -13,7 +13,7 @@ from vidtag.library.queries import Query
 from vidtag.library.ranking import Scored, rank
 from vidtag.library.shortlist import CONTEXT
 from vidtag.reporting import log
-from vidtag.result import Box, Result, Scale, Span, TagResult, VideoFacts
+from vidtag.result import Box, Result, Scale, Span, TagResult, VideoFacts, require_on_scale
 from vidtag.spans import find_spans
 from vidtag.tags import tag_key
 
@@ -50,6 +50,7 @@ def search(
     threshold: float | None = None,
 ) -> list[Hit]:
     ranking = rank(db, query, _selected(db, folders, categories), max(SHORTLIST, limit * (2 * CONTEXT + 1)))
+    require_on_scale(ranking.scale, threshold)
     least = ranking.threshold if threshold is None else threshold
     found = [
         (video, span)
