@@ -168,8 +168,8 @@ def test_a_service_chosen_for_a_local_file_is_not_dropped_in_silence(gather, cap
 @pytest.mark.parametrize(
     ("tags", "settings", "remedy"),
     [
-        (["koala"], {"online": False}, "Add --photos DIR, or --online"),
-        (["koala"], {"public": False}, "Add --photos DIR, or --online"),
+        (["koala"], {"online": False}, "Add --photos FOLDER, or --online"),
+        (["koala"], {"public": False}, "Add --photos FOLDER, or --online"),
         ([], {}, "Add --tags"),
         (["unicorn"], {}, "None was found for these tags"),
         (["koala"], {"photo_source": "flickr"}, "Flickr refused the key"),

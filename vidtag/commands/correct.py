@@ -9,7 +9,7 @@ EXAMPLES = """\b
 Examples:
   vidtag correct walk.mp4 Rex 0:12 0:19
   vidtag correct walk.mp4 wolf --absent
-  vidtag correct verdicts.csv
+  vidtag correct marks.csv
 """
 
 

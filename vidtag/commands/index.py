@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import json_option, method_option, video_options
+from vidtag.commands.options import json_option, method_option, tags_option, video_options
 
 EXAMPLES = """\b
 Examples:
@@ -15,7 +15,7 @@ Examples:
 
 @click.command("index", epilog=EXAMPLES)
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
-@click.option("--tags", metavar="LIST", multiple=True, help="Tags to look for. [default: each video's own]")
+@tags_option("Tags to look for. [default: each video's own]")
 @click.option("--list", "listing", is_flag=True, help="List the indexed videos.")
 @click.option("--remove", is_flag=True, help="Take the sources out. Their files and corrections stay.")
 @click.option("--scheduler", metavar="ADDRESS", help="Do the work on a Dask cluster (needs the dask extra).")
@@ -24,7 +24,7 @@ Examples:
 @video_options
 def command(
     sources: tuple[str, ...],
-    tags: tuple[str, ...],
+    tags: str | None,
     listing: bool,
     remove: bool,
     scheduler: str | None,
@@ -52,7 +52,7 @@ def command(
         click.echo(json.dumps(removed) if as_json else "\n".join(f"Removed {printable(s)}" for s in removed))
     else:
         with show_progress():
-            outcomes = library.index(*sources, tags="\n".join(tags) if tags else None, scheduler=scheduler)
+            outcomes = library.index(*sources, tags=tags, scheduler=scheduler)
         click.echo(json.dumps(outcomes, default=vars) if as_json else listings.outcomes_summary(outcomes))
         if any(outcome.status == "failed" for outcome in outcomes):
             raise click.exceptions.Exit(1)

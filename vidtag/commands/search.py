@@ -4,7 +4,15 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import FILE, json_option, library_option, method_option, plugin_options
+from vidtag.commands.options import (
+    FILE,
+    json_option,
+    library_option,
+    method_option,
+    no_corrections_option,
+    outputs_option,
+    plugin_options,
+)
 
 PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic")
 EXAMPLES = """\b
@@ -22,20 +30,13 @@ Examples:
 )
 @click.option("--folder", "folders", metavar="FOLDER", multiple=True, help="Only videos under this folder.")
 @click.option("--category", "categories", metavar="NAME", multiple=True, help="Only videos of this category.")
-@click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most hits.")
-@click.option("--threshold", type=float, help="The least score that counts as a hit.")
 @click.option(
-    "-o",
-    "--output",
-    "outputs",
-    metavar="[FORMAT:]FILE",
-    multiple=True,
-    help="Also write the hits to this page, table, timeline or folder of clips. Can be repeated.",
+    "--limit", metavar="N", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most hits."
 )
+@click.option("--threshold", metavar="SCORE", type=float, help="The least score that counts as a hit.")
+@outputs_option("Also write the hits to this page, table, timeline or folder of clips.")
 @json_option
-@click.option(
-    "--no-corrections", "corrections", flag_value=False, default=True, help="Ignore the saved corrections."
-)
+@no_corrections_option
 @library_option
 @method_option
 @click.option("--features", metavar="NAMES", help="The feature extractors that the videos were indexed with.")
