@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image as Pillow
-from PIL import ImageOps
+from PIL import ImageOps, UnidentifiedImageError
 
 from vidtag import limits
 from vidtag.arrays import Image
@@ -34,7 +34,7 @@ def load_image(source: Path | bytes) -> Image:
             return np.asarray(_small_rgb(file))
     except Pillow.DecompressionBombError as error:
         raise VidtagError(f"{name} has over {limits.PHOTO_PIXELS:,} pixels. Scale it down.") from error
-    except Pillow.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         formats = ", ".join(FORMATS)
         raise VidtagError(f"{name} cannot be read as any of {formats}. Convert or remove it.") from error
     except (OSError, ValueError, SyntaxError, TypeError, struct.error) as error:
