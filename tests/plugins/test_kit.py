@@ -75,7 +75,7 @@ MISTAKES = {
     "same tags": ("expander", plugin(expand=lambda self, tags, video: [Tag(f"tag {next(ticks)}")])),
     "no more photos": ("photo-source", plugin(search=lambda *_: [Photo("a", "a")] * 9, load=bytes)),
     "nothing was found": ("evaluator", plugin(evaluate=lambda _, t: {"x": 1 / int(t[0].chosen.sum())})),
-    "same bytes": ("exporter", plugin(write=lambda self, result, path: path.write_text(f"{next(ticks)}"))),
+    "same text": ("exporter", plugin(write=lambda self, result, path: path.write_text(f"{next(ticks)}"))),
     "that it fetched": ("source", plugin(claims=bool, fetch=lambda _, source: Video(source, Path("gone")))),
 }
 

@@ -118,7 +118,9 @@ def exporter(subject: Subject) -> None:
         with subject.given(case):
             first, second = (_written(subject, f"{number}{copy}", "write", each) for copy in "ab")
         subject.require(first and any(first), "write something")
-        subject.require(first == second, "write the same bytes each time")
+        # Video encoders and archives may differ in their bytes from run to run.
+        texts = [[None if b"\0" in data else data for data in files] for files in (first, second)]
+        subject.require(texts[0] == texts[1], "write the same files, with the same text, each time")
     with subject.given("a result in which nothing is seen", may_refuse=True):
         _written(subject, "empty", "write", made_up(()))
     if hasattr(subject.build(), "write_all"):
