@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -6,10 +7,13 @@ import click
 from vidtag.commands.options import (
     FILE,
     FOLDER,
+    F,
     allow_several_refiners,
     assignments,
     json_option,
+    outputs_option,
     scoring_options,
+    tags_option,
     together,
 )
 
@@ -34,18 +38,11 @@ _photo_options = together(
 )
 
 
-def _outputs(endings: str) -> Any:
-    return click.option(
-        "-o",
-        "--output",
-        "outputs",
-        type=click.Path(path_type=Path),
-        multiple=True,
-        help=f"Write a file: {endings}. May be repeated.",
-    )
+def _outputs(endings: str) -> Callable[[F], F]:
+    return outputs_option(f"Write a file: {endings}.", "FILE", type=click.Path(path_type=Path))
 
 
-def _tagging_options(count: int) -> Any:
+def _tagging_options(count: int) -> Callable[[F], F]:
     return together(
         click.option("--method", metavar="NAME", default="photos", help=_METHODS),
         click.option(
@@ -83,7 +80,7 @@ def refine(folder: Path, as_json: bool, outputs: tuple[Path, ...], **settings: A
 
 @command.command()
 @click.argument("paths", metavar="PHOTO...", type=FILE, nargs=-1, required=True)
-@click.option("--tags", default="", help="Tags that the photos already have, with commas between.")
+@tags_option("Tags that the photos already have, with commas between.")
 @click.option("--photos", type=FOLDER, help="A folder of photos with a tags.csv, to learn from.")
 @_tagging_options(count=10)
 def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[Path, ...], **settings: Any) -> None:
@@ -103,7 +100,7 @@ def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[Path, ...],
 
 @command.command()
 @click.argument("folder", type=FOLDER)
-@click.option("--method", "methods", metavar="NAME", multiple=True, help=f"{_METHODS} May be repeated.")
+@click.option("--method", "methods", metavar="NAME", multiple=True, help=f"{_METHODS} Can be repeated.")
 @click.option(
     "--protocol",
     type=click.Choice(["whole", "split", "poster"]),

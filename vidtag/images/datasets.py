@@ -129,7 +129,7 @@ def _read_nus_wide(folder: Path, tag_file: Path) -> Dataset:
                 labels[photos[-1].id] = labels[line.id]
         if len(photos) < len(lines):
             log.info("%s has %d of the %d pictures.", pictures, len(photos), len(lines))
-    files = {name: path for name, file in NUS_WIDE_FEATURES.items() if (path := _find(folder, file))}
+    files = {name: found for name, file in NUS_WIDE_FEATURES.items() if (found := _find(folder, file))}
     return Dataset("NUS-WIDE", photos, labels, 2 / 3, files, lines)
 
 

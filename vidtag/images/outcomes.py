@@ -69,7 +69,8 @@ class Comparison:
             **asdict(self.experiment),
             "refiners": [outcome.to_dict() for outcome in self.outcomes],
         }
-        parts = [self._figures(), self._costs(), *map(self._plot, _CURVES), *map(self._curve, _CURVES)]
+        parts: list[Table | Plot] = [self._figures(), self._costs()]
+        parts += [*map(self._plot, _CURVES), *map(self._curve, _CURVES)]
         title = f"Photo tags on {self.dataset}"
         return Report(title, self._summary(), parts, figures, self.notices, first.settings)
 

@@ -81,7 +81,7 @@ def refine(
 
 def recommend(
     paths: str | PathLike[str] | Sequence[str | PathLike[str]],
-    tags: str | Sequence[str] = (),
+    tags: str | Sequence[str] | None = None,
     *,
     count: int = 10,
     min_uses: int | None = None,
@@ -96,7 +96,7 @@ def recommend(
     refiner, words = engine.refiner(), closed_vocabulary(engine)
     if refiner.whole_collection:
         raise refiner.cannot_score_new_items()
-    given = tuple(distinct(split_tags(tags) if isinstance(tags, str) else tags))
+    given = tuple(distinct(split_tags(tags) if isinstance(tags, str) else tags or ()))
     require_short(given)
     names = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     photos = {name: local_photo(Path(name), given) for name in names}

@@ -31,5 +31,5 @@ def _mean_f(pairs: Sequence[tuple[Mask, Mask]], axis: int | None) -> float | Non
         twice_right = 2 * np.atleast_1d(right.sum(axis))
         whole = twice_right + errors.sum(axis)
         total += (twice_right[whole > 0] / whole[whole > 0]).sum()
-        count += np.count_nonzero(whole)
+        count += int(np.count_nonzero(whole))
     return ratio(total, count)
