@@ -83,6 +83,7 @@ def test_nus_wide_with_some_of_its_pictures(nus_wide, swatches, paint):
     [
         ("Labels_red.txt", [0, 1], "has 2 lines for 30 photos"),
         ("Labels_red.txt", ["yes"] * 30, "not a whole number"),
+        ("Labels_red.txt", [], "not a whole number"),
         ("Normalized_WT.dat", ["1 2"], "has 1 lines for 30 photos"),
         ("Normalized_WT.dat", ["1 nan"] * 30, "not a table of finite numbers"),
         ("Normalized_WT.dat", ["1 2", "3"], "not a table of finite numbers"),

@@ -151,10 +151,10 @@ def _require_lines(path: Path, found: int, photos: int) -> None:
 
 
 def _read_integers(path: Path) -> list[int]:
-    try:
-        return list(map(int, read_text(path).split()))
-    except ValueError as error:
-        raise VidtagError(f"{path} is not a whole number on each line. Unpack it again.") from error
+    words = read_text(path).split()
+    if not (words and all(map(str.isdecimal, words))):
+        raise VidtagError(f"{path} is not a whole number on each line. Unpack it again.")
+    return list(map(int, words))
 
 
 def _read_vectors(path: Path, photos: int) -> Floats:
