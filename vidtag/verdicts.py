@@ -67,7 +67,7 @@ class Judge:
         vectors = self.candidates.vectors() if self.candidates.broad and self.candidates.encoders else None
         for row, values in enumerate(self._values):
             hopeful = np.flatnonzero((values >= floor) & ~kept[row])
-            best = hopeful[np.argsort(-values[hopeful], kind="stable")[:SUGGESTIONS_KEPT]]
+            best: Ints = hopeful[np.argsort(-values[hopeful], kind="stable")[:SUGGESTIONS_KEPT]]
             if vectors is not None:
                 seen = np.flatnonzero(kept[row] & (values >= self.thresholds["video"]))
                 best = without_synonyms(best, seen, vectors)

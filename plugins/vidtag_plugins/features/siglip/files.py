@@ -53,7 +53,7 @@ def _download(folder: Path) -> None:
 def _fetch(names: list[str], size: int, folder: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.utils import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     label = f"Downloading SigLIP 2 ({size / 1e9:.1f} GB, once)"

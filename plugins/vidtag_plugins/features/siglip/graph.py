@@ -6,7 +6,7 @@ Both towers are plain pre-norm transformers. Rounding every layer to 8 bits ruin
 - so does the first image layer, where faint texture would be lost.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ class Builder:
         self, weights: Path, tower: Tower, precision: Precision, levels: Mapping[str, Floats]
     ) -> None:
         """`levels` holds the root mean square of each layer's input channels. Float32 needs none."""
-        self.file = safe_open(weights, framework="numpy")
+        self.tensor: Callable[[str], Floats] = safe_open(weights, framework="numpy").get_tensor
         self.tower, self.precision, self.levels = tower, precision, levels
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
@@ -117,11 +117,9 @@ class Builder:
 
         Its one query is a constant, so the keys fold into a vector a head, which all windows share.
         """
-        kernels = np.split(self.file.get_tensor("vision_model.head.attention.in_proj_weight"), 3)
-        biases = np.split(self.file.get_tensor("vision_model.head.attention.in_proj_bias"), 3)
-        query = (kernels[0] @ self.file.get_tensor("vision_model.head.probe").ravel() + biases[0]).reshape(
-            HEADS, -1
-        )
+        kernels = np.split(self.tensor("vision_model.head.attention.in_proj_weight"), 3)
+        biases = np.split(self.tensor("vision_model.head.attention.in_proj_bias"), 3)
+        query = (kernels[0] @ self.tensor("vision_model.head.probe").ravel() + biases[0]).reshape(HEADS, -1)
         keys = np.einsum("hd,hdw->wh", query, kernels[1].reshape(HEADS, -1, WIDTH)) / query.shape[1] ** 0.5
         logits = self.op("Transpose", self.op("MatMul", x, keys), perm=[2, 0, 1])  # heads x 1 x patches
         logits = self.op("Add", self.op("Mul", logits, view_sharpness()), window_masks())
@@ -167,10 +165,10 @@ class Builder:
 
     def dense(self, name: str) -> tuple[Floats, Floats]:
         """A layer's weights, as inputs x outputs, and its bias."""
-        return self.weight(name).T, self.file.get_tensor(f"{self.tower}_model.{name}.bias")
+        return self.weight(name).T, self.tensor(f"{self.tower}_model.{name}.bias")
 
     def weight(self, name: str) -> Floats:
-        return self.file.get_tensor(f"{self.tower}_model.{name}.weight")
+        return self.tensor(f"{self.tower}_model.{name}.weight")
 
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         """Add a node, and return the name of its output. Arrays among the inputs become constants."""

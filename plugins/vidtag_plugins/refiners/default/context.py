@@ -15,7 +15,7 @@ SIGHTING = 0.6
 NEARBY_SECONDS = 30.0
 PRESENT_SHARE = 0.7
 """Of a short video's visible-sounding tags, about this share is somewhere in it."""
-PRESENT_SHARE_WEIGHT = 2.0
+PRESENT_SHARE_WEIGHT = 6.0
 """How many minutes of video it takes to outweigh that."""
 
 _MOST_NEARBY = 40
@@ -38,7 +38,7 @@ class Context:
         names = list(rows) if queries.times is None else queries.videos or [""] * len(rows)
         groups = [list(group) for _, group in groupby(range(len(rows)), key=names.__getitem__)]
         videos = [slice(group[0], group[-1] + 1) for group in groups]
-        nearby = []
+        nearby: list[slice] = []
         for video in videos:
             own = times[video]
             starts = np.maximum(
