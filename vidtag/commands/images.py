@@ -52,8 +52,18 @@ def _tagging_options(count: int) -> Callable[[F], F]:
             default=count,
             help=f"The most tags to add to a photo. [default: {count}]",
         ),
-        click.option("--threshold", type=float, help="The least score at which a photo's own tag is kept."),
-        click.option("--suggestion-threshold", type=float, help="The least score at which a tag is added."),
+        click.option(
+            "--threshold",
+            metavar="SCORE",
+            type=float,
+            help="The least score at which a photo's own tag is kept.",
+        ),
+        click.option(
+            "--suggestion-threshold",
+            metavar="SCORE",
+            type=float,
+            help="The least score at which a tag is added.",
+        ),
         _outputs(".json or .csv"),
         _photo_options,
     )

@@ -11,8 +11,8 @@ from vidtag.engine import Engine
 from vidtag.errors import VidtagError
 from vidtag.media import Photo
 from vidtag.photo_features import PhotoEmbedder
-from vidtag.tags import Origin, Tag, distinct, tag_key
-from vidtag.vocabulary import read_vocabulary
+from vidtag.tags import Origin, Tag, tag_key
+from vidtag.vocabulary import checked_words, read_vocabulary
 
 DEFAULT_METHOD = "photos"
 MIN_USES = 50
@@ -36,7 +36,7 @@ def closed_vocabulary(engine: Engine) -> list[str] | None:
     words = engine.settings.vocabulary
     if isinstance(words, str | Path):
         return read_vocabulary(Path(words))
-    return None if words is None else distinct(words)
+    return None if words is None else checked_words(words, "the vocabulary")
 
 
 def usual_min_uses(photos: int) -> int:

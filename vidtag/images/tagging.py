@@ -17,7 +17,7 @@ from vidtag.parallel import batches
 from vidtag.photos import local_photo, read_photo_folder
 from vidtag.refining import CheckedRefiner
 from vidtag.reporting import progress
-from vidtag.result import Scale
+from vidtag.result import Scale, require_on_scale
 from vidtag.settings import Settings
 from vidtag.tags import Tag, distinct, require_short, split_tags, tag_key
 from vidtag.verdicts import without_synonyms
@@ -143,6 +143,7 @@ class _Tagger:
 
     def _with_chosen_thresholds(self, scores: Scores) -> Scores:
         own, suggested = self.engine.choices.threshold, self.engine.choices.suggestion_threshold
+        require_on_scale(scores.scale, own, suggested)
         if suggested is None and self.confident:
             suggested = scores.suggestion_threshold if own is None else own
         return replace(
