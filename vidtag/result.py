@@ -162,7 +162,8 @@ class Result:
             ) from error
         except json.JSONDecodeError as error:
             raise VidtagError(
-                f"{name} is not a vidtag result, as line {error.lineno} is not JSON. Save one with `-o result.json`."
+                f"{name} is not a vidtag result, as line {error.lineno} is not JSON. "
+                "Save one with `-o result.json`."
             ) from error
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise VidtagError(f"{name} is not a vidtag result. Save one with `-o result.json`.") from error
