@@ -62,6 +62,7 @@ DEVELOPMENT_PHOTOS = 3000
 VIDEO_ROWS: dict[str, dict[str, Any]] = {
     "user-tags": {"refiner": "user-tags", "photos": None},
     "paper": {"method": "paper"},
+    "paper, SigLIP 2": {"method": "paper", "features": ["siglip2"]},
     "tagrel": {"refiner": "tagrel"},
     "tagrel, weighted": {"refiner": "tagrel", "options": {"tagrel": {"weighted": True}}},
     "suggestion-score": {"refiner": "suggestion-score"},
