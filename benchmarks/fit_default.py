@@ -120,7 +120,7 @@ def fit(examples: Examples, dropped: Dropped, base: dict | None = None) -> dict:
 
 def threshold(logits: np.ndarray, examples: Examples, side: int) -> float:
     """The lowest at which suggestions are still accurate enough."""
-    rows = np.flatnonzero((examples.side == side) & (examples.weight > 0))
+    rows = np.flatnonzero((examples.side == side) & (examples.weight == 1))
     rows = rows[np.argsort(-logits[rows])]
     accuracy = examples.visible[rows].cumsum() / np.arange(1, len(rows) + 1)
     return round(float(sigmoid(logits[rows])[accuracy >= SUGGESTION_ACCURACY].min(initial=0.95)), 2)
@@ -166,8 +166,8 @@ class Study:
         rows = (np.searchsorted(starts, times, "right") - 1).clip(0)
         full = analysis.collection()
         plain = replace(full, blocks={n: replace(block, regions=None) for n, block in full.blocks.items()})
-        # The video's own tags are also seen in each keyframe alone, as in a video of one shot.
-        variants = [(False, np.ones(len(cases))), (True, ALONE_WEIGHT * (sides == OWN))]
+        # Each keyframe is also seen alone, as in a video of one shot.
+        variants = [(False, np.ones(len(cases))), (True, ALONE_WEIGHT * (sides != LISTED))]
         for keyframes, photos in product([full, plain], [vidtag.Collection.empty(), self.photos[name]]):
             self.scorer.fit(photos)
             parts = []
