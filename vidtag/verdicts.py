@@ -15,7 +15,8 @@ from vidtag.tags import Origin, Tag, tag_key
 SUGGESTIONS_KEPT = 40
 """How many suggestions of a keyframe keep their scores, at most."""
 HOPELESS = {"probability": 0.05, "votes": 0.5, "score": -np.inf}
-SYNONYM_COSINE = 0.96  # "sea" and "ocean" are above it; "lava" and "volcano" are below
+SYNONYM_COSINE = 0.94
+"""Words this close are synonyms, or rivals for one thing, such as "coffee" and "tea"."""
 VOTERS_NAMED = 5
 
 
