@@ -20,7 +20,7 @@ from vidtag.features import Extractor
 from vidtag.files import fingerprint
 from vidtag.parallel import batches, in_parallel
 from vidtag.photos import load_image, to_jpeg
-from vidtag.result import Keyframe, Shot
+from vidtag.result import Keyframe, Shot, VideoFacts
 
 THUMBNAIL_SIDE = 384
 
@@ -127,7 +127,15 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     analysis = Analysis(identity, scan.timeline, blocks, [jpeg for jpegs, _ in parts for jpeg in jpegs])
     del parts
     cache.save_arrays(key, analysis.to_arrays())
+    cache.put(cache_key(identity, analysis.timeline.keyframes), key.encode())
     return analysis
+
+
+def cached_thumbnails(video: VideoFacts, keyframes: tuple[Keyframe, ...]) -> Sequence[bytes]:
+    """The thumbnails of the analysis that chose these keyframes, or none if it is no longer cached."""
+    cache = Cache("analyses")
+    arrays = (key := cache.get(cache_key(video.fingerprint, keyframes))) and cache.load_arrays(key.decode())
+    return Analysis.from_arrays(arrays).thumbnails if arrays else ()
 
 
 def _grouped(images: Iterator[Image], size: int) -> Iterator[list[Image]]:

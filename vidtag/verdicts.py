@@ -58,7 +58,8 @@ class Judge:
 
     @cached_property
     def _values(self) -> Floats:
-        return self.scores.values.astype(np.float64).round(4)
+        values = self.scores.values.astype(np.float64)
+        return values.round(4, out=values)
 
     @cached_property
     def _kept(self) -> Mask:

@@ -6,7 +6,9 @@ import pytest
 import clips
 import vidtag
 from vidtag import Localizer, Result, Settings, VidtagError, limits, parallel
+from vidtag.exporting.saved import with_thumbnails
 from vidtag.video import scan
+from vidtag_plugins.refiners.default import refiner
 
 SUBJECTS = {"cat": (0, 4), "pagoda": (4, 8), "coffee": (8, 12), "rocket": (12, 16), "flowers": (16, 20)}
 
@@ -112,3 +114,17 @@ def test_limits_are_refused_before_the_file_is_opened(localizer, tags, cause):
 def test_wrong_settings_are_refused_before_any_video(settings, cause):
     with pytest.raises(VidtagError, match=cause):
         Localizer(Settings(**settings))
+
+
+def test_scoring_in_parts_changes_nothing(localizer, sample, result, monkeypatch):
+    monkeypatch.setattr(refiner, "_SCORES_AT_ONCE", 3 * len(result.keyframes))
+    again = localizer.localize(sample, list(SUBJECTS))
+    for tag in SUBJECTS:
+        assert again[tag].scores == pytest.approx(result[tag].scores, abs=2e-4)
+
+
+def test_a_saved_result_gets_its_pictures_from_the_cache(localizer, sample, tmp_path):
+    path = shutil.copy(sample, tmp_path / "clip.mp4")
+    made = localizer.localize(path, "cat")
+    path.unlink()
+    assert with_thumbnails(Result.from_json(made.to_json())).thumbnails == made.thumbnails

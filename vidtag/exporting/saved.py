@@ -32,13 +32,15 @@ def load_results(
 
 
 def with_thumbnails(result: Result) -> Result:
-    """The result with its keyframes' pictures, taken from the video again if it has none."""
+    """The result with its keyframes' pictures, from the cache or else the video if it has none."""
     if result.thumbnails or not result.keyframes:
         return result
-    from vidtag.analysis import THUMBNAIL_SIDE
+    from vidtag.analysis import THUMBNAIL_SIDE, cached_thumbnails
     from vidtag.exporting.footage import Footage
     from vidtag.photos import to_jpeg
 
+    if cached := cached_thumbnails(result.video, result.keyframes):
+        return replace(result, thumbnails=cached)
     try:
         footage = Footage.of(result.video)
     except VidtagError as error:

@@ -1,6 +1,7 @@
 """The default scorer: a logistic regression over a few signals. `docs/accuracy.md` explains each."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,8 @@ import numpy as np
 from vidtag import (
     Candidates,
     Collection,
+    Floats,
+    Mask,
     NeighbourIndex,
     Scores,
     everyday_words,
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
 """Three weights a signal: for the video's own tags, for a user's list of words, and for a broad list."""
+
+_SCORES_AT_ONCE = 500_000
 
 
 @dataclass
@@ -51,16 +56,15 @@ class Default:
         evidence = self.evidence(queries, candidates)
         fitted = self.calibration_[evidence.kind]
         carried = queries.carries(candidates.tags)
-        logits = np.zeros(carried.shape, np.float32)
-        broad_logits = np.zeros_like(logits)
-        for name, signal in evidence.signals():
-            own, listed, broad = np.array(fitted["weights"][name], np.float32)
-            logits += signal * np.where(carried, own, listed)
-            broad_logits += signal * broad
-        if candidates.broad:  # of a thousand words, more come near a picture by chance
-            np.minimum(logits, broad_logits, out=logits, where=~carried)
+        values = np.empty(carried.shape, np.float32)
+        step = max(1, _SCORES_AT_ONCE // len(queries))
+        for columns in (slice(start, start + step) for start in range(0, len(candidates), step)):
+            logits = _logits(
+                evidence.signals(columns), fitted["weights"], carried[:, columns], candidates.broad
+            )
+            values[:, columns] = evidence.context.probabilities(logits)
         return Scores(
-            evidence.context.probabilities(logits),
+            values,
             threshold=THRESHOLD,
             suggestion_threshold=fitted["broad_threshold" if candidates.broad else "listed_threshold"],
             neighbours=evidence.photos.neighbours.rows if evidence.photos else None,
@@ -91,7 +95,6 @@ class Evidence:
         self.block = queries.blocks[candidates.text_block]
         self.background = background
         self.tags = self.background.familiar(candidates.vectors())
-        self.generality = unit(self.tags) @ unit(self.background.mean)
         self.match = Match.of(self.block, self.tags, self.background)
         self.context = Context.of(queries)
 
@@ -101,18 +104,31 @@ class Evidence:
         has_everything = self.block.regions is not None and typical_photos(self.block.model) is not None
         return ("regions" if has_everything else "plain") + (" and photos" if self.photos else "")
 
-    def signals(self) -> Signals:
+    def signals(self, columns: slice = slice(None)) -> Signals:
+        """For the candidates in `columns`."""
+        whole, best, mean = (
+            a[:, columns] for a in (self.match.whole, self.match.best_region, self.match.mean_region)
+        )
         yield "bias", np.ones(1, np.float32)
-        yield "whole", self.match.whole
-        yield from self.context.signals("whole", self.match.whole)
+        yield "whole", whole
+        yield from self.context.signals("whole", whole)
         if self.kind.startswith("regions"):
-            yield "best region", self.match.best_region
-            yield "mean region", self.match.mean_region
+            yield "best region", best
+            yield "mean region", mean
             # Two bends in the line: a very good region adds little more, and many good ones add a lot.
-            yield "outstanding region", (self.match.best_region - 4.5).clip(0)
-            yield "matching regions throughout", (self.match.mean_region - 3).clip(0)
-            yield from self.context.signals("region", self.match.best_region)
-            yield "generality", self.generality
-            yield from habits(self.block.model, self.tags, self.background)
+            yield "outstanding region", (best - 4.5).clip(0)
+            yield "matching regions throughout", (mean - 3).clip(0)
+            yield from self.context.signals("region", best)
+            yield "generality", unit(self.tags[columns]) @ unit(self.background.mean)
+            yield from habits(self.block.model, self.tags[columns], self.background)
         if self.photos:
-            yield from self.photos.signals(self.candidates.tags)
+            yield from self.photos.signals(self.candidates.tags[columns])
+
+
+def _logits(signals: Signals, weights: Mapping[str, list[float]], carried: Mask, broad_list: bool) -> Floats:
+    own, listed, broad = sums = np.zeros((3, *carried.shape), np.float32)
+    for name, signal in signals:
+        for total, weight in zip(sums, weights[name], strict=True):
+            total += weight * signal
+    # Of a thousand words, more come near a picture by chance.
+    return np.where(carried, own, np.minimum(listed, broad) if broad_list else listed)
