@@ -36,13 +36,8 @@ migrations = Migrations("cache")
 def create_entries(db: Database) -> None:
     # The value follows the size and the dates, so that trimming reads those without reading it.
     columns = {"kind": str, "key": str, "size": int, "used": float, "expires": float, "value": bytes}
-    db.table("entries").create(columns, pk=("kind", "key"), if_not_exists=True)
-
-
-@migrations()
-def add_checksums(db: Database) -> None:
-    """SQLite notices damage to its own structure, but not to a value."""
-    db.table("entries").add_column("checksum", int)
+    # SQLite notices damage to its own structure, but not to a value: hence the checksum.
+    db.table("entries").create({**columns, "checksum": int}, pk=("kind", "key"), if_not_exists=True)
 
 
 def cache_key(*parts: object) -> str:
@@ -73,7 +68,7 @@ class Cache:
                 arguments = [self.kind, *chunk, now]
                 query = f"select key, cast(value as blob), checksum, used from entries where {where}"
                 rows = db.execute(query, arguments).fetchall()
-                found |= {key: value for key, value, check, _ in rows if check in (None, crc32(value or b""))}
+                found |= {key: value for key, value, check, _ in rows if check == crc32(value or b"")}
                 if any(used < now - _RECENT_SECONDS for *_, used in rows):
                     db.execute(f"update entries set used = ? where {where}", [now, *arguments])
         return found
