@@ -130,5 +130,6 @@ def _logits(signals: Signals, weights: Mapping[str, list[float]], carried: Mask,
     for name, signal in signals:
         for total, weight in zip(sums, weights[name], strict=True):
             total += weight * signal
-    # Of a thousand words, more come near a picture by chance.
-    return np.where(carried, own, np.minimum(listed, broad) if broad_list else listed)
+    cautious = np.minimum(listed, broad)  # of a thousand words, more come near a picture by chance
+    # That the uploader chose a tag never makes it less likely than the same word in any list.
+    return np.where(carried, np.maximum(own, cautious), cautious if broad_list else listed)
