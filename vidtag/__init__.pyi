@@ -3,7 +3,7 @@
 from .arrays import Floats, Image, Ints, Mask, unit
 from .cache import Cache, cache_key
 from .collection import Block, Candidates, Collection, Metric, Neighbours, Scores
-from .errors import PluginError, ServiceError, VidtagError
+from .errors import PluginError, ServiceError, Throttled, VidtagError
 from .evaluation.comparison import Evaluation, evaluate
 from .evaluation.dataset import read_dataset
 from .evaluation.labels import Labels
@@ -91,6 +91,7 @@ __all__ = [
     "TagExpander",
     "TagFilter",
     "TagResult",
+    "Throttled",
     "Transition",
     "Trial",
     "Unavailable",

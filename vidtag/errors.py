@@ -16,6 +16,10 @@ class ServiceError(VidtagError):
     """An outside service is down, throttled or refusing. A run may go on without it."""
 
 
+class Throttled(ServiceError):
+    """A site is limiting requests. Send it no more for now: the same request should work later."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> VidtagError:
     """The error for a name that is not among the `known` ones."""
     names = sorted(known)
