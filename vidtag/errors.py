@@ -16,7 +16,7 @@ class ServiceError(VidtagError):
     """An outside service is down, throttled or refusing. A run may go on without it."""
 
 
-class Throttled(ServiceError):
+class Throttled(ServiceError):  # noqa: N818
     """A site is limiting requests. Send it no more for now: the same request should work later."""
 
 
