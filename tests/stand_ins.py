@@ -1,4 +1,4 @@
-"""Flickr, Openverse, their image host, Wikipedia and a video site, on one loopback port.
+"""Flickr, Openverse, their image host, Wikipedia, a video site and a model hub, on one loopback port.
 
 The replies have the shapes of recorded ones. Each service is named by the first part of its path.
 """
@@ -56,6 +56,13 @@ def flickr_error(code, message="Sorry, the Flickr API service is not currently a
     return Reply({"stat": "fail", "code": code, "message": message})
 
 
+def file_reply(data, request, content_type="video/mp4"):
+    """The whole file, or its end from where the request's Range starts."""
+    if start := int(request.headers.get("Range", "bytes=0-")[6:].partition("-")[0]):
+        return Reply(data[start:], 206, {"Content-Range": f"bytes {start}-{len(data) - 1}/{len(data)}"})
+    return Reply(data, headers={"Content-Type": content_type})
+
+
 class StandIns(ThreadingHTTPServer):
     """Stocked with the photos of a tagged folder. It serves for as long as a `with` block runs."""
 
@@ -69,6 +76,8 @@ class StandIns(ThreadingHTTPServer):
         """Wikitext by language and title. It may be a #REDIRECT, or hold {{disambiguation}}."""
         self.pages = {}
         """The video site's, by name. A search or a playlist lists them all."""
+        self.model_files = {}
+        """The model hub's bytes, by their name in any repository."""
         self.faults = {}
         """By service: replies to give first, in turn. None among them lets one request through."""
         self.requests = defaultdict(list)
@@ -202,10 +211,19 @@ class StandIns(ThreadingHTTPServer):
         return Reply(f"<html><head><title>{html.escape(page.title)}</title>{script}</head></html>")
 
     def _media(self, request):
-        data = self.pages[request.path[0].removesuffix(".mp4")].file.read_bytes()
-        if start := int(request.headers.get("Range", "bytes=0-")[6:].partition("-")[0]):
-            return Reply(data[start:], 206, {"Content-Range": f"bytes {start}-{len(data) - 1}/{len(data)}"})
-        return Reply(data, headers={"Content-Type": "video/mp4"})
+        return file_reply(self.pages[request.path[0].removesuffix(".mp4")].file.read_bytes(), request)
+
+    def _hub(self, request):
+        """Redirects OWNER/MODEL/resolve/REVISION/NAME to the file's bytes, as the real hub does."""
+        name = "/".join(request.path[4:])
+        if name not in self.model_files:
+            return None
+        headers = {"X-Repo-Commit": request.path[3], "X-Linked-Size": len(self.model_files[name])}
+        headers |= {"X-Linked-Etag": crc32(self.model_files[name]), "Location": f"{self.url}/cdn/{name}"}
+        return Reply(status=302, headers=headers)
+
+    def _cdn(self, request):
+        return file_reply(self.model_files["/".join(request.path)], request, "application/octet-stream")
 
     def _results(self, request):
         items = "".join(f"<item><link>{self.url}/watch/{name}</link></item>" for name in self.pages)

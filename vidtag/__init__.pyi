@@ -38,6 +38,7 @@ from .protocols import (
 from .reporting import log, printable, progress, show_progress
 from .result import Box, Keyframe, Result, Shot, Span, TagResult, VideoFacts
 from .services import Rate, Service, Unavailable
+from .services.model_hub import download_model
 from .settings import Settings
 from .spans import at_threshold
 from .tags import Tag, distinct, split_tags, tag_key
@@ -105,6 +106,7 @@ __all__ = [
     "clock",
     "cores",
     "distinct",
+    "download_model",
     "evaluate",
     "everyday_words",
     "export",
