@@ -23,6 +23,8 @@ from vidtag.photos import load_image, to_jpeg
 from vidtag.result import Keyframe, Shot, VideoFacts
 
 THUMBNAIL_SIDE = 384
+DECODING_VERSION = 2
+"""Part of each cached analysis's key. Raise it when a file would get other times or pictures."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Timeline:
     timecode: str | None = None
     damage: str | None = None
     """A sentence on where and why decoding stopped, if it did not reach the end."""
+    picture_start: float = 0.0
+    """The seconds on the player's clock at which the first frame shows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +113,8 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     extractors = [extractor for extractor in engine.extractors if not extractor.learns]
     identity, cache = fingerprint(path), Cache("analyses")
     # The fingerprint reads only part of a file, so the date guards against an edit that it would miss.
-    key = cache_key(
-        identity, path.stat().st_mtime_ns, detector, [e.key for e in extractors], engine.settings.fast
-    )
+    file = (identity, path.stat().st_mtime_ns)
+    key = cache_key(DECODING_VERSION, file, detector, [e.key for e in extractors], engine.settings.fast)
     if not engine.settings.fresh and (arrays := cache.load_arrays(key)):
         return Analysis.from_arrays(arrays)
 

@@ -170,4 +170,5 @@ def _facts(video: Video, analysis: Analysis) -> VideoFacts:
         width=timeline.width,
         height=timeline.height,
         timecode=timeline.timecode,
+        picture_start=timeline.picture_start,
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -95,6 +95,11 @@ class VideoFacts:
     height: int | None = None
     timecode: str | None = None
     """The source's own start timecode."""
+    picture_start: float | None = None
+    """The seconds on the player's clock at which the first frame shows.
+
+    None marks an older result, whose times count from the first frame instead.
+    """
 
 
 @dataclass(frozen=True)
@@ -123,6 +128,13 @@ class Result:
 
     def __getitem__(self, tag: str) -> TagResult:
         return {found.tag.casefold(): found for found in reversed(self.tags)}[tag.casefold()]
+
+    def __contains__(self, tag: object) -> bool:
+        """Whether `result[tag]` exists, whatever its verdict."""
+        return isinstance(tag, str) and any(found.tag.casefold() == tag.casefold() for found in self.tags)
+
+    def __iter__(self) -> Iterator[TagResult]:
+        return iter(self.tags)
 
     @property
     def seen(self) -> list[TagResult]:
@@ -170,7 +182,13 @@ class Result:
 
     @classmethod
     def load(cls, path: str | Path) -> Result:
-        return cls.from_json(read_text(Path(path)), str(path))
+        """A saved result. Times that count from the first frame are shifted, if its video is found."""
+        result = cls.from_json(read_text(Path(path)), str(path))
+        if result.video.picture_start is not None:
+            return result
+        from vidtag.exporting.saved import relinked
+
+        return relinked(result, Path(path).parent)
 
 
 def _plain(value: Any) -> dict[str, Any]:

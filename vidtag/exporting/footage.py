@@ -16,7 +16,7 @@ from vidtag.errors import VidtagError
 from vidtag.exporting.paths import is_file_of
 from vidtag.result import VideoFacts
 from vidtag.video.container import open_video, undecodable
-from vidtag.video.pictures import Renderer, without_bars
+from vidtag.video.pictures import Renderer, is_hdr, without_bars
 from vidtag.video.track import Track
 
 Timed = tuple[float, av.VideoFrame]
@@ -31,20 +31,27 @@ _HELD_SECONDS = 0.25
 
 
 class Footage:
+    """A video file's frames and sound. All times are on the player's clock."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         with open_video(path) as container:
             track = Track(container)
             packets = track.packets()
-            self._origin, first = next(track.frames(packets), (0.0, None))
+            first_time, first = next(track.frames(packets), (0.0, None))
             if first is None:
                 raise undecodable(path)
+            self.picture_start = track.picture_start(first_time)
+            """When the first frame shows. It also stands for any earlier time."""
+            self._origin = first_time - self.picture_start
             self._seekable = not track.untimed
             if Flags.ts_discont in Flags(container.format.flags):  # seeks need a clock that never restarts
                 deque(packets, maxlen=0)
                 self._seekable = abs(track.end - self._origin - (container.duration or 0) / av.time_base) < 1
             self._renderer = Renderer(first, track.stream.sample_aspect_ratio)
             self.size = self._renderer.display_size(first)
+            self.is_hdr = is_hdr(first)
+            """Whether it is tagged as PQ or HLG."""
             self.frame_rate = track.frame_rate or 1 / track.frame_seconds
             self.has_sound = any(sound.codec_context for sound in container.streams.audio)
 
@@ -86,6 +93,10 @@ class Footage:
             asked = time
             assert frame is not None
             yield without_bars(self._renderer.picture(frame))
+
+    def render(self, frame: av.VideoFrame, width: int, height: int) -> Image:
+        """One of its frames as an upright, opaque, SDR picture in RGB, scaled to `width` by `height`."""
+        return self._renderer.render(frame, width, height)
 
     def sounds(self, start: float) -> Iterator[tuple[float, av.AudioFrame]]:
         """The default sound track with its times, from before `start`."""

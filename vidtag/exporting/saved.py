@@ -13,13 +13,14 @@ from vidtag.reporting import log, progress
 from vidtag.result import Result, require_on_scale
 from vidtag.spans import at_threshold, with_tags
 from vidtag.tags import split_tags, tag_key
+from vidtag.video.clock import on_players_clock, picture_start
 
 
 def load_results(
     files: Sequence[Path], tags: Sequence[str] = (), threshold: float | None = None, video: Path | None = None
 ) -> list[Result]:
     """The results in `files`, with their videos found again, at another `threshold`, and with only `tags`."""
-    results = [_relinked(result, file.parent, video) for file in files for result in _read(file)]
+    results = [relinked(result, file.parent, video) for file in files for result in _read(file)]
     if video and not any(result.video.path == str(video.absolute()) for result in results):
         raise VidtagError(f"{video} is not the video that was analysed. Run `vidtag localize` on it.")
     if threshold is not None:
@@ -29,6 +30,23 @@ def load_results(
             require_on_scale(result.scale, threshold)
         results = [at_threshold(result, threshold) for result in results]
     return _narrowed(results, tags) if tags else results
+
+
+def relinked(result: Result, folder: Path, video: Path | None = None) -> Result:
+    """The result with its video's present path, and on the player's clock. Unchanged if the video is gone.
+
+    The video is looked for at `video`, at its saved path, and in the `folder` that holds the result.
+    """
+    saved = result.video.path or result.video.source
+    # A video and its result often move together, and from one kind of system to another.
+    places = filter(None, [video, Path(saved), folder / PureWindowsPath(saved).name])
+    found = next((place for place in places if is_file_of(result.video, place)), None)
+    if found is None:
+        return result
+    if result.video.picture_start is None:
+        with suppress(VidtagError):  # Most formats can be exported without decoding the video.
+            result = on_players_clock(result, picture_start(found))
+    return replace(result, video=replace(result.video, path=str(found.absolute())))
 
 
 def with_thumbnails(result: Result) -> Result:
@@ -61,14 +79,6 @@ def _read(file: Path) -> list[Result]:
         with suppress(ValueError, RecursionError):  # `from_json` says what is wrong
             texts = list(map(json.dumps, json.loads(texts[0])))
     return [Result.from_json(text, str(file)) for text in texts]
-
-
-def _relinked(result: Result, folder: Path, video: Path | None) -> Result:
-    """A video and its result often move together, and from one kind of system to another."""
-    saved = result.video.path or result.video.source
-    places = filter(None, [video, Path(saved), folder / PureWindowsPath(saved).name])
-    found = next((place for place in places if is_file_of(result.video, place)), None)
-    return replace(result, video=replace(result.video, path=str(found.absolute()))) if found else result
 
 
 def _narrowed(results: Sequence[Result], names: Sequence[str]) -> list[Result]:

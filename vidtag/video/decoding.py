@@ -1,4 +1,4 @@
-"""One cheap pass over a file's frames, with the times that a player shows."""
+"""One cheap pass over a file's frames, with their times."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ _TOLERATED_LOSS_SECONDS = 0.5
 
 
 class Decoder:
-    """Iterate it once. After that, `duration`, `size` and `damage` are known."""
+    """Iterate it once. After that, `picture_start`, `duration`, `size` and `damage` are known.
+
+    The frames' times and `duration` count from the first frame. Add `picture_start` for the player's clock.
+    """
 
     def __init__(self, container: InputContainer, path: Path, wanted: Wanted) -> None:
         self._path, self._track = path, Track(container)
@@ -39,6 +42,7 @@ class Decoder:
         self.promised = (container.duration or 0) / av.time_base
         """The header's duration, which may be missing or wrong."""
         self.pixels = codec.width * codec.height
+        self.picture_start = 0.0
         self.duration = 0.0
         self.size: tuple[int, int] | None = None
         self.damage: str | None = None
@@ -62,12 +66,12 @@ class Decoder:
             if renderer is None:
                 renderer = Renderer(frame, track.stream.sample_aspect_ratio)
                 origin, self.size = file_time, renderer.display_size(frame)
+                self.picture_start = track.picture_start(file_time)
             time = round(file_time - origin, 3)
             if self._is_lost_until(time):
                 lost_from = lost_from or self.duration
-                self.damage = (
-                    f"Frames between {lost_from:.1f} s and {time:.1f} s are damaged, and were left out."
-                )
+                between = f"{self._on_clock(lost_from)} and {self._on_clock(time)}"
+                self.damage = f"Frames between {between} are damaged, and were left out."
             length = max(frame.duration * track.tick or track.frame_seconds, 0.002)
             self.duration = round(file_time - origin + length, 3)
             yield Frame(time, renderer.thumbnail(frame), partial(renderer.picture, frame))
@@ -75,12 +79,19 @@ class Decoder:
         if renderer is None:
             raise undecodable(self._path)
         if self._is_lost_until(track.end - origin):
-            self.damage = f"Decoding stopped at {self.duration:.1f} s, as the rest of the file is damaged."
+            stop = self._on_clock(self.duration)
+            self.damage = f"Decoding stopped at {stop}, as the rest of the file is damaged."
             return
         self.duration = max(self.duration, round(track.end - origin, 3))
         if track.cut_short(self._path):
-            of = f" of {self.promised:.1f} s" if self.promised > self.duration + 0.1 else ""
-            self.damage = f"Decoding stopped at {self.duration:.1f} s{of}, as the file is cut short."
+            stop = self._on_clock(self.duration)
+            if self.promised > self.picture_start + self.duration + 0.1:
+                stop += f" of {self.promised:.1f} s"
+            self.damage = f"Decoding stopped at {stop}, as the file is cut short."
+
+    def _on_clock(self, time: float) -> str:
+        """A frame's time as the player shows it, for a message."""
+        return f"{self.picture_start + time:.1f} s"
 
     def _is_lost_until(self, time: float) -> bool:
         """Whether frames are missing up to `time`, and damage rather than a held picture explains it."""

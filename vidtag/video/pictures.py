@@ -57,20 +57,31 @@ class Renderer:
         return np.asarray(small.to_ndarray(), np.uint8)
 
     def picture(self, frame: VideoFrame) -> Image:
+        """The frame as `render` gives it, at the size that is analysed."""
         size = frame.width * self._pixel_aspect, frame.height
         scale = min(1, SHORT_SIDE / min(size), LONG_SIDE / max(size))
         width, height = (max(1, round(side * scale)) for side in size)
-        transfer = frame.color_trc
+        return self.render(frame, height, width) if self._sideways else self.render(frame, width, height)
+
+    def render(self, frame: VideoFrame, width: int, height: int) -> Image:
+        """The frame as an upright, opaque, SDR picture in RGB, `width` across and `height` down."""
+        if self._sideways:
+            width, height = height, width
         # The fields of an interlaced frame are scaled apart. One of them alone has no combing.
         fields = 2 if frame.interlaced_frame else 1
-        hdr = transfer in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+        hdr = is_hdr(frame)
         scaled = self._scaler.reformat(
             frame, width, fields * height, "rgb48le" if hdr else "rgb24", interpolation="AREA", threads=1
         )
         pixels = scaled.to_ndarray()[::fields]
         if hdr:
-            pixels = _tone_mapped(_nits(pixels.astype(np.float32) / 65535, transfer))
+            pixels = _tone_mapped(_nits(pixels.astype(np.float32) / 65535, frame.color_trc))
         return np.ascontiguousarray(np.flip(pixels.swapaxes(0, 1) if self._sideways else pixels, self._flips))
+
+
+def is_hdr(frame: VideoFrame) -> bool:
+    """Whether the frame is tagged as PQ or HLG."""
+    return frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 
 
 def without_bars(picture: Image) -> Image:

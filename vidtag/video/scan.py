@@ -13,6 +13,7 @@ from vidtag.arrays import Image
 from vidtag.protocols import ShotDetector
 from vidtag.reporting import log, progress
 from vidtag.result import Keyframe, Shot
+from vidtag.video.clock import shifted, shifted_keyframes, shifted_shots
 from vidtag.video.container import open_video
 from vidtag.video.decoding import Decoder, Wanted
 from vidtag.video.frame import Frame, Transition
@@ -81,6 +82,7 @@ def _passed_on(transitions: Iterable[Transition], chooser: Chooser) -> set[float
 def _timeline(
     decoder: Decoder, boundaries: set[float], stretches: list[tuple[float, float, float]]
 ) -> Timeline:
+    """The shots and keyframes on the player's clock. The arguments' times count from the first frame."""
     duration = decoder.duration
     starts = [0.0, *sorted(time for time in boundaries if 0 < time < duration)]
     shots = tuple(Shot(start, end) for start, end in pairwise([*starts, duration]))
@@ -90,5 +92,13 @@ def _timeline(
         keyframes.append(Keyframe(time, max(start, shots[shot].start), min(end, shots[shot].end), shot))
     width, height = decoder.size or (None, None)
     return Timeline(
-        duration, shots, tuple(keyframes), decoder.frame_rate, width, height, decoder.timecode, decoder.damage
+        duration=shifted(duration, decoder.picture_start),
+        shots=shifted_shots(shots, decoder.picture_start),
+        keyframes=shifted_keyframes(keyframes, decoder.picture_start),
+        frame_rate=decoder.frame_rate,
+        width=width,
+        height=height,
+        timecode=decoder.timecode,
+        damage=decoder.damage,
+        picture_start=decoder.picture_start,
     )

@@ -41,6 +41,14 @@ class Track:
         """How many packets could not be decoded."""
         self._broke = False
         self._any_track_end = 0.0
+        self._first_packet_time: float | None = None
+
+    def picture_start(self, first_time: float) -> float:
+        """When the first frame shows on the player's clock, given its time from `frames`."""
+        if self.untimed and self._first_packet_time is not None:
+            first_time = self._first_packet_time  # The frame's own time includes the decoder's delay.
+        start = self._start_of_file()
+        return 0.0 if start is None else max(0.0, round(first_time - start, 3))
 
     def frames(self, packets: Iterable[Packet]) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame with its time, which always rises. It carries on past damage, as a player does."""
@@ -77,6 +85,8 @@ class Track:
                 packet.dts = previous = (previous or 0) + length
             if packet.pts is not None:
                 packet.pts += offset
+            if self._first_packet_time is None:
+                self._first_packet_time = (packet.dts or 0) * self.tick
             length = packet.duration or frame_ticks
             if not packet.is_discard:
                 start = packet.dts if packet.pts is None else packet.pts
@@ -94,6 +104,24 @@ class Track:
         promised = (container.duration or 0) / av.time_base
         stated = container.format.name in _STATE_THEIR_DURATION
         return stated and self._any_track_end < promised - _SHORTFALL_SECONDS
+
+    def _start_of_file(self) -> float | None:
+        """The file's own seconds at which its earliest track starts, if it has timestamps."""
+        container = self._container
+        if container.start_time is None or self._has(Flags.no_timestamps):
+            return None
+        if container.format.name != "mpegts" or self.stream.start_time is None:
+            return container.start_time / av.time_base
+        # A broadcast may carry other programmes, each on a clock of its own. Their sound does not count.
+        picture = self.stream.start_time * self.tick
+        starts = [picture]
+        for sound in container.streams.audio:
+            if sound.start_time is not None and sound.time_base:
+                start = float(sound.start_time * sound.time_base)
+                length = float((sound.duration or 0) * sound.time_base)
+                if picture - start < max(length, _LONGEST_STEP_SECONDS):
+                    starts.append(start)
+        return min(starts)
 
     def _has(self, flag: Flags) -> bool:
         return bool(self._container.format.flags & flag.value)  # type: ignore[operator]
