@@ -10,6 +10,8 @@ from .evaluation.labels import Labels
 from .evaluation.trial import Trial, ratio
 from .exporting import export
 from .exporting.footage import Footage
+from .exporting.media_files import MEDIA_MARK
+from .exporting.privacy import without_folders
 from .exporting.sheets import write_sheet
 from .files import atomic_path, home, read_text
 from .library.api import Library
@@ -48,6 +50,7 @@ from .video.frame import Frame, Transition
 from .vocabulary import everyday_words
 
 __all__ = [
+    "MEDIA_MARK",
     "Block",
     "Box",
     "Cache",
@@ -130,5 +133,6 @@ __all__ = [
     "tag_key",
     "to_jpeg",
     "unit",
+    "without_folders",
     "write_sheet",
 ]

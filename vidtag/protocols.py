@@ -135,6 +135,7 @@ class Exporter(Protocol):
         write_all(results, path): several videos in one output.
         needs: ("thumbnails",) if it shows keyframes.
         folder: True if `path` is an empty folder to fill.
+        file_names(results): the files that it will put in that folder, to be checked before it runs.
     """
 
     def write(self, result: Result, path: Path) -> None: ...

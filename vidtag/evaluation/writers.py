@@ -37,6 +37,7 @@ def check_outputs(paths: Iterable[Path], protected: Sequence[PathLike] = ()) -> 
 
 
 def save(report: Report, path: Path) -> None:
+    check_output(path)  # again, as an evaluation can take hours
     try:
         with atomic_path(real(path)) as scratch:
             _writer(path)(report, scratch)

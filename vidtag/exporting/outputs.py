@@ -1,6 +1,7 @@
 """The outputs that a user asked for."""
 
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +12,16 @@ from typing import Any
 
 from vidtag.engine import Engine
 from vidtag.errors import PluginError, VidtagError
-from vidtag.exporting.paths import PathLike, cannot_write, check_output, real, same_file, video_inputs
+from vidtag.exporting.media_files import complete_mark
+from vidtag.exporting.paths import (
+    PathLike,
+    cannot_write,
+    check_output,
+    real,
+    same_file,
+    scratch_path,
+    video_inputs,
+)
 from vidtag.exporting.saved import with_thumbnails
 from vidtag.files import atomic_path
 from vidtag.library.database import library_path
@@ -111,6 +121,7 @@ class _Output:
             else:
                 with atomic_path(real(self.path)) as scratch:
                     self._run(results, scratch)
+                    check_output(self.path, inputs)  # again, as encoding can take long
         except (OSError, PluginError) as error:
             fault = error.__cause__ if isinstance(error, PluginError) else error
             if isinstance(fault, OSError) and not isinstance(fault, FileNotFoundError):
@@ -125,6 +136,8 @@ class _Output:
             self.exporter.write_all(results, path)
         if not path.exists():
             raise self.exporter.misbehaved("wrote no file")
+        for file in path.iterdir() if path.is_dir() else [path]:
+            complete_mark(file)
 
     def _print(self, results: Sequence[Result]) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -134,15 +147,21 @@ class _Output:
             sys.stdout.flush()
 
     def _fill_folder(self, results: Sequence[Result], inputs: Sequence[PathLike]) -> None:
-        beside = self.path if self.path.is_dir() else real(self.path).parent
-        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=beside) as scratch:
-            self._run(results, Path(scratch))
+        if self.path.is_dir() and hasattr(self.exporter, "file_names"):
+            for name in self.exporter.file_names(results):
+                check_output(self.path / name, inputs)
+        scratch = scratch_path(self.path if self.path.is_dir() else real(self.path).parent)
+        scratch.mkdir()
+        try:
+            self._run(results, scratch)
             self.path.mkdir(exist_ok=True)
-            moves = {file: self.path / file.name for file in Path(scratch).iterdir()}
+            moves = {file: self.path / file.name for file in scratch.iterdir()}
             for target in moves.values():
                 check_output(target, inputs)
             for file, target in moves.items():
                 file.replace(target)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def files_named_in(settings: Settings) -> list[PathLike]:

@@ -3,12 +3,13 @@
 import errno
 import os
 import stat
-import tempfile
+import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from vidtag.errors import VidtagError
+from vidtag.exporting.media_files import has_valid_mark, is_media
 from vidtag.files import fingerprint
 from vidtag.result import VideoFacts
 
@@ -16,7 +17,7 @@ PathLike = str | os.PathLike[str]
 
 
 def check_output(path: Path, inputs: Iterable[PathLike] = (), *, folder: bool = False) -> None:
-    """Refuse a file, or a `folder` of files, that cannot be written or would replace one of the `inputs`."""
+    """Refuse a file, or a `folder` of files, that cannot be written or would replace `inputs` or media."""
     if any(same_file(path, Path(source)) for source in inputs):
         raise VidtagError(f"{path} is an input, which vidtag never overwrites. Give the output another name.")
     try:
@@ -24,9 +25,24 @@ def check_output(path: Path, inputs: Iterable[PathLike] = (), *, folder: bool = 
             if not (stat.S_ISDIR if folder else stat.S_ISREG)(path.stat().st_mode):
                 kind = "folder" if folder else "regular file"
                 raise VidtagError(f"Cannot write {path}: it is not a {kind}. Give the output another name.")
-        tempfile.TemporaryFile(dir=path if path.is_dir() else real(path).parent).close()
+            if not folder and is_media(real(path)) and not has_valid_mark(path):
+                raise VidtagError(
+                    f"{path} holds video, sound or a photo that vidtag did not write, or that was edited "
+                    "since. Give the output another name, or move that file."
+                )
+        trial = scratch_path(path if path.is_dir() else real(path).parent)
+        trial.touch(exist_ok=False)
+        trial.unlink()
     except OSError as error:
         raise cannot_write(path, error) from error
+
+
+def scratch_path(folder: Path) -> Path:
+    """An unused, hidden name in the folder.
+
+    On Windows before Python 3.13, `tempfile` tries two billion names in a folder that refuses them all.
+    """
+    return folder / f".{uuid.uuid4().hex}.part"
 
 
 def cannot_write(path: Path, error: OSError) -> VidtagError:

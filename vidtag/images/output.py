@@ -33,6 +33,7 @@ def check_outputs(paths: Sequence[Path], inputs: Sequence[Path | None]) -> None:
 
 def publish(tagging: Tagging, paths: Sequence[Path], as_json: bool) -> None:
     for path in paths:
+        check_output(path)  # again, as tagging can take hours
         with atomic_path(real(path)) as scratch:
             _WRITERS[path.suffix.lower()](tagging, scratch)
         click.echo(f"Wrote {printable(str(path))}", err=True)

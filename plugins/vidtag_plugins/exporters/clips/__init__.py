@@ -2,15 +2,22 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from vidtag import Footage, Result, TagResult, VidtagError, clock, progress, tag_key
+from vidtag import Footage, Result, TagResult, VideoFacts, VidtagError, clock, progress, tag_key
 from vidtag_plugins.exporters.clips.encoding import Cut, encode
 from vidtag_plugins.exporters.common import joined, one_line, warn_if_fetched
 
 NAME_BYTES = 60
+
+
+class _Part(NamedTuple):
+    video: VideoFacts
+    start: float
+    end: float
 
 
 @dataclass
@@ -30,26 +37,28 @@ class _Spans:
         self.write_all([result], path)
 
     def write_all(self, results: Sequence[Result], path: Path) -> None:
-        files = self._files(list(self._chosen(results)), path)
-        seconds = sum(cut.end - cut.start for cuts in files.values() for cut in cuts)
+        files = self._files(results, path)
+        seconds = sum(end - start for parts in files.values() for _, start, end in parts)
         if not seconds:
             what = f"The tag {self.tag!r} is never" if self.tag else "No tag is"
             raise VidtagError(f"{what} on screen, so there is nothing to cut. Choose a tag that is seen.")
+        footage = {}
+        for video in dict.fromkeys(part.video for parts in files.values() for part in parts):
+            warn_if_fetched(video)
+            footage[video] = Footage.of(video)
         with progress("Cutting", seconds) as advance:
-            for file, cuts in files.items():
+            for file, parts in files.items():
+                cuts = [Cut(footage[video], start, end) for video, start, end in parts]
                 encode(cuts, file, self.crf, advance)
 
-    def _files(self, chosen: Sequence[tuple[Footage, list[TagResult]]], path: Path) -> dict[Path, list[Cut]]:
+    def _files(self, results: Sequence[Result], path: Path) -> dict[Path, list[_Part]]:
+        """Each file to write, with the parts of videos that go into it."""
         raise NotImplementedError
 
-    def _chosen(self, results: Sequence[Result]) -> Iterator[tuple[Footage, list[TagResult]]]:
-        for result in results:
-            tags = result.seen + (result.suggested if self.suggestions or not result.seen else [])
-            if self.tag is not None:
-                tags = [tag for tag in result.tags if tag.spans and tag_key(tag.tag) == tag_key(self.tag)]
-            if tags:
-                warn_if_fetched(result.video)
-                yield Footage.of(result.video), tags
+    def _tags_to_cut(self, result: Result) -> list[TagResult]:
+        if self.tag is not None:
+            return [tag for tag in result.tags if tag_key(tag.tag) == tag_key(self.tag)]
+        return result.seen + (result.suggested if self.suggestions or not result.seen else [])
 
 
 @dataclass
@@ -59,16 +68,20 @@ class Clips(_Spans):
     extensions = ("/",)
     folder = True
 
-    def _files(self, chosen: Sequence[tuple[Footage, list[TagResult]]], path: Path) -> dict[Path, list[Cut]]:
+    def file_names(self, results: Sequence[Result]) -> list[str]:
+        return [file.name for file in self._files(results, Path())]
+
+    def _files(self, results: Sequence[Result], path: Path) -> dict[Path, list[_Part]]:
         files, taken = {}, set()
-        for footage, tags in chosen:
-            for text, span in [(tag.tag, span) for tag in tags for span in tag.spans]:
+        for result in results:
+            stem = _for_file_name(Path(result.video.path or result.video.source).stem)
+            for text, span in [(tag.tag, span) for tag in self._tags_to_cut(result) for span in tag.spans]:
                 time = re.sub(r"(\d+):(\d\d\.\d)$", r"\1m\2s", clock(span.start)).replace(":", "h")
-                name = f"{_for_file_name(text)}_{_for_file_name(footage.path.stem)}_{time}"
+                name = f"{_for_file_name(text)}_{stem}_{time}"
                 while name.casefold() in taken:
                     name += "_"
                 taken.add(name.casefold())
-                files[path / f"{name}.mp4"] = [Cut(footage, span.start, span.end)]
+                files[path / f"{name}.mp4"] = [_Part(result.video, span.start, span.end)]
         return files
 
 
@@ -78,11 +91,12 @@ class Reel(_Spans):
 
     extensions = (".mp4",)
 
-    def _files(self, chosen: Sequence[tuple[Footage, list[TagResult]]], path: Path) -> dict[Path, list[Cut]]:
-        stretches = [
-            (footage, joined(span for tag in tags for span in tag.spans)) for footage, tags in chosen
-        ]
-        return {path: [Cut(footage, *stretch) for footage, parts in stretches for stretch in parts]}
+    def _files(self, results: Sequence[Result], path: Path) -> dict[Path, list[_Part]]:
+        parts = []
+        for result in results:
+            spans = [span for tag in self._tags_to_cut(result) for span in tag.spans]
+            parts += [_Part(result.video, start, end) for start, end in joined(spans)]
+        return {path: parts}
 
 
 def _for_file_name(text: str) -> str:

@@ -10,7 +10,7 @@ import av
 import numpy as np
 from av.filter import Graph
 
-from vidtag import Floats, Footage
+from vidtag import MEDIA_MARK, Floats, Footage
 
 TICKS = 120_000
 """In a second. Every usual frame rate divides it."""
@@ -31,6 +31,7 @@ def encode(cuts: Sequence[Cut], path: Path, crf: int, advance: Callable[[float],
     width, height = (side + side % 2 for side in first.size)
     rate = Fraction(first.frame_rate).limit_denominator(1001)
     with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "+faststart"}) as output:
+        output.metadata["comment"] = MEDIA_MARK
         video = output.add_stream("libx264", rate, {"crf": str(crf), "preset": "veryfast"})
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
         video.codec_context.time_base, video.thread_type = Fraction(1, TICKS), "AUTO"
