@@ -76,6 +76,8 @@ class StandIns(ThreadingHTTPServer):
         """Wikitext by language and title. It may be a #REDIRECT, or hold {{disambiguation}}."""
         self.pages = {}
         """The video site's, by name. A search or a playlist lists them all."""
+        self.photo_statuses = {}
+        """By a photo's file name: the HTTP status that the image host always gives in its place."""
         self.model_files = {}
         """The model hub's bytes, by their name in any repository."""
         self.faults = {}
@@ -176,6 +178,8 @@ class StandIns(ThreadingHTTPServer):
 
     def _images(self, request):
         file = self._files.get(request.path[-1].partition("_")[0])
+        if file and (status := self.photo_statuses.get(Path(file).name)):
+            return Reply(status=status)
         return file and Reply(Path(file).read_bytes(), headers={"Content-Type": "image/jpeg"})
 
     def _wikipedia(self, request):

@@ -81,6 +81,42 @@ def test_a_service_that_is_down_is_dropped_but_its_cached_answers_serve(gather, 
     assert searched(services) == ["koala", *["wild horses"] * 3]
 
 
+@pytest.mark.parametrize("status", [403, 500])
+@pytest.mark.parametrize("numbers", [[0], [5], [0, 1, 2, 3, 4], [1, 2, 3, 4, 5]])
+def test_photos_that_alone_cannot_be_fetched_do_not_make_the_service_lacking(
+    gather, services, numbers, status
+):
+    services.photo_statuses = {f"koala {number}.jpg": status for number in numbers}
+    for _ in range(2):
+        services.requests.clear()
+        knowledge = gather("koala")
+        assert (len(knowledge.collection), knowledge.lacking) == (6 - len(numbers), ())
+    assert not services.requests
+
+
+def test_a_private_photo_is_recognised_when_all_the_others_are_cached(gather, services):
+    gather("koala", photos_per_tag=5)
+    services.photo_statuses = {"koala 5.jpg": 403}
+    knowledge = gather("koala")
+    assert (len(knowledge.collection), knowledge.lacking) == (5, ())
+
+
+def test_a_videos_only_photo_may_be_private(gather, services):
+    services.photo_statuses = {"koala 0.jpg": 403}
+    knowledge = gather("koala", photos_per_tag=1)
+    assert (len(knowledge.collection), knowledge.lacking) == (0, ())
+
+
+@pytest.mark.parametrize("served", [0, 3, 11])
+def test_an_image_host_that_refuses_every_photo_is_lacking_and_none_is_forgotten(gather, services, served):
+    services.faults["images"] = chain([None] * served, repeat(Reply(status=403)))
+    knowledge = gather("koala", "wild horses")
+    assert (len(knowledge.collection), knowledge.lacking) == (served, ("openverse",))
+    assert "refused the request (HTTP 403)" in knowledge.notices[0]
+    services.faults.clear()
+    assert len(gather("koala", "wild horses").collection) == 12
+
+
 def test_a_throttling_image_host_is_left_alone(gather, services):
     services.faults["images"] = [Reply("<html>Too many</html>", 429)]
     gather("koala", photos_per_tag=1)

@@ -94,6 +94,8 @@ class Gathering:
                     self._retrieval.describe_arrivals()
         late = f"had not finished after {seconds:g} s. Run again to get the rest, or raise --wait."
         lacks = {lane.plugin: f"The plugin {lane.plugin.plugin_entry.name!r} {late}" for lane in busy}
+        if self.source and self._retrieval and (download_fault := self._retrieval.download_fault()):
+            lacks[self.source] = str(download_fault)
         lacks |= {lane.plugin: str(fault) for lane, fault in dict(crew.faults).items()}
         self._stop()
         return {plugin: lacks[plugin] for plugin in [*self.expanders, self.source] if plugin in lacks}

@@ -6,6 +6,7 @@ from functools import partial
 
 from vidtag.collection import Collection
 from vidtag.engine import Engine
+from vidtag.errors import ServiceError
 from vidtag.knowledge.crew import Crew, Lane, is_online
 from vidtag.knowledge.supply import OnlineSupply, Supply
 from vidtag.media import Photo
@@ -34,6 +35,10 @@ class Retrieval:
         """Start to fetch these tags' photos, after those of any lower tier."""
         for query in queries:
             self._crew.add(self._searches, partial(self._search, query, tier), tier)
+
+    def download_fault(self) -> ServiceError | None:
+        """Why downloads failed, if the service is to blame and not the photos."""
+        return self._supply.download_fault()
 
     def describe_arrivals(self) -> None:
         """Put a wait to use. Extractors that learn must see all the photos first."""

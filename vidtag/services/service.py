@@ -38,6 +38,10 @@ class Unavailable(ServiceError):  # noqa: N818
         """The seconds for which the service wants to be left alone."""
 
 
+class RefusedError(ServiceError):
+    """The service answered with a status such as 403, so the same request would be refused again."""
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int
@@ -109,7 +113,7 @@ class Service:
     def accepted(self, reply: Reply) -> bytes:
         """The body of a reply that is no refusal."""
         if reply.status != 200:
-            raise ServiceError(
+            raise RefusedError(
                 f"{self.name} refused the request (HTTP {reply.status}). See docs/services.md."
             )
         return reply.body

@@ -43,7 +43,8 @@ class ImageHosts:
         if not self.photo_id(photo.location):
             raise VidtagError("It is not on one of the service's image hosts.")
         reply = self._service.call(lambda: self._service.request("GET", photo.location))
-        if reply.status in (401, 403):  # a block on the caller, which says nothing about the photo
+        if reply.status in (401, 403):
+            # Either the photo is private or the caller is blocked. vidtag tries another photo to tell.
             self._service.accepted(reply)
         if reply.status != 200 or not reply.body:
             raise VidtagError(f"It has gone, moved or is too large (HTTP {reply.status}).")
