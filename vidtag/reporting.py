@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
@@ -54,13 +55,31 @@ def show_progress() -> Iterator[None]:
     handler = _Handler(lambda line: console.print(line, markup=False, highlight=False, soft_wrap=True))
     level = log.level
     log.addHandler(handler)
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG if level == logging.DEBUG else logging.INFO)
     _displays.append(display)
     try:
         with display:
             yield
     finally:
         _displays.pop()
+        log.setLevel(level)
+        log.removeHandler(handler)
+
+
+@contextmanager
+def show_debug() -> Iterator[None]:
+    """Write every log message, debug lines included, to standard error while the block runs."""
+
+    def show(line: str) -> None:
+        if not _displays:  # otherwise `show_progress` writes it, above its bars
+            print(line, file=sys.stderr)
+
+    handler, level = _Handler(show), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG)
+    try:
+        yield
+    finally:
         log.setLevel(level)
         log.removeHandler(handler)
 
@@ -77,4 +96,6 @@ class _Handler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        if record.levelno < logging.INFO:
+            prefix = "Debug: "
         self.show(prefix + printable(record.getMessage()))

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from vidtag.errors import PluginError, VidtagError, one_line
-from vidtag.reporting import printable
+from vidtag.reporting import printable, show_debug
 
 COMMANDS = ("localize", "export", "evaluate", "images", "index", "search", "correct", "plugins", "cache")
 
@@ -76,11 +76,17 @@ def _explain(error: Exception) -> str:
 
 
 def _remember_debug(ctx: click.Context, _: click.Parameter, value: bool) -> None:
-    ctx.meta["debug"] = ctx.meta.get("debug") or value
+    if value and not ctx.meta.get("debug"):  # it may be given both before and after the command
+        ctx.meta["debug"] = True
+        ctx.find_root().with_resource(show_debug())
 
 
 debug_option = click.option(
-    "--debug", is_flag=True, expose_value=False, callback=_remember_debug, help="Show tracebacks."
+    "--debug",
+    is_flag=True,
+    expose_value=False,
+    callback=_remember_debug,
+    help="Show tracebacks and debug messages.",
 )
 
 
