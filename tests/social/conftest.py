@@ -1,14 +1,16 @@
 import socket
+import time
 
 import pytest
 from PIL import Image
 
 import clips
+from stand_in_youtube import YouTube
 from stand_ins import KEY, Page, StandIns
 from vidtag import Settings, Video
 from vidtag.engine import Engine
 from vidtag.knowledge import Gatherer
-from vidtag.services import service
+from vidtag.services import pace, patience, service
 
 SUBJECTS = {"koala": 1, "wild horses": 2, "marsupial": 3, "eucalyptus": 4}
 """The scene that each tag's photos show."""
@@ -74,6 +76,37 @@ def services(photos, clip, vidtag_home):
         (vidtag_home / "config").mkdir()
         (vidtag_home / "config" / "config.toml").write_text(services.config(), encoding="utf-8")
         yield services
+
+
+class Clock:
+    """Time for the rate limiter. It goes on by a millisecond at each reading, and a sleep returns at once."""
+
+    def __init__(self):
+        self.now = time.time()
+        self.slept = 0
+
+    def time(self):
+        self.now += 0.001
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+        self.slept += seconds
+        return True
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(pace, "time", clock.time)
+    monkeypatch.setattr(patience, "sleep", clock.sleep)
+    return clock
+
+
+@pytest.fixture
+def youtube(monkeypatch, clock):
+    """Answers what yt-dlp sends to YouTube. The pauses between downloads take no real time."""
+    return YouTube(monkeypatch)
 
 
 @pytest.fixture

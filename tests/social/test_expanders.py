@@ -90,6 +90,16 @@ def test_an_error_inside_a_wikipedia_reply_is_a_service_fault(build, services):
     assert found[0].text == "marsupial"
 
 
+@pytest.mark.parametrize(
+    ("contact", "remedy"), [("", "Set VIDTAG_CONTACT"), ("me", "Check that VIDTAG_CONTACT")]
+)
+def test_wikipedias_refusal_names_the_contact_setting(build, services, monkeypatch, contact, remedy):
+    monkeypatch.setenv("VIDTAG_CONTACT", contact)
+    services.faults["wikipedia"] = [Reply("Please set a user-agent and respect our robot policy", 403)]
+    with pytest.raises(ServiceError, match=rf"^Wikipedia refused the request \(HTTP 403\)\. {remedy}"):
+        texts(build("expander", "wikipedia"), "koala")
+
+
 def test_related_videos_add_the_tags_that_channels_share(build, services, clip):
     services.pages["three"] = Page("Three", ["zoo one", "wild horses"], clip, channel="Zoo One")
     video = replace(VIDEO, title="Wildlife", url=f"{services.url}/watch/main", public=True)

@@ -4,7 +4,7 @@ from itertools import repeat
 import pytest
 
 from stand_ins import Page, Reply
-from vidtag import VidtagError
+from vidtag import Throttled, VidtagError
 
 
 @pytest.fixture
@@ -85,6 +85,12 @@ def test_each_refusal_has_its_own_message(build, services, page, status, site_sa
     with pytest.raises(VidtagError) as refusal:
         build("source", "yt-dlp").fetch(page)
     assert str(refusal.value).startswith(f"{page} {we_say}")
+
+
+def test_any_sites_rate_limit_is_a_throttle(build, services, page):
+    services.faults["watch"] = [Reply(status=429)]
+    with pytest.raises(Throttled, match="limiting your requests"):
+        build("source", "yt-dlp").fetch(page)
 
 
 def test_a_live_stream_is_refused_before_it_downloads(build, services):

@@ -9,7 +9,7 @@ from time import time
 from typing import NamedTuple
 
 from vidtag.cache import Cache
-from vidtag.errors import ServiceError
+from vidtag.errors import Throttled
 from vidtag.services import patience
 
 LONGEST_WAIT = 120
@@ -47,9 +47,9 @@ class Pace:
             self._rest_until = max(self._rest_until, time() + min(seconds, LONGEST_REST))
             self._remember()
 
-    def throttled(self, seconds: float) -> ServiceError:
+    def throttled(self, seconds: float) -> Throttled:
         wait = f"{math.ceil(seconds)} s" if seconds < LONGEST_WAIT else f"{math.ceil(seconds / 60)} minutes"
-        return ServiceError(f"{self._name} is at its rate limit. Run again in {wait} to get the rest.")
+        return Throttled(f"{self._name} is at its rate limit. Run again in {wait} to get the rest.")
 
     def _claim(self) -> float:
         """Count a call if one is allowed now. Returns the seconds until one is."""

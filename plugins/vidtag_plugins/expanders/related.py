@@ -9,22 +9,22 @@ from typing import Any
 from urllib.parse import quote_plus
 
 from vidtag import Cache, Rate, Service, ServiceError, Tag, Video, cache_key, tag_key
-from vidtag_plugins.sources.downloader import (
-    BOT_CHECK,
-    THROTTLED,
-    DownloadError,
-    Messages,
-    downloader,
-    known_cause,
-)
+from vidtag_plugins.sources.downloader import downloader
 from vidtag_plugins.sources.info import WEB_ADDRESS, video_from_info
+from vidtag_plugins.sources.messages import Messages
+from vidtag_plugins.sources.refusals import DownloadError, is_throttling
+from vidtag_plugins.sources.youtube import BAN_SECONDS, video_identity
 
 KEEP_SECONDS = 7 * 24 * 3600
 MOST_VIDEOS = 20
+REQUEST_RATES = (Rate(4, 2), Rate(300, 3600))
+"""Well under a guest's 1,000 requests an hour, since a ban would stop the user's downloads too."""
 _TAGS_IN_QUERY = 3
+# The watch page holds the tags, and the `web` client needs no other request.
+_WATCH_PAGE_ONLY = {"player_client": ["web"], "player_skip": ["js"], "skip": ["hls", "dash"]}
 _NO_STREAMS = {
     "ignore_no_formats_error": True,
-    "extractor_args": {"youtube": {"skip": ["hls", "dash"], "player_skip": ["js"]}},
+    "extractor_args": {"youtube": _WATCH_PAGE_ONLY},
     "socket_timeout": 10,
 }
 
@@ -43,8 +43,7 @@ class RelatedVideos:
             raise ValueError(f"min_channels must be from 1 to videos, and videos at most {MOST_VIDEOS}")
         if not WEB_ADDRESS.match(self.url) or "{query}" not in self.url:
             raise ValueError("url must be the address of a search, with {query} in it")
-        # YouTube publishes no limit, and what it takes for a bot loses the user their own downloads.
-        self._service = Service("YouTube's search", self.url, [Rate(4, 2), Rate(150, 3600)], cool_off=3600)
+        self._pace = Service("YouTube's search", self.url, REQUEST_RATES).pace
 
     def expand(self, tags: Sequence[str], video: Video) -> Iterator[Tag]:
         # A local file's title may be its name, which the user never meant as a tag.
@@ -70,7 +69,10 @@ class RelatedVideos:
     def _search(self, query: str, video: Video) -> list[str]:
         address = self.url.replace("{query}", quote_plus(query))
         found = self._cached((address, self.videos), partial(self._list, address))
-        return [page for page in found if page not in (video.url, video.source)][: self.videos]
+        pages = {video_identity(page): page for page in found}
+        for own_address in filter(None, (video.url, video.source)):
+            pages.pop(video_identity(own_address), None)
+        return list(pages.values())[: self.videos]
 
     def _list(self, address: str) -> list[str]:
         try:
@@ -91,17 +93,20 @@ class RelatedVideos:
     def _extract(self, address: str, **options: Any) -> dict[str, Any]:
         messages = Messages()
         try:
-            with downloader(address, logger=messages, **_NO_STREAMS, **options) as youtube:
+            with downloader(address, messages, self._count_request, **_NO_STREAMS, **options) as youtube:
                 return youtube.extract_info(address, download=False)
         finally:
             # When no stream is asked for, a refusal is only a warning.
-            if {BOT_CHECK, THROTTLED} & set(map(known_cause, messages.warnings)):
-                self._service.pace.rest(self._service.cool_off)
-                raise self._service.pace.throttled(self._service.cool_off)
+            if any(map(is_throttling, messages.warnings)):
+                self._pace.rest(BAN_SECONDS)
+                raise self._pace.throttled(BAN_SECONDS)
+
+    def _count_request(self, address: str) -> None:
+        self._pace.take_turn()
 
     def _cached(self, question: object, ask: Callable[[], Any]) -> Any:
         cache, key = Cache("related-videos"), cache_key(question)
         if self.fresh or not (stored := cache.get(key)):
-            stored = json.dumps(self._service.call(ask)).encode()
+            stored = json.dumps(ask()).encode()
             cache.put(key, stored, KEEP_SECONDS)
         return json.loads(stored)

@@ -135,6 +135,12 @@ class _Edition:
     def _query(self, question: Any) -> dict[str, Any]:
         """An error inside HTTP 200 has no "query", and so counts as a reply that cannot be read."""
         reply = self._service.request("GET", self._url, params=question)
+        if reply.status == 403:
+            verb = "Check that VIDTAG_CONTACT is" if Service.contact() else "Set VIDTAG_CONTACT to"
+            raise ServiceError(
+                f"Wikipedia refused the request (HTTP 403). {verb} your e-mail or web address, "
+                "which Wikimedia asks of every program."
+            )
         return json.loads(self._service.accepted(reply))["query"]
 
 

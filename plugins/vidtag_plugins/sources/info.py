@@ -26,11 +26,37 @@ def video_from_info(info: Mapping[str, Any], source: str, path: Path, public: bo
         title=title,
         tags=tuple(tags),
         category=next(iter(_texts(categories if isinstance(categories, list) else [categories])), None),
-        language=_text(info, "language") or None,
+        language=language_of(info),
         channel=_text(info, "channel", "uploader") or None,
         url=url if WEB_ADDRESS.match(url) else None,
         public=public,
     )
+
+
+def language_of(info: Mapping[str, Any]) -> str | None:
+    """The video's language. yt-dlp gives it only for formats with sound, so a silent one needs the others."""
+    return _text(info, "language") or _sound_language(info) or _caption_language(info)
+
+
+def _sound_language(info: Mapping[str, Any]) -> str | None:
+    """The language of the sound track that yt-dlp ranks first: the original, if there are dubs."""
+    formats = info.get("formats")
+    languages_by_rank: dict[float, set[str]] = {}
+    for stream in formats if isinstance(formats, list) else ():
+        if isinstance(stream, dict) and (language := _text(stream, "language")):
+            rank = stream.get("language_preference")
+            languages_by_rank.setdefault(rank if isinstance(rank, int | float) else -1, set()).add(language)
+    if not languages_by_rank:
+        return None
+    best = languages_by_rank[max(languages_by_rank)]
+    return best.pop() if len(best) == 1 else None
+
+
+def _caption_language(info: Mapping[str, Any]) -> str | None:
+    """YouTube's automatic captions in the spoken language have a code such as "de-orig"."""
+    captions = info.get("automatic_captions")
+    codes = captions if isinstance(captions, dict) else ()
+    return next((code.removesuffix("-orig") for code in codes if code.endswith("-orig")), None)
 
 
 def _text(info: Mapping[str, Any], *fields: str) -> str:

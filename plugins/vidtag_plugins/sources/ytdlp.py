@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,21 +12,15 @@ from typing import Any
 from filelock import FileLock
 
 from vidtag import Cache, Video, VidtagError, cache_key, log, progress, read_text
-from vidtag_plugins.sources.downloader import LIVE, DownloadError, downloader
-from vidtag_plugins.sources.info import WEB_ADDRESS, video_from_info
+from vidtag_plugins.sources.downloader import downloader
+from vidtag_plugins.sources.info import WEB_ADDRESS, language_of, video_from_info
+from vidtag_plugins.sources.messages import Messages
+from vidtag_plugins.sources.refusals import LIVE, DownloadError, RateLimitError
+from vidtag_plugins.sources.youtube import YouTubePacer
 
 KEEP_SECONDS = 7 * 24 * 3600
 MOST_MEMBERS = 5000
-_DESCRIPTION = (
-    "title",
-    "description",
-    "tags",
-    "categories",
-    "language",
-    "channel",
-    "uploader",
-    "webpage_url",
-)
+_DESCRIPTION = ("title", "description", "tags", "categories", "channel", "uploader", "webpage_url")
 _COOKIE = re.compile(
     r"(#HttpOnly_)?(\.\S+\tTRUE|[^.#\s]\S*\tFALSE)\t[^\t]*\t(TRUE|FALSE)\t([0-9]+(\.[0-9]+)?)?(\t[^\t]*){2}"
 )
@@ -47,6 +41,7 @@ class YtDlp:
         if min(self.height, self.max_megabytes) < 1:
             raise ValueError("height and max_megabytes must be at least 1")
         self._cache = Cache("videos")
+        self._advice_given: set[str] = set()
 
     def claims(self, source: str) -> bool:
         return bool(WEB_ADDRESS.match(source))
@@ -67,7 +62,7 @@ class YtDlp:
         extractor = next(each for each in gen_extractor_classes() if each.suitable(source))
         if extractor.is_single_video(source) or self._recall(source):
             return [source]
-        with self._downloader(source, playlist_items=f"1:{MOST_MEMBERS + 1}") as youtube:
+        with self._downloader(source, downloading=False, playlist_items=f"1:{MOST_MEMBERS + 1}") as youtube:
             info = youtube.extract_info(source, download=False)
         if "entries" not in info:
             return [source]
@@ -98,7 +93,10 @@ class YtDlp:
             "updatetime": False,
             "fixup": "never",
         }
-        with progress("Downloading the video", 1) as advance, self._downloader(source, **options) as youtube:
+        with (
+            progress("Downloading the video", 1) as advance,
+            self._downloader(source, downloading=True, **options) as youtube,
+        ):
             info = youtube.extract_info(source, download=False)
             if "entries" in info:
                 raise DownloadError(
@@ -108,14 +106,22 @@ class YtDlp:
                 raise DownloadError(source, LIVE)
             youtube.add_progress_hook(_Watch(source, self.max_megabytes, advance))
             youtube.process_info(info)
-        return {field: info.get(field) for field in _DESCRIPTION} | {"file": Path(info["filepath"]).name}
+        description = {field: info.get(field) for field in _DESCRIPTION}
+        return description | {"language": language_of(info), "file": Path(info["filepath"]).name}
 
-    def _downloader(self, source: str, **options: Any) -> AbstractContextManager[Any]:
+    @contextmanager
+    def _downloader(self, source: str, *, downloading: bool, **options: Any) -> Iterator[Any]:
         if self.cookies:
             options["cookiefile"] = _cookie_jar(Path(self.cookies))
         if self.cookies_from_browser:
             options["cookiesfrombrowser"] = tuple(self.cookies_from_browser.split(":", maxsplit=1))
-        return downloader(source, **options)
+        pacer = YouTubePacer(bool(self.cookies or self.cookies_from_browser), downloading)
+        try:
+            with downloader(source, Messages(self._advice_given), pacer.before_request, **options) as youtube:
+                yield youtube
+        except RateLimitError:  # not a check for bots, which another network can end at once
+            pacer.record_ban()
+            raise
 
 
 @dataclass
