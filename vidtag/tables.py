@@ -13,8 +13,8 @@ from vidtag.errors import VidtagError
 from vidtag.files import read_text
 from vidtag.tags import tag_key
 
-_SEPARATORS = ",;\t|"
-_HEADER_WITHIN_ROWS = 30
+SEPARATORS = ",;\t|"
+HEADER_WITHIN_ROWS = 30
 _OPEN_QUOTE = "a quote is left open. Close it."
 _TEXT_MARK = re.compile(r"^'(?=[=+\-@'])")  # keeps a spreadsheet from running the cell
 
@@ -48,9 +48,11 @@ def read_table(
     """
     lines = io.StringIO(read_text(path)).readlines()
     wanted = {tag_key(column): column for column in [*required, *optional]}
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         records = _records(path, lines, separator)
-        for heading in islice(records, _HEADER_WITHIN_ROWS):
+        for heading in islice(records, HEADER_WITHIN_ROWS):
+            if len(heading.cells) == 1 and set(heading.cells[0]) & set(SEPARATORS):
+                continue  # another separator divides this row
             header = [wanted.get(tag_key(cell)) for cell in heading.cells]
             if not set(required) <= set(header):
                 continue

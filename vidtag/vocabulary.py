@@ -10,10 +10,9 @@ from vidtag import limits
 from vidtag.errors import VidtagError
 from vidtag.files import read_text
 from vidtag.tables import read_table
-from vidtag.tags import distinct, require_short, split_tags, tag_key
+from vidtag.tags import distinct, require_short, split_tags
+from vidtag.word_column import word_column
 
-_HEADINGS = {"word", "words", "tag", "tags", "keyword", "keywords", "term", "terms", "name", "vocabulary"}
-_HEADING_WITHIN_LINES = 5
 # A comment, a heading that ends in a colon, Excel's line that names the separator, or a code fence.
 _NOT_WORDS = re.compile(r"^(?: *#+(?: .*)?|.*[:：] *|sep=.|```.*)$", re.MULTILINE)
 
@@ -28,9 +27,11 @@ def read_vocabulary(path: Path) -> list[str]:
     text = read_text(path)
     most_characters = limits.VOCABULARY_WORDS * limits.TAG_CHARACTERS
     limits.require_at_most(most_characters, len(text), f"Characters in {path}", "Use a shorter list.")
-    if heading := _heading(text):
-        text = "\n".join(row[heading] for row in read_table(path, [heading]))
-    if not (words := _words(text)):
+    if column := word_column(path, _NOT_WORDS.sub("", text)):
+        words = _words("\n".join(row[column] for row in read_table(path, [column])))
+    else:
+        words = _words(text)
+    if not words:
         raise VidtagError(f"{path} has no words. Write one word or phrase on each line.")
     return checked_words(words, str(path))
 
@@ -44,13 +45,3 @@ def checked_words(words: Sequence[str], name: str) -> list[str]:
 
 def _words(text: str) -> list[str]:
     return distinct(split_tags(_NOT_WORDS.sub("", unicodedata.normalize("NFC", text))))
-
-
-def _heading(text: str) -> str | None:
-    """The heading of the words. It opens the file, follows an empty row, or tops several columns."""
-    lines = _NOT_WORDS.sub("", text).strip().split("\n", _HEADING_WITHIN_LINES)
-    rows = [split_tags(line) for line in lines[:-1]]
-    for above, row, below in zip([[], *rows], rows, [*rows[1:], []], strict=False):
-        if (not above or len(row) == len(below) > 1) and (found := _HEADINGS.intersection(map(tag_key, row))):
-            return min(found)
-    return None
