@@ -35,8 +35,8 @@ def frames(times):
     return round(times.start_time.value), round(times.duration.value)
 
 
-@pytest.mark.parametrize(("name", "marker_origin"), [("x.otio", START), ("x.xml", 0)])
-def test_drop_frame_from_the_sources_timecode(exported, name, marker_origin):
+@pytest.mark.parametrize(("name", "marker_origin", "sounds"), [("x.otio", START, 1), ("x.xml", 0, 2)])
+def test_drop_frame_from_the_sources_timecode(exported, name, marker_origin, sounds):
     timeline = read(exported(broadcast(), name))
     (clip,) = pictures(timeline)
     assert clip.source_range.start_time.to_timecode(NTSC, True) == "01:00:00;00"
@@ -45,7 +45,7 @@ def test_drop_frame_from_the_sources_timecode(exported, name, marker_origin):
     assert [(m.name, frames(m.marked_range)) for m in clip.markers] == [
         ("Koala", (marker_origin + 1800, 16_182))
     ]
-    assert len(timeline.audio_tracks()) == 1
+    assert len(timeline.audio_tracks()) == sounds
 
 
 def test_a_drop_frame_edl(exported):
@@ -125,3 +125,42 @@ def test_a_silent_video_gets_no_sound_track(exported, tmp_path):
 def test_an_edl_refuses_mixed_rates(exported):
     with pytest.raises(VidtagError, match="one frame rate"):
         exported([wildlife(), broadcast()], "x.edl")
+
+
+@pytest.mark.parametrize("name", ["x.otio", "x.edl", "x.xml", "x.fcpxml"])
+def test_spans_that_start_on_one_frame_share_a_marker(exported, name):
+    own, suggested = {"koala": [1, 1, 0, 0], "emu": [0, 0, 0, 1]}, {"tree": [0, 1, 1, 0]}
+    path = exported(made_up([0, 0.01, 2, 4, 6], own, suggested), name)
+    (clip,) = pictures(read(path, **({"rate": 25} if name == "x.edl" else {})))
+    assert [(m.name, frames(m.marked_range)[0]) for m in clip.markers] == [("koala, tree", 0), ("emu", 100)]
+    if name == "x.otio":
+        assert (clip.markers[0].color, frames(clip.markers[0].marked_range)) == ("GREEN", (0, 100))
+        assert clip.markers[0].comment == "koala: Seen, 99%, until 0:02.0; tree: Suggested, 99%, until 0:04.0"
+    if name == "x.fcpxml":
+        keywords = [(k.get("value"), k.get("duration")) for k in ElementTree.parse(path).iter("keyword")]
+        assert keywords == [("koala", "50/25s"), ("tree", "100/25s"), ("emu", "50/25s")]
+
+
+def test_fcp7_links_each_picture_to_a_track_for_each_channel(exported, tmp_path):
+    silent = clips.write_shots(tmp_path / "silent.mp4", [1], seconds=0.2)
+    mono = clips.write_shots(tmp_path / "mono.mp4", [1], seconds=0.2, sound=0.2)
+    results = [wildlife(path=str(silent)), wildlife(path=str(mono)), wildlife(path="/gone/stereo.mp4")]
+    media = ElementTree.parse(exported(results, "x.xml")).find(".//sequence/media")
+    tracks = {kind: media.findall(f"{kind}/track") for kind in ("video", "audio")}
+    assert [[item.findtext("name") for item in track] for track in tracks["audio"]] == [
+        ["mono.mp4", "stereo.mp4"],
+        ["stereo.mp4"],
+    ]
+    for number, track in enumerate(tracks["audio"], 1):
+        assert {item.findtext("sourcetrack/trackindex") for item in track} == {str(number)}
+    items = list(media.iter("clipitem"))
+    assert len({item.get("id") for item in items}) == len(items)
+    for item in items:
+        linked = []
+        for link in item.iterfind("link"):
+            track = tracks[link.findtext("mediatype")][int(link.findtext("trackindex")) - 1]
+            linked.append(track[int(link.findtext("clipindex")) - 1])
+            assert linked[-1].get("id") == link.findtext("linkclipref")
+        together = [other for other in items if other.findtext("start") == item.findtext("start")]
+        assert linked == (together if len(together) > 1 else [])
+    assert [link.findtext("groupindex") for link in items[-1].iterfind("link")] == [None, "1", "1"]

@@ -22,7 +22,7 @@ def to_text(timeline: schema.Timeline) -> str:
         ]
         lines += [
             "",
-            f"{number:03}  AX       {'AA/V' if facts['sound'] else 'V':5} C        {' '.join(times)}",
+            f"{number:03}  AX       {'AA/V' if facts['channels'] else 'V':5} C        {' '.join(times)}",
         ]
         lines.append(f"* FROM CLIP NAME: {clip.name}")
         for marker in clip.markers:  # a locator's time is on the record side

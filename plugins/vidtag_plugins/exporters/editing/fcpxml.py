@@ -43,7 +43,7 @@ def _add_asset(resources: Element, media: schema.ExternalReference) -> str:
     size = {side: str(facts[side]) for side in ("width", "height")}
     SubElement(resources, "format", size, id=format_id, frameDuration=frame)
     about = {"id": asset_id, "name": media.name, "src": media.target_url, "format": format_id}
-    streams = {"hasVideo": "1", "hasAudio": str(int(facts["sound"]))}
+    streams = {"hasVideo": "1", "hasAudio": "1" if facts["channels"] else "0"}
     SubElement(resources, "asset", about | _range(media.available_range) | streams)
     return asset_id
 
@@ -54,7 +54,9 @@ def _add_markers(element: Element, clip: schema.Clip) -> None:
         where = marker.marked_range
         first_frame = TimeRange(where.start_time, RationalTime(1, where.start_time.rate))
         SubElement(element, "marker", _range(first_frame), value=marker.name, note=marker.comment)
-        SubElement(element, "keyword", _range(where), value=marker.name.replace(",", ""))  # commas make lists
+        for span in marker.metadata["vidtag"]["spans"]:
+            keyword = span["tag"].replace(",", "")  # commas make lists
+            SubElement(element, "keyword", _range(span["range"]), value=keyword)
 
 
 def _counting(item: Any) -> dict[str, Any]:

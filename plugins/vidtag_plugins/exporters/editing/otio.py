@@ -1,6 +1,7 @@
 """Results as an OpenTimelineIO timeline, from which every editor's format is written."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from opentimelineio import adapters, opentime, schema
 from opentimelineio.opentime import RationalTime, TimeRange
 
-from vidtag import Result, Span, TagResult, VideoFacts, VidtagError, open_video, score_text
+from vidtag import Result, Span, TagResult, VideoFacts, VidtagError, clock, open_video, score_text
 from vidtag_plugins.exporters.common import joined, one_line, warn_if_fetched
 
 NTSC = 1000 / 1001
@@ -22,7 +23,7 @@ def to_text(timeline: schema.Timeline) -> str:
 
 
 def build_timeline(results: Sequence[Result], cut: bool, suggestions: bool) -> schema.Timeline:
-    """The media, and the timeline itself, have `width`, `height` and `drop_frame` in metadata["vidtag"]."""
+    """The media and the timeline have `width`, `height`, `drop_frame` and `channels` in their metadata."""
     clips = [clip for result in results for clip in _clips(result, cut, suggestions)]
     if not clips:
         raise VidtagError("No tag is on screen, so the timeline would be empty. Lower --threshold.")
@@ -33,7 +34,7 @@ def build_timeline(results: Sequence[Result], cut: bool, suggestions: bool) -> s
         global_start_time=RationalTime(0, start.rate) if cut or len(results) > 1 else start,
         metadata=first.metadata,
     )
-    sound = schema.Track("Sound", list(map(_sound_of, clips)), kind=schema.TrackKind.Audio)
+    sound = schema.Track("Sound", list(map(sound_of, clips)), kind=schema.TrackKind.Audio)
     timeline.tracks.append(schema.Track("Picture", clips))
     if sound.find_clips():
         timeline.tracks.append(sound)
@@ -44,26 +45,50 @@ def _clips(result: Result, cut: bool, suggestions: bool) -> list[schema.Clip]:
     warn_if_fetched(result.video)
     media = _Media.of(result.video)
     tags = [tag for tag in result.tags if suggestions or tag.origin == "video"]
-    marks = sorted(((span, tag) for tag in tags for span in tag.spans), key=lambda mark: mark[0].start)
+    marks = deque(sorted(((span, tag) for tag in tags for span in tag.spans), key=lambda mark: mark[0].start))
     clips = []
     for start, end in joined(span for span, _ in marks) if cut else [(0, result.video.duration)]:
         clip = schema.Clip(media.reference.name, media.reference.clone(), media.range(start, end))
+        # DaVinci Resolve keeps one marker a frame, so the spans that start on one frame share a marker.
+        by_frame: dict[float, list[tuple[Span, TagResult]]] = {}
         while marks and marks[0][0].start < end:
-            clip.markers.append(_marker(*marks.pop(0), media, result))
+            span, tag = marks.popleft()
+            frame = _range_in(clip, media, span).start_time.value
+            by_frame.setdefault(frame, []).append((span, tag))
+        clip.markers.extend([_marker(together, clip, media, result) for together in by_frame.values()])
         clips.append(clip)
     return clips
 
 
-def _marker(span: Span, tag: TagResult, media: "_Media", result: Result) -> schema.Marker:
-    comment = (
-        f"{'Suggested' if tag.origin == 'suggested' else 'Seen'}, {score_text(span.score, result.scale)}"
+def _range_in(clip: schema.Clip, media: "_Media", span: Span) -> TimeRange:
+    """The span's frames. One that starts in the clip's last half frame is not rounded out of the clip."""
+    frames = media.range(span.start, span.end)
+    return TimeRange(min(frames.start_time, clip.source_range.end_time_inclusive()), frames.duration)
+
+
+def _marker(
+    marks: list[tuple[Span, TagResult]], clip: schema.Clip, media: "_Media", result: Result
+) -> schema.Marker:
+    """One marker for spans that start together. It is as long as the longest, and its metadata lists each."""
+    marks = sorted(marks, key=lambda mark: mark[1].origin != "video")
+    spans, notes = [], []
+    for span, tag in marks:
+        name = one_line(tag.tag)
+        spans.append({"tag": name, "range": _range_in(clip, media, span)})
+        note = f"{'Seen' if tag.origin == 'video' else 'Suggested'}, {score_text(span.score, result.scale)}"
+        notes.append(note if len(marks) == 1 else f"{name}: {note}, until {clock(span.end)}")
+    return schema.Marker(
+        ", ".join(dict.fromkeys(span["tag"] for span in spans)),
+        max((span["range"] for span in spans), key=lambda frames: frames.duration),
+        _COLOURS[marks[0][1].origin],
+        metadata={"vidtag": {"spans": spans}},
+        comment="; ".join(notes),
     )
-    where = media.range(span.start, span.end)
-    return schema.Marker(one_line(tag.tag), where, _COLOURS[tag.origin], comment=comment)
 
 
-def _sound_of(clip: schema.Clip) -> schema.Clip | schema.Gap:
-    if not clip.media_reference.metadata["vidtag"]["sound"]:
+def sound_of(clip: schema.Clip, channel: int = 1) -> schema.Clip | schema.Gap:
+    """What goes under the clip on a sound track: a gap if its media lacks that channel."""
+    if clip.media_reference.metadata["vidtag"]["channels"] < channel:
         return schema.Gap(duration=clip.duration())
     return schema.Clip(clip.name, clip.media_reference.clone(), clip.source_range)
 
@@ -85,7 +110,8 @@ class _Media:
         file = Path(video.path or video.source).absolute()
         facts = {"width": video.width or 1920, "height": video.height or 1080}
         reference = schema.ExternalReference(
-            file.as_uri(), metadata={"vidtag": facts | {"drop_frame": drop_frame, "sound": _has_sound(file)}}
+            file.as_uri(),
+            metadata={"vidtag": facts | {"drop_frame": drop_frame, "channels": _sound_channels(file)}},
         )
         reference.name = one_line(file.name)
         media = cls(start, reference)
@@ -110,9 +136,11 @@ def _editing_rate(rate: float) -> float:
     return min(near or RATES, key=misfit)
 
 
-def _has_sound(file: Path) -> bool:
+def _sound_channels(file: Path) -> int:
+    """The channels of all the file's sound streams, which editors number straight through."""
     try:
         with open_video(file) as container:
-            return bool(container.streams.audio)
+            counts = [sound.channels if sound.codec_context else 2 for sound in container.streams.audio]
+            return sum(counts)
     except VidtagError:
-        return True  # most videos have, and the editor may yet relink this one
+        return 2  # most videos are stereo, and the editor may yet relink this one
