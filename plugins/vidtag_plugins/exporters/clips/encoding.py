@@ -4,18 +4,21 @@ import heapq
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, pairwise
 from pathlib import Path
 
 import av
 import numpy as np
-from av.filter import Graph
 
 from vidtag import MEDIA_MARK, Floats, Footage
+from vidtag_plugins.exporters.clips.converting import BT709_LABELS, Converter
 
 TICKS = 120_000
 """In a second. Every usual frame rate divides it."""
 SAMPLE_RATE = 48_000
 _DRIFT_SAMPLES = SAMPLE_RATE // 50
+_LEAST_FRAME_RATE = 5
+"""Slides are repeated at this rate, since players and editors mishandle frames that last for seconds."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,14 @@ def encode(cuts: Sequence[Cut], path: Path, crf: int, advance: Callable[[float],
     """The first cut gives the size, and the others are fitted within it."""
     first = cuts[0].footage
     width, height = (side + side % 2 for side in first.size)
-    rate = Fraction(first.frame_rate).limit_denominator(1001)
+    rate = Fraction(_frame_rate(first)).limit_denominator(1001)
     with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "+faststart"}) as output:
         output.metadata["comment"] = MEDIA_MARK
         video = output.add_stream("libx264", rate, {"crf": str(crf), "preset": "veryfast"})
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
         video.codec_context.time_base, video.thread_type = Fraction(1, TICKS), "AUTO"
+        for name, value in BT709_LABELS.items():
+            setattr(video.codec_context, name, value)
         sounding = any(cut.footage.has_sound for cut in cuts)
         audio = output.add_stream("aac", SAMPLE_RATE, layout="stereo", bit_rate=192_000) if sounding else None
         offset, shown = 0.0, -1
@@ -46,9 +51,6 @@ def encode(cuts: Sequence[Cut], path: Path, crf: int, advance: Callable[[float],
                     output.mux(audio.encode(frame))
                     continue
                 assert isinstance(frame, av.VideoFrame)
-                if shown < 0:
-                    for name in ("colorspace", "color_range", "color_primaries", "color_trc"):
-                        setattr(video.codec_context, name, getattr(frame, name))
                 frame.pts = shown = max(frame.pts or 0, shown + 1)
                 output.mux(video.encode(frame))
             offset += cut.end - cut.start
@@ -58,54 +60,24 @@ def encode(cuts: Sequence[Cut], path: Path, crf: int, advance: Callable[[float],
 
 
 def _pictures(cut: Cut, offset: float, width: int, height: int) -> Iterator[av.VideoFrame]:
-    graph, shape = None, None
-    for time, frame in cut.footage.frames_between(cut.start, cut.end):
-        if graph is None or shape != (frame.width, frame.height, frame.format.name):
-            graph, shape = (
-                _fitting(frame, cut.footage, width, height),
-                (frame.width, frame.height, frame.format.name),
-            )
-        graph.vpush(frame)
-        fitted = graph.vpull()
-        fitted.time_base, fitted.pts = Fraction(1, TICKS), round((offset + time - cut.start) * TICKS)
-        fitted.duration = round(TICKS / cut.footage.frame_rate)
-        fitted.pict_type = av.video.frame.PictureType.NONE  # or the encoder would copy the source's choices
-        yield fitted
+    """The cut's frames on the output's clock. A frame that stays on screen is repeated."""
+    converter = Converter(cut.footage, width, height)
+    frames = chain(cut.footage.frames_between(cut.start, cut.end), [(cut.end, None)])
+    for (start, frame), (end, _) in pairwise(frames):
+        assert frame is not None
+        converted = converter.convert(frame)
+        converted.time_base = Fraction(1, TICKS)
+        converted.pict_type = av.video.frame.PictureType.NONE  # or the encoder copies the source's choices
+        repeats = max(1, round((end - start) * _frame_rate(cut.footage)))
+        seconds = (end - start) / repeats
+        for repeat in range(repeats):
+            converted.pts = round((offset + start - cut.start + repeat * seconds) * TICKS)
+            converted.duration = round(seconds * TICKS)
+            yield converted
 
 
-def _fitting(frame: av.VideoFrame, footage: Footage, width: int, height: int) -> Graph:
-    """Filters that make frames like this one upright, with square pixels, and of the given size."""
-    scale = min(width / footage.size[0], height / footage.size[1])
-    inner = [max(2, round(side * scale / 2) * 2) for side in footage.size]
-    steps = [
-        *_turns(frame),
-        ("scale", f"{min(inner[0], width)}:{min(inner[1], height)}:out_range=tv"),
-        ("format", "yuv420p"),
-        ("pad", f"{width}:{height}:-1:-1"),
-        ("setsar", "1"),
-    ]
-    graph = Graph()
-    source = graph.add(
-        "buffer",
-        f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/{TICKS}"
-        f":colorspace={frame.colorspace}:range={frame.color_range}",
-    )
-    graph.link_nodes(source, *(graph.add(*step) for step in steps), graph.add("buffersink")).configure()
-    return graph
-
-
-def _turns(frame: av.VideoFrame) -> list[tuple[str, str]]:
-    """The display matrix as filters. Unlike `frame.rotation`, it also tells of mirroring."""
-    if not (side_data := frame.side_data.get("DISPLAYMATRIX")):
-        return []
-    matrix = np.frombuffer(bytes(side_data), np.int32).reshape(3, 3)[:2, :2]
-    across, down = matrix.sum(axis=0)
-    needed = {
-        ("transpose", "cclock_flip"): abs(matrix[0, 1]) > abs(matrix[0, 0]),
-        ("hflip", ""): across < 0,
-        ("vflip", ""): down < 0,
-    }
-    return [step for step in needed if needed[step]]
+def _frame_rate(footage: Footage) -> float:
+    return max(footage.frame_rate, _LEAST_FRAME_RATE)
 
 
 def _sounds(cut: Cut, offset: float) -> Iterator[av.AudioFrame]:
