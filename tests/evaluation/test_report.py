@@ -106,3 +106,16 @@ def test_a_report_that_cannot_be_saved_is_still_printed(tmp_path, capsys):
     with pytest.raises(VidtagError, match="no folder"):
         writers.publish(REPORT, [tmp_path / "gone" / "report.md"], as_json=True)
     assert json.loads(capsys.readouterr().out)["f1"] == 0.5
+
+
+def test_the_page_names_no_folder_of_the_users(tmp_path):
+    report = Report(
+        "Evaluation",
+        parts=[Table("Each video", ["Video"], [["/srv/ann lee/a.mp4"]])],
+        notices=["Left out b.mp4: /srv/ann lee/b.mp4 is empty."],
+        provenance={"truth": "/srv/ann lee/truth.csv", "photos": ["C:\\Users\\ann lee\\pets"]},
+    )
+    writers.save(report, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "ann lee" not in page
+    assert all(text in page for text in (">a.mp4<", "b.mp4: b.mp4 is empty.", ">truth.csv<", ">pets<"))

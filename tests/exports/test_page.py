@@ -148,8 +148,8 @@ def test_awkward_tags_stay_text_and_marks_are_saved_for_the_other_commands(show,
     download.value.save_as(path := tmp_path / "marks.csv")
     assert list(csv.reader(path.read_text("utf-8-sig").splitlines()))[1][1] == "'=1+1"
     assert [(v.video, v.tag, v.start, v.end, v.right) for v in read_verdicts(path)] == [
-        ("/videos/wild, 1.mp4", AWKWARD[0], 0, 12, True),
-        ("/videos/wild, 1.mp4", AWKWARD[1], 12, 24, False),
+        ("wild, 1.mp4", AWKWARD[0], 0, 12, True),
+        ("wild, 1.mp4", AWKWARD[1], 12, 24, False),
     ]
 
 

@@ -58,7 +58,8 @@ def command(
 
     with show_progress():
         engine = Engine(Settings(threshold=threshold, **settings))
-        defaults = {"suggestions": True} if tags else {}  # a tag that is asked for by name always counts
+        # A tag that is asked for by name always counts, and its page shows nothing else of the video.
+        defaults = {"suggestions": True, "excerpt": True} if tags else {}
         exports = Exports(engine, outputs, inputs=saved, several=len(saved) > 1, defaults=defaults)
         results = load_results(saved, tags, threshold, video)
         exports.write(*results)

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from vidtag.evaluation import layout
 from vidtag.evaluation.report import Plot, Report
+from vidtag.exporting.privacy import without_folders
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,17 @@ def to_html(report: Report) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_without_paths,
     )
-    pages.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    pages.filters["base64"] = lambda data: Markup(base64.b64encode(data).decode())
     runs = [(kind.__name__, list(parts)) for kind, parts in groupby(report.parts, key=type)]
     return pages.get_template("report.html").render(report=report, runs=runs, layout=layout, axes=_axes)
+
+
+def _without_paths(value: object) -> object:
+    """Applied to all that the template prints, since settings and errors name the user's folders."""
+    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    return without_folders(str(value)) if is_text else value
 
 
 def _axes(plot: Plot) -> tuple[Axis, Axis]:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from vidtag import Result
 from vidtag_plugins.exporters.common import one_line, save_text
 from vidtag_plugins.exporters.page.content import describe
+from vidtag_plugins.exporters.page.excerpt import only_spans
 from vidtag_plugins.exporters.page.pictures import photo_pictures, shrunk_to_fit
 
 _TEMPLATES = Environment(loader=PackageLoader(__name__, "."), autoescape=True, keep_trailing_newline=True)
@@ -22,6 +23,8 @@ class Page:
 
     megabytes: float = 12.0
     """The keyframes' pictures shrink until the page is about this size or less."""
+    excerpt: bool = False
+    """Whether to leave out every shot and keyframe outside the spans. `export --tag` turns it on."""
     extensions = (".html", ".htm")
     needs = ("thumbnails",)
 
@@ -33,7 +36,11 @@ class Page:
         self.write_all([result], path)
 
     def write_all(self, results: Sequence[Result], path: Path) -> None:
-        videos = [describe(result, path.parent) for result in results]
+        if self.excerpt:
+            results = [only_spans(result) for result in results]
+        folder = path.parent.resolve()
+        # Search's hits are excerpts already, and come without shots.
+        videos = [describe(result, folder, self.excerpt or not result.shots) for result in results]
         content = {"videos": videos, "photoPictures": photo_pictures(results)}
         room = int(self.megabytes * 1e6) - len(_embedded(content))
         pictures = iter(shrunk_to_fit([jpeg for result in results for jpeg in result.thumbnails], room))

@@ -1,13 +1,12 @@
 """A result in the form that the page's scripts read."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
-from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from vidtag import Photo, Result, TagResult
+from vidtag import Photo, Result, Span, TagResult, VideoFacts, cache_key, without_folders
 from vidtag_plugins.exporters.common import address, is_web
+from vidtag_plugins.exporters.page.video_paths import video_urls
 
 LEAST_PROBABILITY = 0.05
 """Where the threshold slider starts. Lower scores are left out, as they are most of a long video's."""
@@ -16,48 +15,85 @@ _SECOND = "SECOND"
 _TIME_PARAMETERS = {"youtube.com": "t", "youtu.be": "t", "bilibili.com": "t", "dailymotion.com": "start"}
 
 
-def describe(result: Result, folder: Path) -> dict[str, Any]:
-    """`folder` is where the page will be."""
+def describe(result: Result, folder: Path, excerpt: bool) -> dict[str, Any]:
+    """`folder` is where the page will be, and `excerpt` says that the result covers only its spans."""
     video, (low, high) = result.video, _slider_range(result)
+    if excerpt:  # it lacks the keyframes that a lower threshold would find
+        low = min(result.threshold, result.suggestion_threshold) if result.suggested else result.threshold
+    reachable = [tag for tag in result.near_misses if tag.best_score is not None and tag.best_score >= low]
     return {
-        "title": video.title or video.source,
-        "address": address(video),
+        "title": _without_path(video.title) or _name(video),
+        "name": _name(video),
+        "fetched": is_web(video.source),
+        "excerpt": excerpt,
         "category": video.category,
         "duration": video.duration,
         "upright": (video.height or 0) > (video.width or 0),
-        "sources": _sources(Path(video.path), folder) if video.path else [],
-        "link": _link_around_time(video.url) if video.url and is_web(video.url) else None,
+        "sources": video_urls(video, folder),
+        "link": _link_around_time(without_folders(video.url)) if video.url and is_web(video.url) else None,
         "partial": result.partial,
         "lacking": result.lacking,
-        "notices": result.notices,
+        "notices": [without_folders(notice) for notice in result.notices],
         "scale": result.scale,
         "range": {"low": low, "high": high},
         "thresholds": {"video": result.threshold, "suggested": result.suggestion_threshold},
         "shots": [vars(shot) for shot in result.shots],
         "keyframes": [vars(keyframe) for keyframe in result.keyframes],
-        "tags": [_tag(tag, low) for tag in (*result.tags, *result.near_misses)],
-        "photos": [_photo(photo) for photo in result.photos],
+        "tags": [_tag(tag, low) for tag in (*result.tags, *reachable)],
+        "photos": [_photo(photo) for photo in voters(result)],
     }
+
+
+def voters(result: Result) -> list[Photo]:
+    """The photos that voted for a span which the result still has."""
+    ids = {photo for tag in result.tags for span in tag.spans for photo in span.photos}
+    return [photo for photo in result.photos if photo.id in ids]
+
+
+def photo_key(photo_id: str) -> str:
+    """What stands for a photo in the page. A plugin's ids may be paths."""
+    return cache_key(photo_id)[:12]
+
+
+def _name(video: VideoFacts) -> str:
+    """A fetched video's address, or else its file's name."""
+    if is_web(video.source):
+        return without_folders(address(video))
+    return PureWindowsPath(address(video)).name  # a Windows path may have either slash
+
+
+def _without_path(title: str | None) -> str | None:
+    """A title that is a path, as some programs write, is cut to the file's name."""
+    is_path = title and (PureWindowsPath(title).root or title.startswith(("file:", "http:", "https:")))
+    return without_folders(title) if title and is_path else title
 
 
 def _tag(tag: TagResult, lowest: float) -> dict[str, Any]:
     return {
         "name": tag.tag,
         "origin": tag.origin,
-        "filtered": (tag.reason or "no reason given") if tag.verdict == "filtered" else None,
+        "filtered": without_folders(tag.reason or "no reason given") if tag.verdict == "filtered" else None,
         "core": tag.core,
-        "source": tag.source,
+        "source": tag.source and without_folders(tag.source),
         "best": tag.best_score,
-        "found": [
-            {key: value for key, value in vars(span).items() if value not in (None, ())} for span in tag.spans
-        ],
+        "found": [_span(span) for span in tag.spans],
         "scores": sorted((row, score) for row, score in tag.scores.items() if score >= lowest),
     }
 
 
+def _span(span: Span) -> dict[str, Any]:
+    fields = vars(span) | {"photos": tuple(map(photo_key, span.photos))}
+    return {name: value for name, value in fields.items() if value not in (None, ())}
+
+
 def _photo(photo: Photo) -> dict[str, Any]:
-    credit = {name: getattr(photo, name) for name in ("id", "title", "author", "licence")}
-    return credit | {"page": photo.page if is_web(photo.page) else None}
+    return {
+        "id": photo_key(photo.id),
+        "title": _without_path(photo.title),
+        "author": photo.author,
+        "licence": photo.licence,
+        "page": photo.page if is_web(photo.page) else None,
+    }
 
 
 def _slider_range(result: Result) -> tuple[float, float]:
@@ -68,16 +104,6 @@ def _slider_range(result: Result) -> tuple[float, float]:
         values += [score for tag in result.tags for score in tag.scores.values() if score]
         values += [span.score for tag in result.tags for span in tag.spans]
     return min(values), max(values)
-
-
-def _sources(file: Path, folder: Path) -> list[str]:
-    """The video is found if it moves with the page, and if the page moves alone."""
-    if not os.path.isfile(file):  # noqa: PTH113 - unlike Path's, it is False for a folder that is locked
-        return []
-    sources = [file.absolute().as_uri()]
-    with suppress(ValueError):  # no relative path leads to another drive
-        sources.insert(0, quote(os.fsencode(Path(os.path.relpath(file.resolve(), folder)).as_posix())))
-    return sources
 
 
 def _link_around_time(url: str) -> tuple[str, str]:

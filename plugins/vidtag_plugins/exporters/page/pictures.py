@@ -11,6 +11,7 @@ from PIL import Image as Pillow
 
 from vidtag import Result, VidtagError, in_parallel, load_image, to_jpeg
 from vidtag_plugins.exporters.common import is_web
+from vidtag_plugins.exporters.page.content import photo_key, voters
 
 SIDES = (384, 320, 256, 224, 192, 160, 128, 96, 64, 48, 32)
 SAMPLES = 24
@@ -28,12 +29,13 @@ def shrunk_to_fit(jpegs: Sequence[bytes], room: int) -> list[str]:
 
 
 def photo_pictures(results: Sequence[Result]) -> dict[str, str]:
-    """The user's own photos that voted, by id. A service's photos are linked to, and never copied."""
-    local = [photo for result in results for photo in result.photos if not is_web(photo.location)]
+    """The user's own photos that voted, by key. A service's photos are linked to, and never copied."""
+    local = [photo for result in results for photo in voters(result) if not is_web(photo.location)]
     pictures = {}
     for photo in local[:MOST_PHOTOS]:
         with suppress(VidtagError):  # it has gone, and its credit stands alone
-            pictures[photo.id] = _data_address(to_jpeg(load_image(Path(photo.location)), PHOTO_SIDE), "jpeg")
+            jpeg = to_jpeg(load_image(Path(photo.location)), PHOTO_SIDE)
+            pictures[photo_key(photo.id)] = _data_address(jpeg, "jpeg")
     return pictures
 
 

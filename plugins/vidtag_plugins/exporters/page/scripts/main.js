@@ -13,9 +13,9 @@ function openVideo(video) {
   const { seen, suggested } = groups();
   const tag = seen[0] ?? suggested[0];
   if (tag) state.chosen = { tag, span: bestSpan(tag) };
-  // Search hits come without shots. Their one tag is a query, so the page opens at the best hit.
+  // Search hits come without shots. Their one tag is a query, which belongs in no tag list.
   $("tags").hidden = !video.shots.length;
-  if (tag && !video.shots.length) seek(state.chosen.span.start);
+  if (tag && video.excerpt) seek(state.chosen.span.start);
   decorateSpans();
   showEvidence();
 }
@@ -63,7 +63,7 @@ function videoButton(video) {
   const src = video.pictures[spans[0]?.keyframe ?? 0];
   return make(
     "button",
-    { type: "button", title: video.address, onclick: () => openVideo(video) },
+    { type: "button", title: video.name, onclick: () => openVideo(video) },
     src && make("img", { src, alt: "", loading: "lazy" }),
     isolated(video.title),
     make("small.quiet", {}, counted(spans.length, "span")),

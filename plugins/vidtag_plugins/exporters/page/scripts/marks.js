@@ -2,11 +2,11 @@
 
 const VERDICTS = ["right", "wrong"];
 
-/** From a span's `[video, tag, start, end]`, as JSON, to "right" or "wrong". */
+/** From a span's `[video number, tag, start, end]`, as JSON, to "right" or "wrong". */
 const marks = new Map();
 let unsaved = false;
 
-const markKey = ({ tag, span }) => JSON.stringify([state.video.address, tag.name, span.start, span.end]);
+const markKey = ({ tag, span }) => JSON.stringify([content.videos.indexOf(state.video), tag.name, span.start, span.end]);
 const markOf = (found) => marks.size && marks.get(markKey(found));
 
 function markButtons() {
@@ -34,8 +34,22 @@ function cell(value) {
   return `"${value.replace(/^(?=\s*[=+\-@'])/, "'").replaceAll('"', '""')}"`;
 }
 
+/** How the CSV names a video. The page holds no absolute path, but the browser knows where it found the file. */
+function videoPath({ name, fetched, foundAt }) {
+  if (fetched || !foundAt?.startsWith("file:")) return name;
+  const { host, pathname } = new URL(foundAt);
+  try {
+    return (host && `//${host}`) + decodeURIComponent(pathname).replace(/^\/(?=[A-Za-z]:)/, "");
+  } catch {
+    return name; // the path is not UTF-8
+  }
+}
+
 $("save").onclick = () => {
-  const rows = [...marks].map(([key, verdict]) => [...JSON.parse(key), verdict].map(cell).join(","));
+  const rows = [...marks].map(([key, verdict]) => {
+    const [video, ...span] = JSON.parse(key);
+    return [videoPath(content.videos[video]), ...span, verdict].map(cell).join(",");
+  });
   const text = `\ufeff${["video,tag,start,end,verdict", ...rows].join("\r\n")}\r\n`;
   make("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: "marks.csv" }).click();
   unsaved = false;

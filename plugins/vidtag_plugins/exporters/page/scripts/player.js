@@ -5,16 +5,25 @@ const NUDGE = 0.01;
 
 let player = null;
 
+/** Browsers give one error code for a missing file and an unknown format. Only the message tells them apart. */
+const FILE_IS_MISSING = /Format error|Failed to open/;
+
 function showPlayer() {
-  const { sources, pictures } = state.video;
+  const shown = state.video;
+  const sources = [...shown.sources];
   if (!sources.length) return showStandIn("The video’s file was not found");
-  const video = make("video", { controls: true, playsInline: true, preload: "metadata" });
+  const video = make("video", { controls: true, playsInline: true, preload: "metadata", src: sources.shift() });
   const giveUp = () => player === video && showStandIn("This browser cannot play the file, or it has moved");
-  if (pictures.length) video.poster = pictures[0];
-  video.append(...sources.map((src) => make("source", { src })));
-  video.lastChild.onerror = giveUp;
-  video.onerror = () => video.error && giveUp();
-  video.onloadedmetadata = () => video.videoWidth || giveUp(); // only its sound can be decoded
+  if (shown.pictures.length) video.poster = shown.pictures[0];
+  video.onerror = () => {
+    if (!FILE_IS_MISSING.test(video.error.message)) shown.foundAt ??= video.src;
+    if (sources.length && !video.readyState) video.src = sources.shift();
+    else giveUp();
+  };
+  video.onloadedmetadata = () => {
+    shown.foundAt = video.src;
+    if (!video.videoWidth) giveUp(); // only its sound can be decoded
+  };
   video.ontimeupdate = () => player === video && moveTo(video.currentTime);
   video.onplay = function follow() {
     video.ontimeupdate();
@@ -47,7 +56,11 @@ function togglePlay() {
 /** Brings everything that follows the playhead to `time`. */
 function moveTo(time) {
   state.time = time;
-  if ($("stand-in")) $("stand-in").src = state.video.pictures[keyframeAt(time)];
+  if ($("stand-in")) {
+    const { pictures, excerpt, tags } = state.video;
+    $("stand-in").src = pictures[keyframeAt(time)];
+    $("stand-in").hidden = excerpt && !tags.some((tag) => covers(tag.found, time)); // it has no picture of then
+  }
   if ($("watch") && state.video.link) fill($("watch"), timeLink(time, `Watch from ${clock(time)}`));
   movePlayhead();
   markCurrentShot();

@@ -1,0 +1,39 @@
+"""A result cut down to its spans, for a page that must show nothing else of the video."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from vidtag import Result, TagResult
+from vidtag_plugins.exporters.common import joined
+
+
+def only_spans(result: Result) -> Result:
+    """The result without the shots, keyframes, pictures and scores that lie outside every span."""
+    spans = [span for tag in result.tags for span in tag.spans]
+    starts, ends = np.reshape(joined(spans), (-1, 2)).T
+    best = {span.keyframe for span in spans}
+    kept = [
+        row
+        for row, keyframe in enumerate(result.keyframes)
+        if row in best or ((starts <= keyframe.time) & (keyframe.time < ends)).any()
+    ]
+    new_rows = {old: new for new, old in enumerate(kept)}
+    return replace(
+        result,
+        shots=tuple(shot for shot in result.shots if ((starts < shot.end) & (shot.start < ends)).any()),
+        keyframes=tuple(result.keyframes[row] for row in kept),
+        thumbnails=[result.thumbnails[row] for row in kept] if result.thumbnails else (),
+        tags=tuple(_renumbered(tag, new_rows) for tag in result.tags),
+        near_misses=(),
+    )
+
+
+def _renumbered(tag: TagResult, new_rows: Mapping[int, int]) -> TagResult:
+    spans = [
+        span if span.keyframe is None else replace(span, keyframe=new_rows[span.keyframe])
+        for span in tag.spans
+    ]
+    scores = {new_rows[row]: score for row, score in tag.scores.items() if row in new_rows}
+    return replace(tag, spans=tuple(spans), scores=scores)
