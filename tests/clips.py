@@ -1,4 +1,4 @@
-"""Generates test videos with PyAV. A clip is any iterable of RGB arrays."""
+"""Generates test videos with PyAV. A clip is any iterable of RGB or RGBA arrays."""
 
 from fractions import Fraction
 from itertools import chain
@@ -50,6 +50,7 @@ def write_video(
     pixel_format="yuv420p",
     times=None,
     sound=0,
+    sound_start=0,
     metadata=None,
     options=None,
     container_options=None,
@@ -57,8 +58,8 @@ def write_video(
 ):
     """Writes the frames, and returns the path. The file name's ending chooses the container.
 
-    `times` gives each frame's seconds, `sound` is seconds of silent audio, `options` go to the encoder,
-    and `configure(stream)` may set a rotation, a pixel aspect or colour tags.
+    `times` gives each frame's seconds, `sound` is seconds of silent audio from `sound_start`, `options` go
+    to the encoder, and `configure(stream)` may set a rotation, a pixel aspect or colour tags.
     """
     path, frames = Path(path), iter(frames)
     first = next(frames)
@@ -69,15 +70,18 @@ def write_video(
         stream = container.add_stream(codec, rate, options)
         stream.height, stream.width = first.shape[:2]
         stream.pix_fmt, stream.codec_context.thread_count = pixel_format, 1
+        ticks = rate if codec == "mpeg2video" else 1000  # MPEG-2 counts only in frames.
         if times is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.codec_context.time_base = Fraction(1, ticks)
         if configure:
             configure(stream)
         if sound:
-            add_silence(container, sound)
+            add_silence(container, sound, sound_start)
         for number, pixels in enumerate(chain([first], frames)):
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
-            frame.pts = number if times is None else round(1000 * times[number])
+            frame = av.VideoFrame.from_ndarray(
+                np.ascontiguousarray(pixels), "rgba" if pixels.shape[2] == 4 else "rgb24"
+            )
+            frame.pts = number if times is None else round(ticks * times[number])
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
@@ -96,8 +100,8 @@ def write_audio(path, seconds=1):
     return Path(path)
 
 
-def add_silence(container, seconds):
+def add_silence(container, seconds, start=0):
     stream = container.add_stream("aac", 8000, layout="mono")
     frame = av.AudioFrame.from_ndarray(np.zeros((1, round(8000 * seconds)), np.float32), "fltp", "mono")
-    frame.sample_rate, frame.pts = 8000, 0
+    frame.sample_rate, frame.pts = 8000, round(8000 * start)
     container.mux([*stream.encode(frame), *stream.encode()])

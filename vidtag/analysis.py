@@ -23,7 +23,7 @@ from vidtag.photos import load_image, to_jpeg
 from vidtag.result import Keyframe, Shot, VideoFacts
 
 THUMBNAIL_SIDE = 384
-DECODING_VERSION = 2
+DECODING_VERSION = 3
 """Part of each cached analysis's key. Raise it when a file would get other times or pictures."""
 
 

@@ -16,6 +16,7 @@ from vidtag.errors import VidtagError
 from vidtag.exporting.paths import is_file_of
 from vidtag.result import VideoFacts
 from vidtag.video.container import open_video, undecodable
+from vidtag.video.framing import sides_of_video
 from vidtag.video.pictures import Renderer, is_hdr, without_bars
 from vidtag.video.track import Track
 
@@ -36,19 +37,21 @@ class Footage:
     def __init__(self, path: Path) -> None:
         self.path = path
         with open_video(path) as container:
-            track = Track(container)
+            track = Track(container, path)
             packets = track.packets()
             first_time, first = next(track.frames(packets), (0.0, None))
             if first is None:
                 raise undecodable(path)
             self.picture_start = track.picture_start(first_time)
             """When the first frame shows. It also stands for any earlier time."""
-            self._origin = first_time - self.picture_start
+            self.start_time = first_time - self.picture_start
+            """The file's own timestamp at 0 on the player's clock. Browsers do not subtract it."""
             self._seekable = not track.untimed
             if Flags.ts_discont in Flags(container.format.flags):  # seeks need a clock that never restarts
                 deque(packets, maxlen=0)
-                self._seekable = abs(track.end - self._origin - (container.duration or 0) / av.time_base) < 1
-            self._renderer = Renderer(first, track.stream.sample_aspect_ratio)
+                self._seekable = self._seekable and not track.restarted
+            self._renderer = Renderer(first, track.stream.sample_aspect_ratio, path)
+            self._sides = sides_of_video(path, self._renderer, first)
             self.size = self._renderer.display_size(first)
             self.is_hdr = is_hdr(first)
             """Whether it is tagged as PQ or HLG."""
@@ -81,18 +84,18 @@ class Footage:
             yield start, held
 
     def pictures(self, times: Sequence[float]) -> Iterator[Image]:
-        """The picture at each time, as the analysis saw it."""
+        """The picture that is on screen at each time, as the analysis saw it."""
         frames: Iterator[Timed] = iter(())
-        reached, frame, asked = 0.0, None, float("inf")
+        frame, following, asked = None, None, float("inf")
         for time in times:
-            if time < asked or (self._seekable and time > reached + _WORTH_A_SEEK):
+            if time < asked or (self._seekable and following and time > following[0] + _WORTH_A_SEEK):
                 frames = self._frames_from(time)
-                reached, frame = next(frames)
-            while reached < time - _ROUNDING and (following := next(frames, None)):
-                reached, frame = following
+                (_, frame), following = next(frames), next(frames, None)
+            while following and following[0] <= time + _ROUNDING:
+                frame, following = following[1], next(frames, None)
             asked = time
             assert frame is not None
-            yield without_bars(self._renderer.picture(frame))
+            yield without_bars(self._renderer.picture(frame, self._sides))
 
     def render(self, frame: av.VideoFrame, width: int, height: int) -> Image:
         """One of its frames as an upright, opaque, SDR picture in RGB, scaled to `width` by `height`."""
@@ -103,7 +106,7 @@ class Footage:
         time = None
         for sound in self._sounds_from(start) if self.has_sound else ():
             if sound.time is not None and (self._seekable or time is None):
-                time = sound.time - self._origin
+                time = sound.time - self.start_time
             yield time or 0, sound
             time = (time or 0) + sound.samples / sound.sample_rate
 
@@ -118,19 +121,19 @@ class Footage:
 
     def _decoded(self, seek: float | None) -> Iterator[Timed]:
         with open_video(self.path) as container, suppress(av.FFmpegError):
-            track = Track(container)
-            track.stream.codec_context.thread_type = "AUTO"
+            track = Track(container, self.path)
+            track.codec.thread_type = "AUTO"
             if seek is not None:
-                container.seek(int((self._origin + seek + _ROUNDING) / track.tick), stream=track.stream)
+                container.seek(int((self.start_time + seek + _ROUNDING) / track.tick), stream=track.stream)
             for time, frame in track.frames(track.packets()):
-                yield time - self._origin, frame
+                yield time - self.start_time, frame
 
     def _sounds_from(self, start: float) -> Iterator[av.AudioFrame]:
         with open_video(self.path) as container, suppress(av.FFmpegError):
             tracks = [track for track in container.streams.audio if track.codec_context]
             track = max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
             if self._seekable and start > _WORTH_A_SEEK:
-                container.seek(int((self._origin + start - _WORTH_A_SEEK) * av.time_base))
+                container.seek(int((self.start_time + start - _WORTH_A_SEEK) * av.time_base))
             for packet in container.demux(track):
                 with suppress(av.FFmpegError):  # a player carries on past damage too
                     yield from packet.decode()

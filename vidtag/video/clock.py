@@ -14,7 +14,7 @@ def picture_start(path: Path) -> float:
     from vidtag.video.track import Track
 
     with open_video(path) as container:
-        track = Track(container)
+        track = Track(container, path)
         for first_time, _ in track.frames(track.packets()):
             return track.picture_start(first_time)
     raise undecodable(path)

@@ -11,20 +11,24 @@ import av
 from av.container import InputContainer
 
 from vidtag.parallel import cores
+from vidtag.video.clock import picture_start
 from vidtag.video.container import require_frame_size, undecodable
 from vidtag.video.frame import Frame
+from vidtag.video.framing import sides_of_video
 from vidtag.video.pictures import Renderer
-from vidtag.video.track import Packet, Track
+from vidtag.video.skipping import intra_frames, reference_and_held_frames
+from vidtag.video.track import Track
 
 Wanted = Literal["all", "reference", "intra"]
-"""Every frame, those that other frames are predicted from (about half), or those that stand alone."""
+"""Every frame, the held ones and those that others are predicted from (about half), or the I-frames."""
 
 UNFILTERED_FROM = 720
 """From this many lines up, blocking vanishes in the scaling, so the decoder's loop filter is skipped."""
 
 _PIXELS_FOR_EVERY_CORE = 2_000_000
 _MOST_THREADS = 12
-_SURPRISING_SIZE = 2.0
+_REPEAT_SECONDS = 0.3
+_MOST_REPEATS = 40
 _TOLERATED_LOSS_SECONDS = 0.5
 
 
@@ -35,8 +39,8 @@ class Decoder:
     """
 
     def __init__(self, container: InputContainer, path: Path, wanted: Wanted) -> None:
-        self._path, self._track = path, Track(container)
-        self._codec = codec = self._track.stream.codec_context
+        self._path, self._track = path, Track(container, path)
+        codec = self._track.codec
         self.frame_rate = self._track.frame_rate
         self.timecode = self._track.stream.metadata.get("timecode") or container.metadata.get("timecode")
         self.promised = (container.duration or 0) / av.time_base
@@ -52,21 +56,47 @@ class Decoder:
         codec.thread_type, codec.thread_count = "AUTO", min(max(threads, 1), _MOST_THREADS)
         if min(codec.width, codec.height) >= UNFILTERED_FROM:
             codec.options = {"skip_loop_filter": "all"}
+        self._wanted = wanted
         self._packets = self._track.packets()
         if wanted == "intra":
-            self._packets = self._intra_only(self._packets)
+            self._packets = intra_frames(self._track)
         elif wanted == "reference" and not self._track.untimed:
-            self._packets = self._reference_only(self._packets)
+            self._packets = reference_and_held_frames(self._track, path)
 
     def __iter__(self) -> Iterator[Frame]:
-        track, renderer, origin, lost_from = self._track, None, 0.0, None
+        """The frames in order. One that is held comes again, as it would at a constant frame rate."""
+        previous = None
+        for frame in self._decoded():
+            if previous:
+                yield from self._repeats(previous, frame.time)
+            yield frame
+            previous = frame
+        if previous:
+            yield from self._repeats(previous, self.duration)
+
+    def _repeats(self, frame: Frame, until: float) -> Iterator[Frame]:
+        if self._wanted == "intra":  # The gaps are skipped frames.
+            return
+        # After some seconds, nothing that looks at the frames can tell a longer hold from a shorter one.
+        count = min(int((until - frame.time) / _REPEAT_SECONDS) - 1, _MOST_REPEATS)
+        for number in range(1, count + 1):
+            yield Frame(round(frame.time + number * _REPEAT_SECONDS, 3), frame.thumbnail, frame.picture)
+
+    def _decoded(self) -> Iterator[Frame]:
+        track, renderer, sides = self._track, None, None
+        origin, time, lost_from = 0.0, 0.0, None
         for file_time, frame in track.frames(self._packets):
             if frame.width * frame.height > self.pixels:
                 require_frame_size(self._path, frame.width, frame.height)
             if renderer is None:
-                renderer = Renderer(frame, track.stream.sample_aspect_ratio)
-                origin, self.size = file_time, renderer.display_size(frame)
-                self.picture_start = track.picture_start(file_time)
+                renderer = Renderer(frame, track.stream.sample_aspect_ratio, self._path)
+                sides = sides_of_video(self._path, renderer, frame)
+                self.size = renderer.display_size(frame)
+                self.picture_start = shown_at = track.picture_start(file_time)
+                if shown_at and (self._wanted == "intra" or not frame.key_frame):
+                    # Earlier frames may have been skipped, if the file starts between two I-frames.
+                    self.picture_start = min(shown_at, picture_start(self._path))
+                origin = file_time - (shown_at - self.picture_start)
             time = round(file_time - origin, 3)
             if self._is_lost_until(time):
                 lost_from = lost_from or self.duration
@@ -74,7 +104,7 @@ class Decoder:
                 self.damage = f"Frames between {between} are damaged, and were left out."
             length = max(frame.duration * track.tick or track.frame_seconds, 0.002)
             self.duration = round(file_time - origin + length, 3)
-            yield Frame(time, renderer.thumbnail(frame), partial(renderer.picture, frame))
+            yield Frame(time, renderer.thumbnail(frame, sides), partial(renderer.picture, frame, sides))
 
         if renderer is None:
             raise undecodable(self._path)
@@ -82,8 +112,10 @@ class Decoder:
             stop = self._on_clock(self.duration)
             self.damage = f"Decoding stopped at {stop}, as the rest of the file is damaged."
             return
-        self.duration = max(self.duration, round(track.end - origin, 3))
-        if track.cut_short(self._path):
+        end = round(track.end - origin, 3)
+        # The track knows the last frame's length better than the frame does, if it knows of that frame.
+        self.duration = end if end > time and not track.untimed else max(self.duration, end)
+        if track.cut_short():
             stop = self._on_clock(self.duration)
             if self.promised > self.picture_start + self.duration + 0.1:
                 stop += f" of {self.promised:.1f} s"
@@ -97,25 +129,3 @@ class Decoder:
         """Whether frames are missing up to `time`, and damage rather than a held picture explains it."""
         failed = self._track.failures * self._track.frame_seconds
         return min(failed, time - self.duration) > _TOLERATED_LOSS_SECONDS
-
-    def _reference_only(self, packets: Iterator[Packet]) -> Iterator[Packet]:
-        """A frame that is costly to predict hints at a cut, so those shown just before it are decoded too."""
-        self._codec.skip_frame = "NONREF"
-        latest, usual = None, 0.0
-        for packet in packets:
-            if latest is not None and packet.pts is not None and packet.pts > latest:
-                surprising = packet.is_keyframe or packet.size > _SURPRISING_SIZE * usual
-                self._codec.skip_frame = "DEFAULT" if surprising else "NONREF"
-                usual = usual if packet.is_keyframe else (usual + packet.size) / 2
-            latest = max(latest or 0, packet.pts or 0)
-            yield packet
-
-    def _intra_only(self, packets: Iterator[Packet]) -> Iterator[Packet]:
-        self._codec.skip_frame = "NONKEY"
-        # These two need every frame's header to keep their frames in order. Some others skip nothing.
-        reads_headers = self._codec.name in ("h264", "hevc")
-        for packet in packets:
-            if packet.pts is None:
-                packet.pts = packet.dts
-            if packet.is_keyframe or reads_headers:
-                yield packet

@@ -34,7 +34,10 @@ class Frame:
         self.time = time
         """Seconds since the first frame, to the millisecond."""
         self.thumbnail = thumbnail
-        """Y, U and V planes of 36 x 64, as stored: not turned upright. Black is 16 and white is 235."""
+        """Y, U and V planes of 36 x 64, as stored: not turned upright. Black is 16 and white is 235.
+
+        Like the picture, it leaves out the black or blurred sides of a vertical video.
+        """
         self._picture: Image | Callable[[], Image] = render
 
     def picture(self) -> Image:

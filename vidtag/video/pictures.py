@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from av import VideoFrame
@@ -10,12 +12,21 @@ from av.video.reformatter import ColorRange, Colorspace, ColorTrc, VideoReformat
 from numpy.typing import NDArray
 
 from vidtag.arrays import Floats, Image
+from vidtag.video.sides import Sides, find_sides
+from vidtag.video.transparency import alpha_is_padding, has_alpha, over_black
 
 SHORT_SIDE = 360
 LONG_SIDE = 1440
 THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 64, 36
 
-_BAR_BRIGHTNESS = 20
+_BAR_BRIGHTNESS, _BAR_COLOUR = 20, 80
+_RGB_FORMATS = {
+    (False, False): "rgb24",
+    (False, True): "rgba",
+    (True, False): "rgb48le",
+    (True, True): "rgba64le",
+}
+"""By whether a frame is HDR, and whether it has an alpha channel."""
 _SDR_WHITE_NITS, _HDR_PEAK_NITS = 203, 1000
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
@@ -25,9 +36,12 @@ _BT2020_TO_BT709 = np.array(
 class Renderer:
     """Scales the frames of one stream. Each step keeps its own scaler, as setting one up is slow."""
 
-    def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None) -> None:
+    def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None, path: Path) -> None:
+        self._ignores_alpha = has_alpha(first) and alpha_is_padding(path)
         self._pixel_aspect = pixel_aspect or 1
-        self._sampler, self._averager, self._scaler = (VideoReformatter() for _ in range(3))
+        self._alpha_sampler, self._sampler, self._averager, self._scaler = (
+            VideoReformatter() for _ in range(4)
+        )
         matrix = first.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
         self._sideways = abs(b) > abs(a)
@@ -38,14 +52,22 @@ class Renderer:
         width = max(1, round(frame.width * self._pixel_aspect))
         return (frame.height, width) if self._sideways else (width, frame.height)
 
-    def thumbnail(self, frame: VideoFrame) -> NDArray[np.uint8]:
-        """Averages four samples for each pixel, so its cost does not grow with the frame."""
-        width, height = THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT
+    def thumbnail(self, frame: VideoFrame, sides: Sides | None = None) -> NDArray[np.uint8]:
+        """The frame between its `sides`, from four samples a pixel, so that a large frame costs no more."""
+        width, height = 2 * THUMBNAIL_WIDTH, 2 * THUMBNAIL_HEIGHT
+        left = top = 0
+        if sides and (sides.axis == 1) != self._sideways:
+            left = round(width * sides.share / (1 - 2 * sides.share))
+        elif sides:
+            top = round(height * sides.share / (1 - 2 * sides.share))
+        size = width + 2 * left, height + 2 * top
+        if self._is_transparent(frame):
+            rgba = self._alpha_sampler.reformat(frame, *size, "rgba", interpolation="POINT", threads=1)
+            frame = VideoFrame.from_ndarray(over_black(np.asarray(rgba.to_ndarray(), np.uint8)), "rgb24")
         samples = self._sampler.reformat(
             frame,
-            2 * width,
-            2 * height,
-            "yuv420p",
+            *size,
+            "yuv444p" if sides else "yuv420p",
             src_colorspace=Colorspace.ITU601,
             dst_colorspace=Colorspace.ITU601,
             interpolation="POINT",
@@ -53,15 +75,25 @@ class Renderer:
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )
-        small = self._averager.reformat(samples, width, height, "yuv444p", interpolation="AREA", threads=1)
+        if sides:
+            between = np.asarray(samples.to_ndarray(), np.uint8)[:, top : top + height, left : left + width]
+            samples = VideoFrame.from_ndarray(np.ascontiguousarray(between), "yuv444p")
+        small = self._averager.reformat(
+            samples, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT, "yuv444p", interpolation="AREA", threads=1
+        )
         return np.asarray(small.to_ndarray(), np.uint8)
 
-    def picture(self, frame: VideoFrame) -> Image:
-        """The frame as `render` gives it, at the size that is analysed."""
-        size = frame.width * self._pixel_aspect, frame.height
-        scale = min(1, SHORT_SIDE / min(size), LONG_SIDE / max(size))
-        width, height = (max(1, round(side * scale)) for side in size)
-        return self.render(frame, height, width) if self._sideways else self.render(frame, width, height)
+    def picture(self, frame: VideoFrame, sides: Sides | None = None) -> Image:
+        """The frame as `render` gives it, at the size that is analysed, without `sides` that are empty."""
+        size = float(frame.width * self._pixel_aspect), frame.height
+        width, height = size[::-1] if self._sideways else size
+        whole = self._scaled(frame, width, height, _scale_to_analyse(width, height))
+        if sides is None or not sides.are_empty(whole):
+            return whole
+        # What is left gets as many pixels as it would have in a video of its own.
+        kept = 1 - 2 * sides.share
+        inner = (width * kept, height) if sides.axis == 1 else (width, height * kept)
+        return sides.crop(self._scaled(frame, width, height, _scale_to_analyse(*inner)))
 
     def render(self, frame: VideoFrame, width: int, height: int) -> Image:
         """The frame as an upright, opaque, SDR picture in RGB, `width` across and `height` down."""
@@ -69,14 +101,24 @@ class Renderer:
             width, height = height, width
         # The fields of an interlaced frame are scaled apart. One of them alone has no combing.
         fields = 2 if frame.interlaced_frame else 1
-        hdr = is_hdr(frame)
+        hdr, transparent = is_hdr(frame), self._is_transparent(frame)
+        pixel_format = _RGB_FORMATS[hdr, transparent]
         scaled = self._scaler.reformat(
-            frame, width, fields * height, "rgb48le" if hdr else "rgb24", interpolation="AREA", threads=1
+            frame, width, fields * height, pixel_format, interpolation="AREA", threads=1
         )
-        pixels = scaled.to_ndarray()[::fields]
+        pixels: NDArray[Any] = scaled.to_ndarray()[::fields]
         if hdr:
-            pixels = _tone_mapped(_nits(pixels.astype(np.float32) / 65535, frame.color_trc))
+            colours = _tone_mapped(_nits(pixels[..., :3].astype(np.float32) / 65535, frame.color_trc))
+            pixels = np.dstack([colours, (pixels[..., 3] >> 8).astype(np.uint8)]) if transparent else colours
+        if transparent:
+            pixels = over_black(pixels)
         return np.ascontiguousarray(np.flip(pixels.swapaxes(0, 1) if self._sideways else pixels, self._flips))
+
+    def _scaled(self, frame: VideoFrame, width: float, height: float, scale: float) -> Image:
+        return self.render(frame, max(1, round(width * scale)), max(1, round(height * scale)))
+
+    def _is_transparent(self, frame: VideoFrame) -> bool:
+        return has_alpha(frame) and not self._ignores_alpha
 
 
 def is_hdr(frame: VideoFrame) -> bool:
@@ -85,10 +127,17 @@ def is_hdr(frame: VideoFrame) -> bool:
 
 
 def without_bars(picture: Image) -> Image:
-    """The picture without its letterbox and pillarbox."""
-    lit = picture[..., 1] > _BAR_BRIGHTNESS
+    """The picture without its letterbox, its pillarbox and its blurred sides."""
+    if sides := find_sides(picture):
+        picture = sides.crop(picture)
+    red, green, blue = picture.transpose(2, 0, 1)
+    lit = (green > _BAR_BRIGHTNESS) | (np.maximum(red, blue) > _BAR_COLOUR)
     rows = _between_bars(lit)
     return np.ascontiguousarray(picture[rows, _between_bars(lit[rows].T)])
+
+
+def _scale_to_analyse(width: float, height: float) -> float:
+    return min(1, SHORT_SIDE / min(width, height), LONG_SIDE / max(width, height))
 
 
 def _between_bars(lit: NDArray[np.bool_]) -> slice:

@@ -11,23 +11,28 @@ from typing import TypeAlias
 import av
 from av.container import InputContainer
 from av.format import Flags
+from av.video.codeccontext import VideoCodecContext
 from av.video.stream import VideoStream
 
 from vidtag.video.container import video_stream
+from vidtag.video.restarts import RestartDetector
 
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
-_LONGEST_STEP_SECONDS = 10
+_USUAL_SOUND_LEAD_SECONDS = 10
 _SHORTFALL_SECONDS = 0.5
 # Other formats' durations are estimates, or are better checked against their index.
 _STATE_THEIR_DURATION = ("matroska,webm", "flv", "asf")
+# FFmpeg's own decoders for these ignore the alpha channel, which WebM stores beside each frame.
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 
 
 class Track:
     """The track that a player would show. Its times are the file's own seconds, which need not start at 0."""
 
-    def __init__(self, container: InputContainer) -> None:
-        self._container, self.stream = container, video_stream(container)
+    def __init__(self, container: InputContainer, path: Path) -> None:
+        self._container, self._path, self.stream = container, path, video_stream(container)
+        self.codec = _decoder(self.stream)
         rate = self.stream.guessed_rate or self.stream.average_rate
         self.frame_rate = float(rate) if rate else None
         self.frame_seconds = 1 / (self.frame_rate or 25)
@@ -39,6 +44,9 @@ class Track:
         """When the latest frame that has been read leaves the screen."""
         self.failures = 0
         """How many packets could not be decoded."""
+        self.restarted = False
+        """Whether the clock has restarted in what has been read."""
+        self._restarts = RestartDetector(container.format.name, path, can_jump=self._has(Flags.ts_discont))
         self._broke = False
         self._any_track_end = 0.0
         self._first_packet_time: float | None = None
@@ -52,7 +60,7 @@ class Track:
 
     def frames(self, packets: Iterable[Packet]) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame with its time, which always rises. It carries on past damage, as a player does."""
-        time, codec = -math.inf, self.stream.codec_context
+        time, codec = -math.inf, self.codec
         for packet in chain(packets, [None]):
             try:
                 frames = codec.decode(packet)
@@ -70,16 +78,16 @@ class Track:
     def packets(self) -> Iterator[Packet]:
         """From the container's read position to the end of the file, or to where it breaks."""
         frame_ticks = max(1, round(self.frame_seconds / self.tick))
-        longest_step = _LONGEST_STEP_SECONDS if self._has(Flags.ts_discont) else math.inf
-        offset, length, previous = 0, 0, None
+        offset, length, previous, latest = 0, 0, None, -math.inf
         for packet in self._of_the_track():
+            if self._has_doubtful_pts(packet):
+                packet.pts = None
+            restarts = self._restarts.restarts_at(packet, self.tick)
             if packet.dts is not None:
                 # Recordings that were joined or interrupted restart their clock. Players carry on.
-                if (
-                    previous is not None
-                    and not -1 < (packet.dts + offset - previous) * self.tick < longest_step
-                ):
+                if restarts and previous is not None:
                     offset = previous + length - packet.dts
+                    self.restarted = True
                 packet.dts = previous = packet.dts + offset
             elif packet.pts is None:
                 packet.dts = previous = (previous or 0) + length
@@ -90,20 +98,28 @@ class Track:
             length = packet.duration or frame_ticks
             if not packet.is_discard:
                 start = packet.dts if packet.pts is None else packet.pts
-                self.end = max(self.end, ((start or 0) + length) * self.tick)
+                # MP4 gives lengths in decoding order, so the last packet has that of the last frame shown.
+                latest = max(latest, start or 0)
+                self.end = (latest + length) * self.tick
             self._broke = packet.is_corrupt
             yield packet
 
-    def cut_short(self, path: Path) -> bool:
+    def cut_short(self) -> bool:
         """Once every packet is read: whether the file ended before its last frame."""
         container, index = self._container, self.stream.index_entries
-        if self._broke or (len(index) and index[-1].pos + index[-1].size > path.stat().st_size):
+        if self._broke or (len(index) and index[-1].pos + index[-1].size > self._path.stat().st_size):
             return True
         if container.format.name == "avi":
             return self.end / self.tick < 0.98 * self.stream.frames - 2
         promised = (container.duration or 0) / av.time_base
         stated = container.format.name in _STATE_THEIR_DURATION
         return stated and self._any_track_end < promised - _SHORTFALL_SECONDS
+
+    def _has_doubtful_pts(self, packet: Packet) -> bool:
+        """In MPEG-PS, FFmpeg fills in a missing time from the next packet, even one on another clock."""
+        if packet.pos is not None or packet.pts is None or packet.dts is None:
+            return False
+        return self._container.format.name == "mpeg" and abs(packet.pts - packet.dts) * self.tick > 1
 
     def _start_of_file(self) -> float | None:
         """The file's own seconds at which its earliest track starts, if it has timestamps."""
@@ -119,7 +135,7 @@ class Track:
             if sound.start_time is not None and sound.time_base:
                 start = float(sound.start_time * sound.time_base)
                 length = float((sound.duration or 0) * sound.time_base)
-                if picture - start < max(length, _LONGEST_STEP_SECONDS):
+                if picture - start < max(length, _USUAL_SOUND_LEAD_SECONDS):
                     starts.append(start)
         return min(starts)
 
@@ -136,7 +152,22 @@ class Track:
                     self._any_track_end = max(self._any_track_end, end)
                 if packet.size and packet.stream_index == wanted:
                     yield packet  # type: ignore[misc]
+                elif self._restarts.can_jump and packet.stream.type == "audio":
+                    self._restarts.add_sound(packet)
         except av.FFmpegError:
             self._broke = True
         except IndexError:
             pass  # PyAV raises this after the last packet, if a track began part-way through the file.
+
+
+def _decoder(stream: VideoStream) -> VideoCodecContext:
+    usual = stream.codec_context
+    name = _ALPHA_DECODERS.get(usual.name)
+    tags = {key.lower(): value for key, value in stream.metadata.items()}
+    if name is None or name not in av.codecs_available or tags.get("alpha_mode") != "1":
+        return usual
+    decoder = av.CodecContext.create(name, "r")
+    assert isinstance(decoder, VideoCodecContext)
+    for setting in ("width", "height", "color_primaries", "color_trc"):
+        setattr(decoder, setting, getattr(usual, setting))
+    return decoder
