@@ -21,8 +21,9 @@ import numpy as np
 
 from vidtag import Block, Keyframe, Localizer, Settings, unit
 from vidtag.library import catalog
-from vidtag.library.catalog import Entry, Location
+from vidtag.library.catalog import Entry
 from vidtag.library.database import writing
+from vidtag.library.locations import Location
 
 WITH_REGIONS = 100_000
 QUERIES = ("a dog on a beach", "people at a table", "snowy mountains", "a red car", "an animal in the grass")
@@ -51,7 +52,7 @@ def build(path: Path, keyframes: int, per_video: int) -> None:
                 thumbnails=(),
             )
             place = Location(f"clip://{number}", f"{number}.mp4", 0, 0, ())
-            catalog.store(db, Entry(place, result, video, "", ""))
+            catalog.store(db, Entry(place, result, video, ""))
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ from vidtag.collection import Block, Collection
 from vidtag.engine import Engine
 from vidtag.features import Extractor
 from vidtag.files import fingerprint
+from vidtag.hashing import content_hash
 from vidtag.parallel import batches, in_parallel
 from vidtag.photos import load_image, to_jpeg
 from vidtag.result import Keyframe, Shot, VideoFacts
@@ -50,6 +51,8 @@ class Analysis:
     timeline: Timeline
     blocks: Mapping[str, Block]
     thumbnails: Sequence[bytes]
+    sha256: str = ""
+    """Of the whole file."""
 
     def collection(self, tags: Sequence[str] = ()) -> Collection:
         """The keyframes, each carrying `tags`."""
@@ -76,6 +79,7 @@ class Analysis:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         facts = {
             "fingerprint": self.fingerprint,
+            "sha256": self.sha256,
             "timeline": asdict(self.timeline),
             "blocks": [[name, block.metric, block.model, block.boxes] for name, block in self.blocks.items()],
             "thumbnail_sizes": [len(thumbnail) for thumbnail in self.thumbnails],
@@ -104,17 +108,15 @@ class Analysis:
         }
         offsets = pairwise(accumulate(facts["thumbnail_sizes"], initial=0))
         thumbnails = [arrays["thumbnails"][start:end].tobytes() for start, end in offsets]
-        return cls(facts["fingerprint"], Timeline(**timeline), blocks, thumbnails)
+        return cls(facts["fingerprint"], Timeline(**timeline), blocks, thumbnails, facts.get("sha256", ""))
 
 
 def analyse(engine: Engine, path: Path) -> Analysis:
     """The file's analysis, from the cache or from one decode that feeds the extractors as it goes."""
     detector = engine.build("detector", str(engine.choices.detector))
     extractors = [extractor for extractor in engine.extractors if not extractor.learns]
-    identity, cache = fingerprint(path), Cache("analyses")
-    # The fingerprint reads only part of a file, so the date guards against an edit that it would miss.
-    file = (identity, path.stat().st_mtime_ns)
-    key = cache_key(DECODING_VERSION, file, detector, [e.key for e in extractors], engine.settings.fast)
+    sha256, cache = content_hash(path), Cache("analyses")
+    key = cache_key(DECODING_VERSION, sha256, detector, [e.key for e in extractors], engine.settings.fast)
     if not engine.settings.fresh and (arrays := cache.load_arrays(key)):
         return Analysis.from_arrays(arrays)
 
@@ -127,17 +129,19 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     size = min((extractor.batch_size for extractor in extractors), default=1)
     parts = list(in_parallel(describe, _grouped(iter(scan), size)))
     blocks = {e.name: Block.joined([part[n] for _, part in parts]) for n, e in enumerate(extractors)}
-    analysis = Analysis(identity, scan.timeline, blocks, [jpeg for jpegs, _ in parts for jpeg in jpegs])
+    thumbnails = [jpeg for jpegs, _ in parts for jpeg in jpegs]
+    analysis = Analysis(fingerprint(path), scan.timeline, blocks, thumbnails, sha256)
     del parts
     cache.save_arrays(key, analysis.to_arrays())
-    cache.put(cache_key(identity, analysis.timeline.keyframes), key.encode())
+    cache.put(cache_key(sha256, analysis.timeline.keyframes), key.encode())
     return analysis
 
 
 def cached_thumbnails(video: VideoFacts, keyframes: tuple[Keyframe, ...]) -> Sequence[bytes]:
     """The thumbnails of the analysis that chose these keyframes, or none if it is no longer cached."""
     cache = Cache("analyses")
-    arrays = (key := cache.get(cache_key(video.fingerprint, keyframes))) and cache.load_arrays(key.decode())
+    key = cache.get(cache_key(video.sha256 or video.fingerprint, keyframes))
+    arrays = key and cache.load_arrays(key.decode())
     return Analysis.from_arrays(arrays).thumbnails if arrays else ()
 
 

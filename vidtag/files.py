@@ -68,7 +68,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 def fingerprint(path: Path) -> str:
-    """Recognises a file's contents from its size and 2 MB spread evenly through it."""
+    """A hash of the file's size and 2 MB of samples. Confirm a match with `hashing.content_hash`."""
     size = path.stat().st_size
     digest = hashlib.sha256(str(size).encode())
     with path.open("rb") as file:

@@ -61,7 +61,7 @@ class Localizer:
         self, video: Video, reference: Collection | None = None, lessons: Lessons | None = None
     ) -> tuple[Result, Analysis]:
         """The result, and the analysis that it rests on. A `reference` stands in for the photos."""
-        lessons = lessons or Lessons.load(self.engine.settings)
+        lessons = lessons or Lessons.load(self.engine.settings, video.path)
         tags = self.engine.filter_tags([Tag(text) for text in video.tags], video)
         if reference is None:
             with self.gatherer.start(video, _queries(tags)) as gathering:
@@ -70,6 +70,7 @@ class Localizer:
         else:
             analysis, knowledge = analyse(self.engine, video.path), Knowledge(reference, (), (), (), ())
         analysis = analysis.completed(self.engine.extractors)
+        lessons = lessons.for_video(analysis)
         return lessons.apply(self._judge(video, lessons.admit(tags), analysis, knowledge, lessons)), analysis
 
     def _judge(
@@ -171,4 +172,5 @@ def _facts(video: Video, analysis: Analysis) -> VideoFacts:
         height=timeline.height,
         timecode=timeline.timecode,
         picture_start=timeline.picture_start,
+        sha256=analysis.sha256,
     )

@@ -100,6 +100,8 @@ class VideoFacts:
 
     None marks an older result, whose times count from the first frame instead.
     """
+    sha256: str | None = None
+    """Of the whole file. It tells apart two files that have one fingerprint. None in an older result."""
 
 
 @dataclass(frozen=True)

@@ -55,18 +55,32 @@ class Alike:
 
 @dataclass
 class Playlists:
-    """Serves list://a,b as the files a.mp4 and b.mp4 of a folder."""
+    """Serves list://a,b as the files a.mp4 and b.mp4 of a folder, and any https address as its last part.
+
+    While the folder has a file named "throttled", site.test refuses, and notes each request there.
+    """
 
     folder: Path = Path()
 
     def claims(self, source):
-        return source.startswith(("list://", "clip://"))
+        return source.startswith(("list://", "clip://", "https://"))
 
     def members(self, source):
-        return [f"clip://{name}" for name in source[7:].split(",")]
+        if source.startswith("list://"):
+            return [f"clip://{name}" for name in source[7:].split(",")]
+        if source.endswith("/playlist"):
+            self._request(source)
+        return [source]
 
     def fetch(self, source):
-        return vidtag.Video(source, self.folder / f"{source[7:]}.mp4", source[7:], ("red",))
+        self._request(source)
+        name = source.rpartition("/")[2]
+        return vidtag.Video(source, self.folder / f"{name}.mp4", name, ("red",))
+
+    def _request(self, source):
+        if "site.test" in source and (requests := self.folder / "throttled").exists():
+            requests.write_text(f"{requests.read_text()}{source}\n")
+            raise vidtag.Throttled("site.test is limiting requests.")
 
 
 @vidtag.hookimpl

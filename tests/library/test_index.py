@@ -7,7 +7,7 @@ import pytest
 
 import clips
 from vidtag import Library, VidtagError, localize
-from vidtag.library import planning
+from vidtag.library import indexing, planning
 
 
 def statuses(outcomes):
@@ -69,8 +69,8 @@ def test_a_truncated_video_is_searchable_and_redone(empty, tmp_path, picture_of)
     assert empty.search("red")
 
 
-def test_a_moved_video_is_recognised_without_reading_it_all(library, videos, ranges, monkeypatch):
-    monkeypatch.delattr(planning, "whole_hash")
+def test_a_moved_video_is_recognised_without_decoding_it(library, videos, ranges, monkeypatch):
+    monkeypatch.delattr(indexing, "index_video")
     (videos / "home/b.mp4").rename(videos / "renamed 🎬.mp4")
     assert statuses(library.index(videos))["renamed 🎬.mp4"] == "moved"
     assert ranges(library.search("yellow")) == [("renamed 🎬.mp4", 2, 4)]

@@ -11,7 +11,7 @@ from pathlib import Path
 import dask
 import pytest
 
-from vidtag import Library, VidtagError
+from vidtag import Library, VidtagError, localize
 
 DIES_WHILE_WRITING = """
 import os
@@ -98,10 +98,29 @@ def test_a_library_that_is_not_ours_is_refused_untouched(change, message, librar
         ["index", "--remove", videos],
         ["search", "red"],
         ["correct", video, "red"],
-        ["localize", video],
     ):
         assert message in run(*arguments, *flags, status=1).stderr
+    [notice] = json.loads(run("localize", video, "--json", *flags).stdout)["notices"]
+    assert "corrections could not be read" in notice
+    assert message in notice
     assert library.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("damage", ["overwritten", "cut short", "bad value", "a folder"])
+def test_localize_finishes_with_a_damaged_library(damage, library, videos, settings, sql):
+    library.correct(video := videos / "home/a.mp4", "red", present=False)
+    if damage == "bad value":
+        sql(library, "update examples set directions = x'00'")
+    elif damage == "a folder":
+        library.path.unlink()
+        library.path.mkdir()
+    else:
+        library.path.write_bytes(library.path.read_bytes()[:20_000] if damage == "cut short" else b"x" * 999)
+    result = localize(video, vocabulary=["red"], **settings)
+    assert [(span.start, span.end) for span in result["red"].spans] == [(0, 2)]
+    [notice] = result.notices
+    assert "corrections could not be read" in notice
+    assert str(library.path) in notice
 
 
 def test_a_file_that_is_no_database_is_refused_untouched(videos):
@@ -169,6 +188,16 @@ def test_a_cluster_that_loses_a_worker_builds_the_same_library(cluster, videos, 
     assert [outcome.status for outcome in outcomes.result(120)] == ["indexed"] * 3
     local.index(videos)
     assert contents(remote) == contents(local)
+
+
+def test_a_cluster_stops_asking_a_site_that_throttles(cluster, videos, settings):
+    folder = videos / "home"
+    (folder / "throttled").touch()
+    library = Library(vocabulary=["red"], options={"playlists": {"folder": folder}}, **settings)
+    sources = [*(f"https://site.test/{n}" for n in range(9)), videos / "home 2"]
+    outcomes = library.index(*sources, scheduler=cluster[0])
+    assert sorted(outcome.status for outcome in outcomes) == ["indexed"] + ["postponed"] * 9
+    assert (folder / "throttled").read_text().split() == ["https://site.test/0"]
 
 
 def test_a_missing_scheduler_is_one_line(empty, videos):

@@ -99,7 +99,7 @@ def test_the_made_up_video_result_and_labels_agree(shapes, quick):
     found = vidtag.localize(shapes / "clip0.mp4", testing.SHAPES, **quick)
     made_up = testing.result()
     assert found.shots == made_up.shots
-    assert replace(found.video, source="", title="", path=None, fingerprint=None) == replace(
+    assert replace(found.video, source="", title="", path=None, fingerprint=None, sha256=None) == replace(
         made_up.video, source="", title=""
     )
     assert vidtag.read_dataset(shapes).labels["clip0.mp4"].spans["blue square"] == ((2, 4),)

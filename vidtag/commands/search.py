@@ -61,7 +61,7 @@ def command(
     from vidtag.exporting import Exports
     from vidtag.library.api import Library
     from vidtag.library.listings import hits_table
-    from vidtag.reporting import printable, show_progress
+    from vidtag.reporting import log, printable, show_progress
 
     text = " ".join(words) if words else None
     if text and text.lower().endswith(PICTURE_ENDINGS):
@@ -85,4 +85,6 @@ def command(
     finally:  # a closed pipe must not cost the files
         if outputs:
             with show_progress():
+                for source in dict.fromkeys(hit.source for hit in hits if hit.missing):
+                    log.warning("The video that was at %s is missing, so its hits will not play.", source)
                 exports.write(*library.as_results(hits, label))

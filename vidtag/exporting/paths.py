@@ -11,6 +11,7 @@ from pathlib import Path
 from vidtag.errors import VidtagError
 from vidtag.exporting.media_files import has_valid_mark, is_media
 from vidtag.files import fingerprint
+from vidtag.hashing import content_hash
 from vidtag.result import VideoFacts
 
 PathLike = str | os.PathLike[str]
@@ -61,7 +62,9 @@ def video_inputs(video: PathLike) -> list[Path]:
 def is_file_of(video: VideoFacts, path: Path) -> bool:
     """Whether `path` holds the video that was analysed."""
     try:
-        return path.is_file() and video.fingerprint in (None, fingerprint(path))
+        if not (path.is_file() and video.fingerprint in (None, fingerprint(path))):
+            return False
+        return not video.sha256 or video.sha256 == content_hash(path)
     except OSError:
         return False
 

@@ -12,14 +12,18 @@ from typing import TYPE_CHECKING, Any
 
 from vidtag.engine import Engine
 from vidtag.errors import VidtagError
-from vidtag.library import catalog, corrections, search
+from vidtag.library import catalog, corrections, locations, search
 from vidtag.library.catalog import IndexedVideo
 from vidtag.library.database import library_path, reading, writing
+from vidtag.library.locations import canonical
 from vidtag.library.overrides import Correction
 from vidtag.library.queries import PictureQuery, TextQuery
 from vidtag.library.search import Hit
-from vidtag.result import Result
+from vidtag.library.upgrading import upgrade_for_file
+from vidtag.reporting import log
+from vidtag.result import Result, VideoFacts
 from vidtag.settings import Settings
+from vidtag.terminal.text import counted
 
 if TYPE_CHECKING:
     from vidtag.library.planning import Outcome
@@ -54,8 +58,13 @@ class Library:
     def result(self, source: Source) -> Result:
         """What `localize` said of an indexed video, under today's corrections."""
         with reading(self.path) as db:
-            video = dict(catalog.under(db, catalog.canonical(source))).get(catalog.canonical(source))
-            if result := video and catalog.result(db, video):
+            video = dict(locations.under(db, canonical(source))).get(canonical(source))
+            if not video:
+                raise self._absent(source)
+            facts = catalog.facts(db, video)
+        picture_start = self._upgrade(facts)
+        with reading(self.path) as db:
+            if result := catalog.result(db, video, picture_start):
                 return result
         raise self._absent(source)
 
@@ -63,10 +72,32 @@ class Library:
         """Take out videos, or all those under a folder, and name them. Files and corrections stay."""
         with reading(self.path) as db:
             for source in sources:
-                if not (fspath(source) and catalog.under(db, catalog.canonical(source))):
+                if not (fspath(source) and locations.under(db, canonical(source))):
                     raise self._absent(source)
         with writing(self.path) as db:
-            return [place for source in sources for place in catalog.remove(db, catalog.canonical(source))]
+            places = [place for source in sources for place in locations.under(db, canonical(source))]
+            return locations.remove(db, places)
+
+    def prune(self, *sources: Source) -> list[str]:
+        """Take out the videos whose files were deleted or displaced, under `sources` or anywhere.
+
+        It names them. Their corrections stay, as do videos whose folder is absent: its drive may come back.
+        """
+        with reading(self.path) as db:
+            gone, unreachable = locations.find_missing(db)
+            chosen = {place for source in sources for place in locations.under(db, canonical(source))}
+        if sources:
+            gone = [place for place in gone if place in chosen]
+            unreachable = [place for place in unreachable if place in chosen]
+        if unreachable:
+            log.warning(
+                f"Kept {counted(len(unreachable), 'video')} whose drive may be unplugged, such as "
+                f"{unreachable[0][0]}. To take those out, use `vidtag index --remove FOLDER`."
+            )
+        if not gone:
+            return []
+        with writing(self.path) as db:
+            return locations.remove(db, gone)
 
     def search(
         self,
@@ -82,9 +113,7 @@ class Library:
             raise VidtagError("Give either words or a picture to search for.")
         if limit < 1:
             raise VidtagError(f"The limit is {limit}. Give 1 or more.")
-        places = [
-            catalog.canonical(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)
-        ]
+        places = [canonical(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
         categories = [categories] if isinstance(categories, str) else categories
         # The model runs first, so that a writer never waits for it.
         query = (
@@ -94,7 +123,9 @@ class Library:
         )
         threshold = self.engine.choices.threshold if picture is None else self.settings.threshold
         with reading(self.path) as db:
-            return search.search(db, query, places, categories, limit, threshold)
+            hits = search.search(db, query, places, categories, limit, threshold)
+        starts = {video: self._upgrade(video) for video in {hit.video for hit in hits}}
+        return [hit if (start := starts[hit.video]) is None else hit.on_players_clock(start) for hit in hits]
 
     def as_results(self, hits: Sequence[Hit], label: str) -> list[Result]:
         """The hits as `vidtag.export` takes them: a result for each video, with `label` as its one tag."""
@@ -131,6 +162,13 @@ class Library:
             for video in {known[number].video for number in ids}:
                 catalog.tabulate(db, video)
         return [known[number] for number in ids]
+
+    def _upgrade(self, video: VideoFacts) -> float | None:
+        """If the video's times count from its first frame and its file is at hand, when that frame shows."""
+        if video.picture_start is not None:
+            return None
+        file = upgrade_for_file(self.path, Path(str(video.path)), video.fingerprint)
+        return file.picture_start if file else None
 
     def _absent(self, source: Source) -> VidtagError:
         return VidtagError(f"{fspath(source)!r} is not in the library. See `vidtag index --list`.")

@@ -13,8 +13,10 @@ from typing import Any
 
 from vidtag.errors import VidtagError, one_line
 from vidtag.library.catalog import Entry
-from vidtag.library.indexing import Answers, Order, index_video, recipe_of
+from vidtag.library.indexing import Answers, Order, index_video, postponed
 from vidtag.library.planning import Job, Outcome
+from vidtag.library.recipes import recipe_of
+from vidtag.library.throttling import Throttles
 from vidtag.pipeline import Localizer
 from vidtag.reporting import log
 from vidtag.settings import Settings
@@ -31,7 +33,7 @@ _one_at_a_time = Lock()  # a video keeps all of a worker's cores busy
 _localizers: dict[str, Localizer] = {}
 
 
-def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Answers:
+def on_cluster(address: str, order: Order, jobs: Sequence[Job], throttles: Throttles) -> Answers:
     """Each job with its answer, as they finish. Dask gives a lost worker's job to another."""
     logging.getLogger("distributed.client").addFilter(_has_no_traceback)
     try:
@@ -44,7 +46,8 @@ def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Answers:
         if not client.nthreads():
             log.info("Waiting for a worker to join %s.", address)
         try:
-            yield from _dispatch(client, replace(order, settings=_with_full_paths(order.settings)), jobs)
+            order = replace(order, settings=_with_full_paths(order.settings))
+            yield from _dispatch(client, order, jobs, throttles)
         except VidtagError:
             raise
         except Exception as error:
@@ -54,17 +57,26 @@ def on_cluster(address: str, order: Order, jobs: Sequence[Job]) -> Answers:
             ) from error
 
 
-def _dispatch(client: Client, order: Order, jobs: Sequence[Job]) -> Answers:
-    waiting, finished = deque(jobs), as_completed(loop=client.loop)
+def _dispatch(client: Client, order: Order, jobs: Sequence[Job], throttles: Throttles) -> Answers:
+    finished = as_completed(loop=client.loop)
     running: dict[Future[Entry | Outcome], Job] = {}
-    while waiting or running:
+    waiting: dict[str | None, deque[Job]] = {}  # by site
+    for job in jobs:
+        waiting.setdefault(job.site, deque()).append(job)
+    while any(waiting.values()) or running:
         # Only a few are sent ahead, or the answers would pile up in the workers' memory.
         room = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values()))
-        while waiting and len(running) < room:
-            job = waiting.popleft()
-            future = client.submit(_work, order, job.source, key=f"vidtag-{uuid.uuid4().hex}")
-            running[future] = job
-            finished.add(future)
+        for site, queue in waiting.items():
+            while queue and (outcome := postponed(queue[0], throttles)):
+                yield queue.popleft(), outcome
+            # A site is asked for one video at a time, so that nothing more is sent to it once it throttles.
+            while queue and len(running) < room and not (site and site in {j.site for j in running.values()}):
+                job = queue.popleft()
+                future = client.submit(_work, order, job, key=f"vidtag-{uuid.uuid4().hex}")
+                running[future] = job
+                finished.add(future)
+        if not running:
+            return
         job = running.pop(future := next(finished))
         try:
             answer = future.result()
@@ -74,7 +86,7 @@ def _dispatch(client: Client, order: Order, jobs: Sequence[Job]) -> Answers:
         yield job, answer
 
 
-def _work(order: Order, source: str) -> Entry | Outcome:
+def _work(order: Order, job: Job) -> Entry | Outcome:
     """Runs on a worker, which keeps its model loaded from one video to the next."""
     with _one_at_a_time:
         key = f"{order.recipe} {order.settings!r}"
@@ -84,7 +96,7 @@ def _work(order: Order, source: str) -> Entry | Outcome:
                 raise VidtagError("A worker has other settings. Give each the same vidtag and config file.")
             _localizers.clear()
             _localizers[key] = localizer
-        return index_video(_localizers[key], order, source)
+        return index_video(_localizers[key], order, job)
 
 
 def _has_no_traceback(record: logging.LogRecord) -> bool:

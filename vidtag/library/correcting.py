@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from sqlite_utils import Database
@@ -12,9 +13,13 @@ from vidtag.engine import Engine
 from vidtag.errors import VidtagError
 from vidtag.evaluation.verdicts import Verdict
 from vidtag.files import fingerprint
-from vidtag.library import catalog, corrections, vectors
+from vidtag.hashing import content_hash
+from vidtag.library import catalog, corrections
 from vidtag.library.database import reading, writing
+from vidtag.library.ids import video_id
+from vidtag.library.locations import canonical
 from vidtag.library.overrides import Correction
+from vidtag.library.upgrading import upgrade_for_file
 from vidtag.reporting import printable
 from vidtag.tags import require_short
 
@@ -28,20 +33,13 @@ def record(
     with reading(library) as db:
         places = dict(db.execute("select source, video from locations order by source").fetchall())
     found = {name: _find(name, places, near) for name in dict.fromkeys(v.video for v in verdicts)}
-    indexed = set(places.values())
-    others = {
-        source: analyse(engine, engine.source_for(source).fetch(source).path)
-        for source, video in found.values()
-        if video not in indexed
-    }
+    videos = {source: _identify(library, engine, source, places) for source in dict.fromkeys(found.values())}
     if not verdicts:
         return []
     with writing(library) as db:
-        stored = []
-        for verdict in verdicts:
-            source, video = found[verdict.video]
-            analysis = others.get(source) or _excerpt(db, str(video), verdict)
-            stored.append(corrections.add(db, analysis, _draft(verdict, source, analysis)))
+        stored = [
+            _add(db, verdict, found[verdict.video], videos[found[verdict.video]]) for verdict in verdicts
+        ]
         for video in {correction.video for correction in stored}:
             catalog.tabulate(db, video)
     return stored
@@ -57,15 +55,15 @@ def _check(verdict: Verdict) -> None:
         )
 
 
-def _find(name: str, places: dict[str, str], near: Path | None) -> tuple[str, str | None]:
-    """The source that is meant and, if it is a file at hand or is indexed, its fingerprint."""
-    source = catalog.canonical(name)
+def _find(name: str, places: dict[str, str], near: Path | None) -> str:
+    """The source that is meant."""
+    source = canonical(name)
     if not Path(source).is_absolute():
-        return source, places.get(source)
+        return source
     bare = PureWindowsPath(name).name  # a page may have been saved on another system
     for guess in [Path(source), *([near / name, near / bare] if near and source not in places else [])]:
-        if os.path.isfile(guess):  # noqa: PTH113 - Path.is_file raises for a name that is too long
-            return catalog.canonical(guess), fingerprint(guess)
+        if _is_file(guess):
+            return canonical(guess)
     if source not in places and (near or bare == name):
         namesakes = [place for place in places if Path(place).name == bare]
         if len({places[place] for place in namesakes}) > 1:
@@ -73,21 +71,51 @@ def _find(name: str, places: dict[str, str], near: Path | None) -> tuple[str, st
                 f"Several indexed videos are named {bare}. Give a full path, such as {namesakes[0]}."
             )
         source = namesakes[0] if namesakes else source
-    return source, places.get(source)
+    return source
 
 
-def _excerpt(db: Database, video: str, verdict: Verdict) -> Analysis:
-    keyframes = vectors.keyframes(db, video)
-    return vectors.excerpt(
-        db, video, keyframes, corrections.example_rows(keyframes, verdict.start, verdict.end)
-    )
+def _identify(library: Path, engine: Engine, source: str, places: dict[str, str]) -> str | Analysis:
+    """The id of the indexed video that `source` holds or, if it is not indexed, its analysis."""
+    if source in places and not _is_file(Path(source)):
+        with reading(library) as db:
+            elsewhere = catalog.facts(db, places[source]).path  # a download, or a copy
+        upgrade_for_file(library, Path(str(elsewhere)))
+        return places[source]
+    path = Path(source) if _is_file(Path(source)) else engine.source_for(source).fetch(source).path
+    upgrade_for_file(library, path)
+    identity = (fingerprint(path), content_hash(path))
+    with reading(library) as db:
+        video = video_id(db, *identity)
+        if db.execute("select 1 from videos where id = ?", [video]).fetchone():
+            return video
+    return analyse(engine, path)
 
 
-def _draft(verdict: Verdict, source: str, analysis: Analysis) -> Correction:
+def _add(db: Database, verdict: Verdict, source: str, video: str | Analysis) -> Correction:
+    sha256: str | None
+    picture_start: float | None
+    if isinstance(video, Analysis):
+        analysis = replace(video, fingerprint=video_id(db, video.fingerprint, video.sha256))
+        sha256, picture_start = video.sha256, video.timeline.picture_start
+    else:
+        analysis, facts = corrections.excerpt(db, video, verdict.start, verdict.end), catalog.facts(db, video)
+        sha256, picture_start = facts.sha256, facts.picture_start
     duration = analysis.timeline.duration
     if verdict.start >= duration:
         raise VidtagError(f"{source} ends at {duration:g} s, before {verdict.start:g} s. Check the times.")
-    tag, end = " ".join(printable(verdict.tag).split()), min(verdict.end, duration)
-    return Correction(
-        0, analysis.fingerprint, printable(source), tag, float(verdict.start), end, verdict.right
+    correction = Correction(
+        id=0,
+        video=analysis.fingerprint,
+        source=printable(source),
+        tag=" ".join(printable(verdict.tag).split()),
+        start=float(verdict.start),
+        end=min(verdict.end, duration),
+        present=verdict.right,
+        sha256=sha256,
+        picture_start=picture_start,
     )
+    return corrections.add(db, analysis, correction)
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a name that is too long

@@ -7,15 +7,15 @@ import numpy as np
 from sqlite_utils import Database
 
 from vidtag.analysis import Analysis
-from vidtag.arrays import directions, unit
+from vidtag.arrays import directions
 from vidtag.library import vectors
 from vidtag.library.overrides import Correction, keyframes_within
 from vidtag.result import Keyframe
 from vidtag.tags import tag_key
+from vidtag.video.clock import shifted
 
 EXAMPLES_PER_CORRECTION = 8
-_SAME_PICTURE = 0.97
-_COLUMNS = 'id, video, source, tag, start, "end", present'
+_COLUMNS = 'id, video, source, tag, start, "end", present, sha256, picture_start'
 
 
 def read(db: Database, video: str | None = None) -> list[Correction]:
@@ -23,8 +23,8 @@ def read(db: Database, video: str | None = None) -> list[Correction]:
     where, arguments = ("where video = ?", [video]) if video else ("", [])
     rows = db.execute(f"select {_COLUMNS} from corrections {where} order by id", arguments)
     return [
-        Correction(id, video, source, tag, start, end, bool(on))
-        for id, video, source, tag, start, end, on in rows
+        Correction(id, video, source, tag, start, end, bool(on), sha256, picture_start)
+        for id, video, source, tag, start, end, on, sha256, picture_start in rows
     ]
 
 
@@ -35,10 +35,8 @@ def add(db: Database, analysis: Analysis, correction: Correction) -> Correction:
         [correction.video, correction.start, correction.end, correction.present],
     ).fetchall()
     forget(db, [number for number, tag in alike if tag_key(tag) == tag_key(correction.tag)])
-    cursor = db.execute(
-        f"insert into corrections ({_COLUMNS}) values (null, :video, :source, :tag, :start, :end, :present)",
-        vars(correction),
-    )
+    values = "null, :video, :source, :tag, :start, :end, :present, :sha256, :picture_start"
+    cursor = db.execute(f"insert into corrections ({_COLUMNS}) values ({values})", vars(correction))
     stored = replace(correction, id=cursor.lastrowid or 0)
     keep_examples(db, analysis, stored)
     return stored
@@ -48,24 +46,29 @@ def forget(db: Database, ids: Iterable[int]) -> None:
     db.conn.executemany("delete from corrections where id = ?", ([number] for number in ids))
 
 
-def inherit(db: Database, source: str, analysis: Analysis) -> None:
-    """Give a video the corrections of the file that it replaced, where it shows the same at the same times.
+def update(db: Database, correction: Correction) -> None:
+    """Rewrite a stored correction. If its clock has changed, its examples move with it."""
+    (before,) = db.execute("select picture_start from corrections where id = ?", [correction.id]).fetchone()
+    db.execute(
+        'update corrections set video = :video, source = :source, start = :start, "end" = :end,'
+        " sha256 = :sha256, picture_start = :picture_start where id = :id",
+        vars(correction),
+    )
+    if delay := (correction.picture_start or 0) - (before or 0):
+        # The time is part of the key, so rows that were updated one by one could collide.
+        sql = "select model, time, shot, directions from examples where correction = ?"
+        examples = db.execute(sql, [correction.id]).fetchall()
+        db.execute("delete from examples where correction = ?", [correction.id])
+        db.conn.executemany(
+            "insert into examples values (?, ?, ?, ?, ?)",
+            ((correction.id, model, shifted(time, delay), *rest) for model, time, *rest in examples),
+        )
 
-    Editing a file's metadata, or downloading it again, changes its fingerprint and nothing on screen.
-    """
-    blocks = {block.model: block.vectors for block in vectors.searchable(analysis)}
-    cosines: dict[int, list[float]] = {}
-    for number, model, time, views in db.execute(
-        "select id, model, time, directions from corrections join examples on correction = id"
-        " where source = ? and video not in (select id from videos)",
-        [source],
-    ):
-        if model in blocks:
-            [row, *_] = keyframes_within(analysis.timeline.keyframes, time, time + 1e-3)
-            whole = unit(np.frombuffer(views, np.int8, count=blocks[model].shape[1]))
-            cosines.setdefault(number, []).append(blocks[model][row] @ whole)
-    same = [(analysis.fingerprint, number) for number, own in cosines.items() if min(own) > _SAME_PICTURE]
-    db.conn.executemany("update corrections set video = ? where id = ?", same)
+
+def excerpt(db: Database, video: str, start: float, end: float) -> Analysis:
+    """The keyframes of an indexed video that a correction of this range keeps as examples."""
+    keyframes = vectors.keyframes(db, video)
+    return vectors.excerpt(db, video, keyframes, example_rows(keyframes, start, end))
 
 
 def example_rows(keyframes: Sequence[Keyframe], start: float, end: float) -> list[int]:

@@ -14,7 +14,7 @@ from sqlite_utils import Database
 
 from vidtag.errors import VidtagError
 from vidtag.files import home
-from vidtag.library.schema import APPLICATION_ID, migrations
+from vidtag.library.schema import ALTERED_TABLES, APPLICATION_ID, migrations
 
 WAIT_SECONDS = 120
 _PAGE_BYTES = 16_384
@@ -35,7 +35,7 @@ def library_path(chosen: str | os.PathLike[str] | None = None) -> Path:
 @contextmanager
 def reading(path: Path) -> Iterator[Database]:
     """A steady view of the library. One that does not exist reads as empty, and is not created."""
-    with _opened(path, str(path) if path.exists() else ":memory:") as db, db.atomic():
+    with _opened(path, str(path) if path.exists() else ":memory:", must_write=False) as db, db.atomic():
         yield db
 
 
@@ -43,16 +43,16 @@ def reading(path: Path) -> Iterator[Database]:
 def writing(path: Path) -> Iterator[Database]:
     """Everything that the block writes is stored, or nothing."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _opened(path, str(path)) as db, _locked(db):
+    with _opened(path, str(path), must_write=True) as db, _locked(db):
         yield db
 
 
 @contextmanager
-def _opened(path: Path, target: str) -> Iterator[Database]:
+def _opened(path: Path, target: str, *, must_write: bool) -> Iterator[Database]:
     try:
         with closing(sqlite3.connect(target, timeout=WAIT_SECONDS)) as connection:
             db = Database(connection, execute_plugins=False)
-            _bring_up_to_date(db, path)
+            _bring_up_to_date(db, path, must_write)
             db.execute("pragma foreign_keys = on")
             yield db
     except sqlite3.DatabaseError as error:
@@ -68,7 +68,7 @@ def _locked(db: Database) -> Iterator[None]:
         yield
 
 
-def _bring_up_to_date(db: Database, path: Path) -> None:
+def _bring_up_to_date(db: Database, path: Path, must_write: bool) -> None:
     with db.atomic():
         if db.table_names() and db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
             raise VidtagError(f"{path} is another program's database. Name a vidtag library with --library.")
@@ -76,10 +76,27 @@ def _bring_up_to_date(db: Database, path: Path) -> None:
             raise VidtagError(f"The library {path} is from a newer vidtag. Upgrade vidtag to use it.")
         if not migrations.pending(db):
             return
-    db.execute(f"pragma page_size = {_PAGE_BYTES}")
-    db.execute("pragma auto_vacuum = full")  # removing videos gives their space back
-    with _locked(db):
-        migrations.apply(db)
+        is_new = not db.table("videos").exists()
+    try:
+        db.execute(f"pragma page_size = {_PAGE_BYTES}")
+        db.execute("pragma auto_vacuum = full")  # removing videos gives their space back
+        with _locked(db):
+            migrations.apply(db)
+    except sqlite3.OperationalError:
+        if must_write or is_new:
+            raise
+        _migrate_in_memory(db)
+
+
+def _migrate_in_memory(db: Database) -> None:
+    """Make an older library that cannot be written readable: temporary tables hide those of the same name."""
+    db.execute("pragma temp_store = memory")
+    for table in ALTERED_TABLES:
+        db.execute(f"create temp table {table} as select * from main.{table}")
+    db.execute("create index temp.videos_by_id on videos(id)")
+    db.execute("create index temp.locations_by_video on locations(video)")
+    for migration in migrations.pending(db):
+        migration.fn(db)
 
 
 def _known_migrations() -> set[str]:

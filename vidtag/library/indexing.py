@@ -1,6 +1,5 @@
 """Adding videos to the library, one whole video at a time."""
 
-import json
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -10,16 +9,20 @@ from statistics import fmean
 
 from vidtag import cache
 from vidtag.errors import VidtagError
-from vidtag.library import catalog
-from vidtag.library.catalog import Entry, Location
+from vidtag.library import catalog, locations, replacing, upgrading
+from vidtag.library.catalog import Entry
 from vidtag.library.database import reading, writing
+from vidtag.library.edits import Pictures
+from vidtag.library.ids import video_id
 from vidtag.library.lessons import Lessons
-from vidtag.library.planning import Job, Outcome, Plan, failure, whole_hash
+from vidtag.library.locations import Location
+from vidtag.library.planning import Job, Outcome, Plan, Snapshot, failure
+from vidtag.library.recipes import recipe_of
+from vidtag.library.throttling import Throttles
 from vidtag.pipeline import Localizer, Tags
 from vidtag.reporting import log, progress
 from vidtag.settings import Settings
-from vidtag.tags import split_tags
-from vidtag.terminal.text import clock
+from vidtag.terminal.text import clock, counted
 
 Answers = Generator[tuple[Job, Entry | Outcome], None, None]
 
@@ -37,64 +40,79 @@ class Order:
 def index(
     library: Path, settings: Settings, sources: Iterable[str], tags: Tags, scheduler: str | None
 ) -> list[Outcome]:
-    with reading(library) as db:
-        # A video's own corrections are laid over its result later, so that one can be taken back.
-        lessons = replace(Lessons.read(db), corrections=()) if settings.corrections else Lessons()
     localizer = Localizer(settings)
-    order = Order(settings, tags, lessons, recipe_of(localizer, tags))
-    plan = Plan(library, localizer, order.recipe, sources, tags)
+    recipe = recipe_of(localizer, tags)
+    plan = Plan(library, localizer, recipe, sources, tags)
+    _record_moves(library, plan)
     outcomes = [_reported(outcome) for outcome in plan.outcomes]
-    if not plan.jobs:
-        return outcomes
-    with writing(library):  # one that cannot be written is refused before any decoding
-        pass
-    if scheduler:
-        from vidtag.library.cluster import on_cluster
+    if jobs := plan.jobs:
+        with writing(library) as db:  # one that cannot be written is refused before any decoding
+            # A video's own corrections are laid over its result later, so that one can be taken back.
+            lessons = replace(Lessons.read(db), corrections=()) if settings.corrections else Lessons()
+        order = Order(settings, tags, lessons, recipe)
+        if scheduler:
+            from vidtag.library.cluster import on_cluster
 
-        answers = on_cluster(scheduler, order, plan.jobs)
-    else:
-        answers = ((job, index_video(localizer, order, job.source)) for job in plan.jobs)
-    return outcomes + _store_all(library, plan.jobs, answers)
+            answers = on_cluster(scheduler, order, jobs, plan.throttles)
+        else:
+            answers = (
+                (job, postponed(job, plan.throttles) or index_video(localizer, order, job)) for job in jobs
+            )
+        outcomes += _store_all(library, plan, jobs, answers)
+    _report_throttles(plan.throttles, outcomes)
+    return _with_displacements(library, plan.before, outcomes)
 
 
-def index_video(localizer: Localizer, order: Order, source: str) -> Entry | Outcome:
+def index_video(localizer: Localizer, order: Order, job: Job) -> Entry | Outcome:
     """The work for one video, here or on a worker. It never opens the library."""
     try:
-        video = replace(localizer.fetch(source, order.tags), source=source)
+        video = replace(localizer.fetch(job.source, order.tags), source=job.source)
         location = Location.of(video)
         result, analysis = localizer.run(video, lessons=order.lessons)
-        digest = whole_hash(video.path)
         if location.size != video.path.stat().st_size:
-            raise VidtagError(f"{source} changed while it was read. Index it again once it is complete.")
-        return Entry(location, replace(result, thumbnails=()), analysis, digest, order.recipe)
+            raise VidtagError(f"{job.source} changed while it was read. Index it again once it is complete.")
+        return Entry(location, replace(result, thumbnails=()), analysis, job.recipe)
     except Exception as error:  # noqa: BLE001 - whatever is wrong with one video, the rest go on
-        return failure(source, error)
+        return failure(job.source, error)
     finally:
         cache.trim()
 
 
-def recipe_of(localizer: Localizer, tags: Tags) -> str:
-    """Changes with every choice that could change a result, but not with vidtag's version."""
-    engine = localizer.engine
-    choices = {name: value for name, value in engine.record().items() if name not in ("versions", "method")}
-    models = [extractor.model for extractor in engine.extractors if not extractor.learns]
-    settings = engine.settings
-    words = None if settings.vocabulary is None else [tag.text for tag in localizer.vocabulary]
-    photos = settings.photos and catalog.canonical(settings.photos)
-    given = None if tags is None else split_tags(tags) if isinstance(tags, str) else list(tags)
-    return cache.cache_key(
-        json.dumps([choices, models, words, photos, settings.online, given], sort_keys=True)
-    )
+def postponed(job: Job, throttles: Throttles) -> Outcome | None:
+    """The outcome of a job that must not be started, as its site is limiting requests."""
+    return Outcome(job.source, "postponed", throttles[job.site]) if job.site in throttles else None
 
 
-def _store_all(library: Path, jobs: Sequence[Job], answers: Answers) -> list[Outcome]:
+def _record_moves(library: Path, plan: Plan) -> None:
+    if not plan.moves:
+        return
+    earlier: dict[str, list[str]] = {}
+    for move in plan.moves:
+        known, _ = plan.before.places.get(move.location.source, (None, None))
+        if known and known.id != move.id:
+            with reading(library) as db:
+                pictures = Pictures.stored(db, move.id)
+            versions = replacing.earlier_versions(library, [known.id], pictures, move.location)
+            earlier[move.location.source] = versions
+    with writing(library) as db:  # all at once, as two files may have swapped names
+        for move in plan.moves:
+            catalog.move(db, move.id, move.location, move.video.title, move.video.category)
+        displaced = locations.displaced(db)
+        for move in plan.moves:
+            if replaced := [old for old in earlier.get(move.location.source, ()) if old in displaced]:
+                replacing.take_over(db, move.id, move.location.source, replaced)
+
+
+def _store_all(library: Path, plan: Plan, jobs: Sequence[Job], answers: Answers) -> list[Outcome]:
     # The time left is reckoned from bytes. A download's are not yet known.
     usual = fmean([job.size for job in jobs if job.size] or [1])
     total, done, started = sum(job.size or usual for job in jobs), 0.0, time.monotonic()
     outcomes: list[Outcome] = []
     with closing(answers), progress("Indexing", total) as advance:
         for number, (job, answer) in enumerate(answers, 1):
-            outcomes += map(_reported, _stored(library, job, answer))
+            if isinstance(answer, Outcome) and answer.status == "postponed":
+                plan.throttles.setdefault(job.site or job.source, str(answer.problem))
+            outcomes += map(_reported, _stored(library, plan.before, job, answer))
             advance(job.size or usual)
             done += job.size or usual
             left = (time.monotonic() - started) * (total - done) / done
@@ -104,14 +122,13 @@ def _store_all(library: Path, jobs: Sequence[Job], answers: Answers) -> list[Out
     return outcomes
 
 
-def _stored(library: Path, job: Job, answer: Entry | Outcome) -> Iterator[Outcome]:
+def _stored(library: Path, before: Snapshot, job: Job, answer: Entry | Outcome) -> Iterator[Outcome]:
     if isinstance(answer, Outcome):
         yield from (
             replace(answer, source=source) for source in [job.source, *(c.source for c in job.copies)]
         )
         return
-    with writing(library) as db:
-        catalog.store(db, answer, job.copies)
+    _store(library, before, answer, job.copies)
     problem = None
     if answer.result.partial or answer.result.lacking:
         cause = answer.analysis.timeline.damage or f"No answer came from {', '.join(answer.result.lacking)}."
@@ -120,8 +137,55 @@ def _stored(library: Path, job: Job, answer: Entry | Outcome) -> Iterator[Outcom
     yield from (Outcome(copy.source, "moved") for copy in job.copies)
 
 
+def _store(library: Path, before: Snapshot, entry: Entry, copies: Sequence[Location]) -> None:
+    """Store the video in one transaction, in place of the videos that it is an edit of."""
+    analysis, timeline = entry.analysis, entry.analysis.timeline
+    places = [entry.location, *copies]
+    candidates = {at: before.others_at(at.source, analysis.sha256) for at in places}
+    if entry.location.is_local and analysis.fingerprint not in before.by_fingerprint:
+        with reading(library) as db:
+            lost = replacing.lost_with_corrections(db, timeline.duration - timeline.picture_start)
+        candidates[entry.location] += [old for old in lost if old not in candidates[entry.location]]
+    # Comparing may decode, so it is done before the library is locked.
+    pictures = Pictures.of(analysis)
+    earlier = {at: replacing.earlier_versions(library, candidates[at], pictures, at) for at in places}
+    file = upgrading.OpenedFile(analysis.fingerprint, timeline.picture_start, lambda: analysis.sha256)
+    with writing(library) as db:
+        upgrading.upgrade(db, file)
+        catalog.store(db, entry, copies)
+        video = video_id(db, analysis.fingerprint, analysis.sha256)
+        for location in places:
+            replacing.take_over(db, video, location.source, earlier[location])
+
+
 def _reported(outcome: Outcome) -> Outcome:
-    if outcome.problem:
+    if outcome.problem and outcome.status != "postponed":
         named = outcome.source in outcome.problem
         log.warning("%s", outcome.problem if named else f"{outcome.source}: {outcome.problem}")
     return outcome
+
+
+def _report_throttles(throttles: Throttles, outcomes: Sequence[Outcome]) -> None:
+    if left := sum(outcome.status == "postponed" for outcome in outcomes):
+        answers = " ".join(dict.fromkeys(throttles.values()))
+        log.warning(
+            f"{answers} Left {counted(left, 'video')} for later: run the same command again to resume."
+        )
+
+
+def _with_displacements(library: Path, before: Snapshot, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Say which files took another recording's path. That is known only now, as it may have just moved."""
+    with reading(library) as db:
+        paths = {path for video, path in locations.displaced(db).items() if video not in before.displaced}
+    noted = []
+    for outcome in outcomes:
+        if outcome.source in paths:
+            notice = (
+                f"{outcome.source} is a different recording from the one indexed there before. "
+                "That one stays searchable, marked as missing, until `vidtag index --prune`."
+            )
+            log.warning("%s", notice)
+            noted.append(replace(outcome, problem=" ".join(filter(None, [outcome.problem, notice]))))
+        else:
+            noted.append(outcome)
+    return noted

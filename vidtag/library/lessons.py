@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 from sqlite_utils import Database
 
+from vidtag.analysis import Analysis
 from vidtag.arrays import unit
 from vidtag.collection import Block, Collection
 from vidtag.engine import Engine
+from vidtag.errors import VidtagError, one_line
 from vidtag.library import corrections, vectors
 from vidtag.library.database import library_path, reading
 from vidtag.library.overrides import Correction, corrected
+from vidtag.library.upgrading import OpenedFile, upgrade_for_file, upgraded_corrections
 from vidtag.refining import CheckedRefiner
 from vidtag.result import Result
 from vidtag.settings import Settings
 from vidtag.tags import Tag, tag_key
+from vidtag.video.clock import shifted
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,8 @@ class Example:
     shot: int
     block: Block
     """Its one row."""
+    sha256: str | None = None
+    """Of the file that it is from, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -39,32 +46,56 @@ class Lessons:
     examples: Sequence[Example] = ()
     taught: Mapping[str, str] = field(default_factory=dict)
     """By `tag_key`, the tags that a user has said are on screen somewhere."""
+    notices: Sequence[str] = ()
+    """For the result, if the corrections could not be read."""
 
     @classmethod
-    def load(cls, settings: Settings) -> Lessons:
+    def load(cls, settings: Settings, video: Path | None = None) -> Lessons:
+        """The library's lessons for a run on the file `video`. If it is unusable, only a notice."""
         path = library_path(settings.library)
-        if not (settings.corrections and path.exists()):
-            return cls()
-        with reading(path) as db:
-            return cls.read(db)
+        try:
+            if not (settings.corrections and path.exists()):
+                return cls()
+            file = upgrade_for_file(path, video) if video else None
+            with reading(path) as db:
+                return cls.read(db, file=file)
+        except VidtagError as error:
+            cause = str(error)
+        except (OSError, ValueError, TypeError) as error:  # SQLite does not notice damage within a value
+            cause = f"Cannot use the library {path} ({one_line(error)}). Check it, or restore a backup."
+        return cls(notices=[f"Your corrections could not be read, so none were applied. {cause}"])
 
     @classmethod
-    def read(cls, db: Database, tag: str | None = None) -> Lessons:
-        """The lessons about every tag, or about one."""
-        made = {c.id: c for c in corrections.read(db) if tag is None or tag_key(c.tag) == tag_key(tag)}
+    def read(cls, db: Database, tag: str | None = None, file: OpenedFile | None = None) -> Lessons:
+        """The lessons about every tag, or about one. Those of an opened `file` are on the player's clock."""
+        # There are any only if the library could not be written.
+        upgraded = {c.id: c for c in upgraded_corrections(db, file)} if file else {}
+        delays = {number: correction.picture_start or 0 for number, correction in upgraded.items()}
+        stored = (upgraded.get(c.id, c) for c in corrections.read(db))
+        made = {c.id: c for c in stored if tag is None or tag_key(c.tag) == tag_key(tag)}
         rivals: dict[tuple[str, str], list[Correction]] = {}
         for correction in made.values():
             rivals.setdefault((correction.video, tag_key(correction.tag)), []).append(correction)
         examples = [
             example
             for c in made.values()
-            for example in _examples(db, c)
+            for example in _examples(db, c, delays.get(c.id, 0))
             if not any(
                 r.id > c.id and r.start <= example.time < r.end for r in rivals[c.video, tag_key(c.tag)]
             )
         ]
         taught = {tag_key(c.tag): c.tag for c in made.values() if c.present}
         return cls(tuple(made.values()), examples, taught)
+
+    def for_video(self, analysis: Analysis) -> Lessons:
+        """With the examples from this very file, and no others, under the name that its keyframes have."""
+
+        def name(example: Example) -> str:
+            if example.sha256 == analysis.sha256:
+                return analysis.fingerprint
+            return example.sha256 or example.video
+
+        return replace(self, examples=[replace(example, video=name(example)) for example in self.examples])
 
     def admit(self, tags: Sequence[Tag]) -> list[Tag]:
         """The tags, with the filters overruled for those that were taught."""
@@ -86,10 +117,10 @@ class Lessons:
         return wrapper
 
     def apply(self, result: Result) -> Result:
-        return corrected(result, self.corrections)
+        return corrected(replace(result, notices=(*result.notices, *self.notices)), self.corrections)
 
 
-def _examples(db: Database, correction: Correction) -> Iterator[Example]:
+def _examples(db: Database, correction: Correction, delay: float) -> Iterator[Example]:
     for time, shot, blob, model, dimensions, boxes in db.execute(
         "select time, shot, directions, model, dimensions, boxes from examples join models on model = id"
         " where correction = ? order by model, time",
@@ -99,7 +130,10 @@ def _examples(db: Database, correction: Correction) -> Iterator[Example]:
         block = Block(unit(views[:, 0]), model=model)
         if views.shape[1] > 1:
             block = replace(block, regions=views[:, 1:], boxes=vectors.boxes_in(boxes))
-        yield Example(correction.tag, correction.present, correction.video, time, shot, block)
+        moment = shifted(time, delay) if delay else time
+        yield Example(
+            correction.tag, correction.present, correction.video, moment, shot, block, correction.sha256
+        )
 
 
 def _lesson(

@@ -20,7 +20,7 @@ def hits_table(hits: Sequence[Hit]) -> str:
             (
                 "yours" if hit.corrected else score_text(hit.score, hit.scale),
                 f"{clock(hit.start)}-{clock(hit.end)}",
-                hit.source,
+                hit.source + (" (missing)" if hit.missing else ""),
             )
             for hit in hits
         ]
@@ -33,7 +33,7 @@ def videos_table(videos: Sequence[IndexedVideo]) -> str:
             (
                 clock(v.duration, 0),
                 counted(v.keyframes, "keyframe"),
-                source + ("" if v.complete else " (incomplete)"),
+                source + ("" if v.complete else " (incomplete)") + (" (missing)" if v.missing else ""),
             )
             for v in videos
             for source in (v.source, *v.copies)

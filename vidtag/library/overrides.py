@@ -1,11 +1,15 @@
 """What a correction is, and how it overrides the scorer."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from vidtag.result import Keyframe, Result, Span, TagResult
+from vidtag.library.ids import fingerprint_of
+from vidtag.result import Keyframe, Result, Span, TagResult, VideoFacts
 from vidtag.spans import with_spans, with_tags
 from vidtag.tags import tag_key
+from vidtag.video.clock import shifted
 
 _SLIVER = 0.051
 """Times are shown to a tenth of a second, so a range that was copied from them may leave this much."""
@@ -17,18 +21,36 @@ class Correction:
 
     id: int
     video: str
-    """The video's fingerprint."""
+    """The video's id: its fingerprint, with a suffix if another file has the same one."""
     source: str
     tag: str
     start: float
     end: float
     present: bool
+    sha256: str | None = None
+    """Of the corrected file. None in an older correction, until its file is next opened."""
+    picture_start: float | None = None
+    """When the file's first frame shows in a player. None if the times count from that frame instead."""
+
+    def is_for(self, video: VideoFacts) -> bool:
+        if "://" in video.source and self.source == video.source:  # each download may be another file
+            return True
+        if self.sha256 and video.sha256:
+            return self.sha256 == video.sha256
+        return fingerprint_of(self.video) == video.fingerprint
+
+    def on_clock(self, picture_start: float | None) -> Correction:
+        """The correction of the same pictures, in a file whose first frame shows at `picture_start`."""
+        if picture_start is None or picture_start == self.picture_start:
+            return self
+        delay = picture_start - (self.picture_start or 0)
+        start, end = (max(0.0, shifted(time, delay)) if delay else time for time in (self.start, self.end))
+        return replace(self, start=start, end=end, picture_start=picture_start)
 
 
 def corrected(result: Result, corrections: Iterable[Correction]) -> Result:
     """The result with its video's corrections laid over it, in order."""
-    address = "://" in result.video.source and result.video.source  # each download may be another file
-    own = [c for c in corrections if c.video == result.video.fingerprint or c.source == address]
+    own = [c.on_clock(result.video.picture_start) for c in corrections if c.is_for(result.video)]
     if not own:
         return result
     tags = [*result.tags, *result.near_misses]

@@ -1,18 +1,23 @@
-"""Which of the user's videos need work. The rest are recognised from their size, date and fingerprint."""
+"""Which of the user's videos need work. The rest are recognised from their size and dates, or their hash."""
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from vidtag.errors import VidtagError, one_line
+from sqlite_utils import Database
+
+from vidtag.errors import Throttled, VidtagError, one_line
 from vidtag.files import fingerprint
-from vidtag.library import catalog
-from vidtag.library.catalog import Location
-from vidtag.library.database import reading, writing
+from vidtag.hashing import content_hash
+from vidtag.library import locations, upgrading
+from vidtag.library.database import reading
+from vidtag.library.ids import fingerprint_of
+from vidtag.library.locations import Location, canonical
+from vidtag.library.recipes import download_recipe
+from vidtag.library.throttling import Throttles, site_of
 from vidtag.media import Video
 from vidtag.pipeline import Localizer, Tags
 from vidtag.reporting import progress
@@ -23,22 +28,38 @@ class Outcome:
     """What `index` did with one video."""
 
     source: str
-    status: Literal["indexed", "unchanged", "moved", "failed"]
-    """A copy of an indexed video counts as moved."""
+    status: Literal["indexed", "unchanged", "moved", "failed", "postponed"]
+    """A copy of an indexed video counts as moved. A video is postponed if its site is limiting requests."""
     problem: str | None = None
-    """Why it failed, or why it will be redone."""
+    """Why it failed or was postponed, why it will be redone, or that it took another recording's path."""
 
 
 @dataclass(frozen=True)
 class Job:
+    """A video to analyse."""
+
     source: str
+    recipe: str
     size: int = 0
     """In bytes, if it is known."""
     copies: list[Location] = field(default_factory=list)
     """Other files in this run with the same contents."""
+    site: str | None = None
+    """Where it is downloaded from."""
+
+
+@dataclass(frozen=True)
+class Move:
+    """An indexed video that was found in a new place, or with new dates or a new title."""
+
+    id: str
+    video: Video
+    location: Location
 
 
 def failure(source: str, error: Exception) -> Outcome:
+    if isinstance(error, Throttled):
+        return Outcome(source, "postponed", str(error))
     if isinstance(error, VidtagError):
         return Outcome(source, "failed", str(error))
     if isinstance(error, OSError):
@@ -46,21 +67,18 @@ def failure(source: str, error: Exception) -> Outcome:
     return Outcome(source, "failed", f"{one_line(error)}. To see where, localize it with --debug.")
 
 
-def whole_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 class Plan:
-    """The `jobs` to do, and the `outcomes` of the videos that need none. Making it records the moves."""
+    """The `jobs` to do, the `moves` to record, and the `outcomes` of the videos that need no job."""
 
     def __init__(self, library: Path, localizer: Localizer, recipe: str, sources: Iterable[str], tags: Tags):
         self.outcomes: list[Outcome] = []
-        self._localizer, self._tags = localizer, tags
-        self._addresses: list[str] = []
-        self._files: dict[str, list[Location]] = {}  # by fingerprint
-        self._moves: list[tuple[str, Video, Location]] = []
-        self._finished = _Finished(library, None if localizer.engine.settings.fresh else recipe)
+        self.moves: list[Move] = []
+        self.throttles: Throttles = {}
+        self._library, self._localizer, self._recipe, self._tags = library, localizer, recipe, tags
+        self._downloads: list[Job] = []
+        self._files: dict[str, list[list[Location]]] = {}  # by fingerprint, the groups of identical files
+        with reading(library) as db:
+            self.before = Snapshot(db)
         members = list(dict.fromkeys(self._members(sources)))
         with progress("Looking for changes", len(members)) as advance:
             for source in members:
@@ -69,25 +87,32 @@ class Plan:
                 except (VidtagError, OSError) as error:
                     self.outcomes.append(failure(source, error))
                 advance()
-        if self._moves:
-            with writing(library) as db:  # all at once, as two files may have swapped names
-                for known, video, location in self._moves:
-                    catalog.move(db, known, location, video.title, video.category)
-                catalog.drop_homeless(db)
 
     @property
     def jobs(self) -> list[Job]:
-        """Of a video's copies, one that has tags is read: "clip copy.mp4" lacks the .info.json."""
-        groups = (sorted(copies, key=lambda copy: not copy.tags) for copies in self._files.values())
-        return [*(Job(first.source, first.size, rest) for first, *rest in groups), *map(Job, self._addresses)]
+        jobs = []
+        # Known videos go first, so a renamed one has its new place before another file takes the old.
+        for identity in sorted(self._files, key=lambda identity: identity not in self.before.by_fingerprint):
+            for copies in self._files[identity]:
+                # One that has tags is read, as "clip copy.mp4" lacks the .info.json.
+                first, *rest = sorted(copies, key=lambda copy: not copy.tags)
+                jobs.append(Job(first.source, self._recipe, first.size, rest))
+        return jobs + self._downloads
 
     def _members(self, sources: Iterable[str]) -> Iterator[str]:
         for source in sources:
+            site = ""
             try:
                 plugin = self._localizer.engine.source_for(source)
-                for member in plugin.members(source) if hasattr(plugin, "members") else [source]:
-                    yield catalog.canonical(member)
+                site = site_of(source, plugin.plugin_entry.name)
+                if site in self.throttles and source not in self.before.places:
+                    raise Throttled(self.throttles[site])
+                # An address in the library is a single video, so its site need not be asked.
+                is_listed = hasattr(plugin, "members") and not self.before.has_download(source)
+                yield from map(canonical, plugin.members(source) if is_listed else [source])
             except (VidtagError, OSError) as error:
+                if isinstance(error, Throttled):
+                    self.throttles[site] = str(error)
                 self.outcomes.append(failure(source, error))
 
     def _consider(self, source: str) -> None:
@@ -95,41 +120,81 @@ class Plan:
             raise VidtagError(f"The name of {source} is not valid Unicode. Rename it.")
         if Path(source).is_absolute():
             self._consider_file(self._localizer.fetch(source, self._tags))
-        elif source in self._finished.places:  # a URL is taken to stay the same, or it would be downloaded
+            return
+        plugin = self._localizer.engine.source_for(source)
+        recipe = download_recipe(self._recipe, plugin)
+        known, _ = self.before.places.get(source, (None, None))
+        # A URL is taken to stay the same, or it would be downloaded. Its video may be a local file's too.
+        if known and self._is_finished(known) and known.recipe in (recipe, self._recipe):
             self.outcomes.append(Outcome(source, "unchanged"))
         else:
-            self._addresses.append(source)
+            self._downloads.append(Job(source, recipe, site=site_of(source, plugin.plugin_entry.name)))
 
     def _consider_file(self, video: Video) -> None:
         here = Location.of(video)
-        known, before = self._finished.places.get(video.source, (None, None))
-        if known and before == here:
+        known, before = self.before.places.get(video.source, (None, None))
+        if known and before == here and self._is_finished(known):
             self.outcomes.append(Outcome(video.source, "unchanged"))
-            if self._finished.described[known] != (video.title, video.category):
-                self._moves.append((known, video, here))
+            if (known.title, known.category) != (video.title, video.category):
+                self.moves.append(Move(known.id, video, here))
             return
         identity = fingerprint(video.path)
-        if before and identity == known:
-            # The fingerprint would miss a small edit, so a file with a new date is read in full.
-            same = before.tags == here.tags and whole_hash(video.path) == self._finished.hashes[identity]
-        else:
-            same = identity in self._finished.hashes and here.tags in [(), *self._finished.tags[identity]]
-        if same:
-            self._moves.append((identity, video, here))
-            self.outcomes.append(Outcome(video.source, "unchanged" if identity == known else "moved"))
-        else:
-            self._files.setdefault(identity, []).append(here)
+        if identity in self.before.outdated:
+            upgrading.upgrade_for_file(self._library, video.path)
+        # The fingerprint reads only samples, so a match is confirmed by the hash of the whole file.
+        for match in filter(self._is_finished, self.before.by_fingerprint.get(identity, ())):
+            if before and match is known:
+                same_tags = here.tags == before.tags
+            else:
+                same_tags = here.tags in [(), *(location.tags for location in match.locations)]
+            if same_tags and content_hash(video.path) == match.sha256:
+                self.moves.append(Move(match.id, video, here))
+                self.outcomes.append(Outcome(video.source, "unchanged" if match is known else "moved"))
+                return
+        groups = self._files.setdefault(identity, [])
+        for group in groups:
+            if content_hash(Path(group[0].path)) == content_hash(video.path):
+                group.append(here)
+                return
+        groups.append([here])
+
+    def _is_finished(self, video: KnownVideo) -> bool:
+        """Whether it is whole, lacks nothing and was indexed with this run's recipe."""
+        fresh = self._localizer.engine.settings.fresh
+        return video.complete and video.recipe.startswith(self._recipe) and not fresh
 
 
-class _Finished:
-    """The videos that are whole, lack nothing and were indexed with this recipe."""
+@dataclass(frozen=True)
+class KnownVideo:
+    id: str
+    sha256: str
+    recipe: str
+    complete: bool
+    title: str
+    category: str | None
+    locations: list[Location]
 
-    def __init__(self, library: Path, recipe: str | None) -> None:
-        sql = "select * from videos where recipe = ? and not partial and lacking = '[]'"
-        with reading(library) as db:
-            rows: list[dict[str, Any]] = list(db.query(sql, [recipe]))
-            locations = {row["id"]: catalog.locations(db, row["id"]) for row in rows}
-        self.hashes = {row["id"]: row["sha256"] for row in rows}
-        self.described = {row["id"]: (row["title"], row["category"]) for row in rows}
-        self.places = {at.source: (video, at) for video, places in locations.items() for at in places}
-        self.tags = {video: [at.tags for at in places] for video, places in locations.items()}
+
+class Snapshot:
+    """The library's videos as they were when the run began."""
+
+    def __init__(self, db: Database) -> None:
+        sql = "select id, sha256, recipe, not partial and lacking = '[]' as complete, title, category"
+        videos = [
+            KnownVideo(**row, locations=locations.read(db, row["id"]))
+            for row in db.query(f"{sql} from videos")
+        ]
+        self.places = {at.source: (video, at) for video in videos for at in video.locations}
+        self.by_fingerprint: dict[str, list[KnownVideo]] = {}
+        for video in videos:
+            self.by_fingerprint.setdefault(fingerprint_of(video.id), []).append(video)
+        self.displaced = locations.displaced(db)
+        self.outdated = upgrading.outdated(db)
+
+    def has_download(self, source: str) -> bool:
+        return source in self.places and not self.places[source][1].is_local
+
+    def others_at(self, source: str, sha256: str) -> list[str]:
+        """The id of the video that was at `source`, unless it is the file with this hash."""
+        known, _ = self.places.get(source, (None, None))
+        return [known.id] if known and known.sha256 != sha256 else []

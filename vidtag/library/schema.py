@@ -7,6 +7,9 @@ from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = int.from_bytes(b"vtag", "big")
 
+ALTERED_TABLES = ("videos", "locations", "corrections")
+"""All that the migrations after the first three change. For a read-only library they run on copies."""
+
 migrations = Migrations("vidtag")
 
 
@@ -145,3 +148,21 @@ create table examples (       -- keyframes within a correction, kept even if the
   primary key (correction, model, time)
 )""",
     )
+
+
+@migrations()
+def add_clocks_and_file_identities(db: Database) -> None:
+    columns = [
+        # When the first frame shows in a player. While it is null, the row's times count from that frame.
+        ("videos", "picture_start real"),
+        ("corrections", "picture_start real"),
+        # The last path of a video that has no location, because another recording took it.
+        ("videos", "displaced_from text"),
+        # Of the corrected file. Null until a file with the fingerprint is opened.
+        ("corrections", "sha256 text"),
+        # The file's change time, and its "device:inode".
+        ("locations", "changed_ns integer"),
+        ("locations", "inode text"),
+    ]
+    for table, column in columns:
+        db.execute(f"alter table {table} add column {column}")

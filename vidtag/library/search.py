@@ -1,5 +1,7 @@
 """Search's answers: time ranges, best first."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,15 +9,17 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from vidtag.library import catalog, vectors
+from vidtag.library import catalog, locations, vectors
+from vidtag.library.ids import video_id
 from vidtag.library.overrides import Correction, overridden
 from vidtag.library.queries import Query
 from vidtag.library.ranking import Scored, rank
 from vidtag.library.shortlist import CONTEXT
 from vidtag.reporting import log
-from vidtag.result import Box, Result, Scale, Span, TagResult, VideoFacts, require_on_scale
+from vidtag.result import Box, Keyframe, Result, Scale, Span, TagResult, VideoFacts, require_on_scale
 from vidtag.spans import find_spans
 from vidtag.tags import tag_key
+from vidtag.video.clock import shifted, shifted_keyframes
 
 SHORTLIST = 600
 """The fewest keyframes that are scored in full."""
@@ -35,6 +39,15 @@ class Hit:
     scale: Scale = "probability"
     region: Box | None = None
     corrected: bool = False
+    missing: bool = False
+    """Whether the video's file is no longer at `source`: deleted, displaced or on an absent drive."""
+
+    def on_players_clock(self, picture_start: float) -> Hit:
+        """A hit whose times count from the first frame, moved to the player's clock."""
+        duration = shifted(self.video.duration, picture_start)
+        video = replace(self.video, duration=duration, picture_start=picture_start)
+        start, end, time = (shifted(time, picture_start) for time in (self.start, self.end, self.time))
+        return replace(self, start=start, end=end, time=time, video=video)
 
     def to_dict(self) -> dict[str, Any]:
         about = {name: getattr(self.video, name) for name in ("title", "category", "path", "url")}
@@ -62,7 +75,8 @@ def search(
     for video, span in found[:limit]:
         facts = catalog.facts(db, video, [folder.rstrip(os.sep) + os.sep for folder in folders])
         scored, best = ranking.videos[video], span.keyframe or 0
-        evidence = (ranking.scale, scored.regions.get(best), span.corrected)
+        missing = catalog.is_missing(db, video, facts.source)
+        evidence = (ranking.scale, scored.regions.get(best), span.corrected, missing)
         hits.append(
             Hit(facts.source, span.start, span.end, span.score, scored.keyframes[best].time, facts, *evidence)
         )
@@ -73,13 +87,13 @@ def as_results(db: Database, hits: Sequence[Hit], label: str) -> list[Result]:
     """The hits as exporters take them: a result for each video, with `label` as its one tag."""
     by_video: dict[str, list[Hit]] = {}
     for hit in hits:
-        by_video.setdefault(str(hit.video.fingerprint), []).append(hit)
+        video = video_id(db, str(hit.video.fingerprint), str(hit.video.sha256))
+        by_video.setdefault(video, []).append(hit)
     results = []
     for video, own in by_video.items():
         times = {hit.time for hit in own}
-        shown = {
-            n: keyframe for n, keyframe in enumerate(vectors.keyframes(db, video)) if keyframe.time in times
-        }
+        keyframes = _keyframes_on_clock(db, video, own[0].video.picture_start)
+        shown = {n: keyframe for n, keyframe in enumerate(keyframes) if keyframe.time in times}
         rows = {keyframe.time: row for row, keyframe in enumerate(shown.values())}
         spans = tuple(
             Span(hit.start, hit.end, hit.score, rows.get(hit.time), hit.region, corrected=hit.corrected)
@@ -102,6 +116,15 @@ def as_results(db: Database, hits: Sequence[Hit], label: str) -> list[Result]:
     return results
 
 
+def _keyframes_on_clock(db: Database, video: str, picture_start: float | None) -> Sequence[Keyframe]:
+    """In a read-only library, the keyframes may still count from the first frame when the hits do not."""
+    keyframes = vectors.keyframes(db, video)
+    stored = db.execute("select picture_start from videos where id = ?", [video]).fetchone()
+    if stored == (None,) and picture_start is not None:
+        return shifted_keyframes(keyframes, picture_start)
+    return keyframes
+
+
 def _selected(db: Database, folders: Sequence[str], categories: Sequence[str]) -> set[str]:
     videos = dict(db.execute("select id, category from videos").fetchall())
     if not videos:
@@ -109,7 +132,7 @@ def _selected(db: Database, folders: Sequence[str], categories: Sequence[str]) -
         return set()
     selected = set(videos)
     if folders:
-        selected = {video for folder in folders for _, video in catalog.under(db, folder)}
+        selected = {video for folder in folders for _, video in locations.under(db, folder)}
         if not selected:
             log.warning("No indexed video is under %s.", " or ".join(folders))
     if keys := set(map(tag_key, categories)):

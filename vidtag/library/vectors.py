@@ -35,10 +35,7 @@ def note_model(db: Database, block: Block) -> None:
 
 def store(db: Database, analysis: Analysis) -> None:
     video, insert = analysis.fingerprint, db.conn.executemany
-    insert(
-        "insert into keyframes values (?, ?, ?, ?, ?, ?)",
-        ((video, n, k.time, k.start, k.end, k.shot) for n, k in enumerate(analysis.timeline.keyframes)),
-    )
+    store_keyframes(db, video, analysis.timeline.keyframes)
     for block in searchable(analysis):
         rows = directions(block.vectors)
         lengths = np.maximum(np.linalg.norm(rows.astype(np.float32), axis=1), 1).astype(_FLOAT)
@@ -50,6 +47,11 @@ def store(db: Database, analysis: Analysis) -> None:
     insert(
         "insert into thumbnails values (?, ?, ?)", ((video, *row) for row in enumerate(analysis.thumbnails))
     )
+
+
+def store_keyframes(db: Database, video: str, timeline: Sequence[Keyframe]) -> None:
+    rows = ((video, n, k.time, k.start, k.end, k.shot) for n, k in enumerate(timeline))
+    db.conn.executemany("insert or replace into keyframes values (?, ?, ?, ?, ?, ?)", rows)
 
 
 def scan(db: Database, model: str, queries: Floats, videos: Among[str]) -> dict[str, Floats]:

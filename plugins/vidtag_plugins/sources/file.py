@@ -7,13 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from vidtag import Video, VidtagError, log, open_video, read_text
+from vidtag_plugins.sources.folders import videos_under
 from vidtag_plugins.sources.info import WEB_ADDRESS, video_from_info
 
-EXTENSIONS = {
-    *(".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".gif", ".m2ts", ".m2v", ".m4v"),
-    *(".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".qt", ".rm", ".rmvb", ".ts"),
-    *(".vob", ".webm", ".wmv", ".y4m"),
-}
 _CONTAINER_KEYS = {
     "title": ("title", "com.apple.quicktime.title"),
     "tags": ("keywords", "com.apple.quicktime.keywords", "tags", "wm/category"),
@@ -45,17 +41,11 @@ class LocalFile:
         return replace(video, title=video.title or path.stem)
 
     def members(self, source: str) -> list[str]:
-        """The videos anywhere under a folder, by their extensions. Hidden files and folders are left out."""
+        """The videos anywhere under a folder, linked folders included. It says what it passes over."""
         folder = _existing(source)
         if not folder.is_dir():
             return [source]
-        videos = [
-            str(path)
-            for path in sorted(folder.rglob("*"))
-            if path.suffix.lower() in EXTENSIONS
-            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-            and path.is_file()
-        ]
+        videos = [str(path) for path in videos_under(folder)]
         if not videos:
             raise VidtagError(f"There are no videos under {source}. Check the folder, or name each file.")
         return videos

@@ -1,0 +1,94 @@
+"""What a newly stored file takes over from its earlier versions: their place and their corrections."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sqlite_utils import Database
+
+from vidtag.arrays import unit
+from vidtag.library import catalog, corrections, locations, vectors
+from vidtag.library.database import reading
+from vidtag.library.edits import Pictures, is_edit
+from vidtag.library.locations import Location
+from vidtag.library.overrides import Correction, keyframes_within
+from vidtag.reporting import log
+from vidtag.terminal.text import counted
+
+_SAME_PICTURE = 0.97
+_SAME_LENGTH_SECONDS = 0.2
+
+
+def earlier_versions(
+    library: Path, candidates: Iterable[str], pictures: Pictures, location: Location
+) -> list[str]:
+    """Those of the `candidates` that the file at `location` is an edit of. It may decode parts of it."""
+    if not location.is_local:  # an address always means the same video
+        return list(candidates)
+    with reading(library) as db:
+        stored = {video: Pictures.stored(db, video) for video in candidates}
+    return [video for video, old in stored.items() if is_edit(old, pictures, Path(location.path))]
+
+
+def lost_with_corrections(db: Database, picture_seconds: float) -> list[str]:
+    """The corrected videos of this length whose files are missing: one may be renamed and saved again."""
+    rows = db.execute(
+        "select id from videos where abs(duration - ifnull(picture_start, 0) - ?) <= ?"
+        " and id in (select video from corrections)",
+        [picture_seconds, _SAME_LENGTH_SECONDS],
+    ).fetchall()
+    return [video for (video,) in rows if all(at.is_missing() for at in locations.read(db, video))]
+
+
+def take_over(db: Database, video: str, source: str, earlier: Sequence[str]) -> None:
+    """Give the video the corrections that still fit it, and drop the `earlier` versions that it displaced.
+
+    The corrections are those of the earlier versions, and those made at `source` on a file never indexed.
+    """
+    earlier = [old for old in earlier if old != video]
+    lengths = dict(db.execute("select id, duration - ifnull(picture_start, 0) from videos"))
+    displaced = locations.displaced(db)
+    replaced = [old for old in earlier if displaced.get(old) == source]
+    facts = catalog.facts(db, video)
+    left_behind = 0
+    for old in corrections.read(db):
+        if old.video not in earlier and (old.source != source or old.video in lengths):
+            continue
+        fits = _shows_the_same(db, old, video, facts.picture_start or 0)
+        if fits is None:
+            fits = abs(lengths.get(old.video, np.inf) - lengths[video]) <= _SAME_LENGTH_SECONDS
+        if not fits:
+            left_behind += old.video in replaced
+            continue
+        new = replace(old.on_clock(facts.picture_start), video=video, source=source, sha256=facts.sha256)
+        if old.video in lengths and old.video not in replaced:  # the other file keeps its own
+            corrections.add(db, corrections.excerpt(db, video, new.start, new.end), new)
+        else:
+            corrections.update(db, new)
+            corrections.keep_examples(db, corrections.excerpt(db, video, new.start, new.end), new)
+        catalog.tabulate(db, video)
+    db.conn.executemany("delete from videos where id = ?", ([old] for old in replaced))
+    if left_behind:
+        log.warning(
+            f"{source} was edited, and no longer shows the pictures of {counted(left_behind, 'correction')} "
+            "at the same times. See `vidtag correct --list`, and correct it again."
+        )
+
+
+def _shows_the_same(db: Database, correction: Correction, video: str, picture_start: float) -> bool | None:
+    """Whether the video has the correction's examples at their times. None if no model knows both."""
+    keyframes = vectors.keyframes(db, video)
+    delay = picture_start - (correction.picture_start or 0)
+    cosines = []
+    for model, time, views in db.execute(
+        "select model, time, directions from examples"
+        " where correction = ? and model in (select model from vectors where video = ?)",
+        [correction.id, video],
+    ).fetchall():
+        if time + delay > keyframes[-1].end:
+            return False
+        [row, *_] = keyframes_within(keyframes, time + delay, time + delay + 1e-3)
+        [vector] = vectors.block(db, video, model, [row]).vectors
+        cosines.append(vector @ unit(np.frombuffer(views, np.int8, count=len(vector))))
+    return bool(min(cosines) > _SAME_PICTURE) if cosines else None
