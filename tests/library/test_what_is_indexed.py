@@ -25,7 +25,7 @@ def test_a_folder_gives_all_that_localize_takes_and_counts_the_rest(empty, video
     (folder / "broken").symlink_to(tmp_path / "gone")
     for name in ("1.jpg", "2.JPG", "3.png"):
         Image.fromarray(clips.scene(1)).save(folder / name)
-    (folder / "album.pdf").write_bytes(b"%PDF" + (folder / "1.jpg").read_bytes() * 9)
+    (folder / "album.db").write_bytes(b"photos" + (folder / "1.jpg").read_bytes() * 9)
     clips.write_audio(folder / "song.m4a")
     for name in ("notes.txt", "notes.h264", ".hidden.mp4"):
         (folder / name).write_text("no video")

@@ -14,8 +14,12 @@ VIDEO_ENDINGS = {
 }
 """These are taken unopened, so that a broken one is reported. Any other file is taken if it holds video."""
 
-# FFmpeg opens some photos as videos, and a folder may hold thousands of them.
-_PHOTO_ENDINGS = {".avif", ".cr3", ".heic", ".heif", ".hif", ".insp", ".jpeg", ".jpg", ".mpo", ".thm"}
+# Photos, their sidecars and documents. A folder may hold thousands, and FFmpeg opens some photos as videos.
+_OTHER_ENDINGS = {
+    *(".aae", ".arw", ".avif", ".cr2", ".cr3", ".dng", ".heic", ".heif", ".hif", ".insp", ".jpeg", ".jpg"),
+    *(".json", ".mp3", ".mpo", ".nef", ".orf", ".pdf", ".raf", ".rw2", ".srt", ".tar", ".thm", ".tif"),
+    *(".tiff", ".txt", ".wav", ".webp", ".xml", ".xmp", ".zip"),
+}
 _KINDS_NAMED = 6
 
 
@@ -65,11 +69,11 @@ def _files(folder: Path, passed_over: Counter[str]) -> Iterator[Path]:
 
 def _is_video(path: Path) -> bool:
     ending = path.suffix.lower()
-    if ending in VIDEO_ENDINGS or ending in _PHOTO_ENDINGS:
+    if ending in VIDEO_ENDINGS or ending in _OTHER_ENDINGS:
         return ending in VIDEO_ENDINGS
     try:
         with open_video(path) as container:
-            if container.format.name == "mjpeg":  # any file with JPEGs in it, such as a PDF or a raw photo
+            if container.format.name == "mjpeg":  # any file with JPEGs in it, such as a database
                 return False
             # FFmpeg guesses a raw format from the ending alone, and then finds no frame size.
             return any(track.codec_context and track.width for track in container.streams.video)
