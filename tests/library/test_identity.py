@@ -142,6 +142,12 @@ def test_the_next_take_of_a_scene_is_no_edit(empty, tmp_path):
     assert len(empty.videos()) == 2
 
 
+def test_a_shared_title_card_does_not_make_an_edit(empty, tmp_path):
+    empty.index(path := clips.write_shots(tmp_path / "export.mp4", [1, 2, 3]))
+    empty.index(clips.write_shots(path, [1, 4]))
+    assert len(empty.videos()) == 2
+
+
 def visit():
     """A fixed camera's empty scene, which a patch then crosses."""
     frames = [frame.copy() for frame in clips.still(clips.scene(1), 12)]
@@ -191,6 +197,7 @@ def test_pruning_takes_deleted_files_and_leaves_absent_drives(library, videos, r
         "correct rename index save index",
         "index correct rename save index",
         "index correct rename index remove save index",
+        "correct rename index remove save index",
         "index correct copy save index",
         "index correct save index rename index save index",
     ],

@@ -7,7 +7,7 @@ very same frames.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from PIL import Image as Pillow
 from sqlite_utils import Database
 
 from vidtag.analysis import Analysis
-from vidtag.arrays import Floats, Image
+from vidtag.arrays import Floats, Image, Ints
 from vidtag.errors import VidtagError
 from vidtag.library import vectors
 from vidtag.photos import load_image
@@ -32,6 +32,9 @@ _SAME_CUT_SECONDS = 0.2
 _SEARCH_SECONDS = 3.0
 _MATCHES_SAMPLED = 6
 _PASSING_SECONDS = 1.5
+
+_Search = Callable[[int], Floats]
+"""From an old keyframe's row, its correlations with the new file's frames where it is likeliest to be."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ def is_edit(old: Pictures, new: Pictures, new_file: Path) -> bool:
         key=lambda turned: (turned @ new_pictures.T).max(axis=1).mean(),
     )
     correlations = old_pictures @ new_pictures.T
+    # For each old keyframe, its correlation with the most similar new one, and which that is.
     best, nearest = correlations.max(axis=1), new_rows[correlations.argmax(axis=1)]
     if _have_same_cuts(old, new) and np.median(best) >= _SIMILAR:  # graded, captioned or partly covered
         return True
@@ -83,15 +87,27 @@ def is_edit(old: Pictures, new: Pictures, new_file: Path) -> bool:
         return _correlations_near(new_file, new.keyframes[nearest[row]].time, old_pictures[row])
 
     if correlations.min() >= _SIMILAR:
-        # Two recordings by a fixed camera share its empty scene. Either nothing of the old one may be lost,
-        # or both must have caught the same passing moment.
-        unmatched = np.flatnonzero(best < _SAME_FRAME)
-        searches = [look_for(row) for row in unmatched[:: max(1, len(unmatched) // _MATCHES_SAMPLED)]]
-        if all(search.max() >= _SAME_FRAME for search in searches) or any(map(_is_passing, searches)):
-            return True
-        matched = np.flatnonzero(best >= _SAME_FRAME)
-        return any(_is_passing(look_for(row)) for row in matched[:: max(1, len(matched) // _MATCHES_SAMPLED)])
-    needed = math.ceil(min(correlations.shape) / 2)
+        return _is_edit_of_fixed_shot(best, look_for)
+    shorter = min(correlations.shape)
+    needed = math.ceil(shorter / 2)
+    if shorter == 2 and len(old.shot_ends()) > 1 and len(new.shot_ends()) > 1:
+        needed = 2  # one could be a title card that two films share
+    return _shares_frames(needed, best, look_for)
+
+
+def _is_edit_of_fixed_shot(best: Floats, look_for: _Search) -> bool:
+    """Two recordings by a fixed camera share its empty scene, so that proves nothing.
+
+    Either the new file has every old keyframe, or both caught the same passing moment.
+    """
+    searches = [look_for(row) for row in _sampled(np.flatnonzero(best < _SAME_FRAME))]
+    if all(search.max() >= _SAME_FRAME for search in searches) or any(map(_is_passing, searches)):
+        return True
+    return any(_is_passing(look_for(row)) for row in _sampled(np.flatnonzero(best >= _SAME_FRAME)))
+
+
+def _shares_frames(needed: int, best: Floats, look_for: _Search) -> bool:
+    """Whether the new file has so many of the old keyframes. For a long video it is judged from a sample."""
     if (best >= _SAME_FRAME).sum() >= needed:
         return True
     step = max(1, needed // _MATCHES_SAMPLED)
@@ -103,6 +119,10 @@ def is_edit(old: Pictures, new: Pictures, new_file: Path) -> bool:
         if found * step >= needed:
             return True
     return False
+
+
+def _sampled(rows: Ints) -> Ints:
+    return rows[:: max(1, len(rows) // _MATCHES_SAMPLED)]
 
 
 def _have_same_cuts(old: Pictures, new: Pictures) -> bool:

@@ -138,6 +138,8 @@ def remove(db: Database, places: list[tuple[str, str]]) -> list[str]:
         db.execute("delete from locations where source = ? and video = ?", [source, video])
         if not read(db, video):
             db.execute("delete from videos where id = ?", [video])
+            # From now on, only the path links the corrections to the file if it is saved again.
+            db.execute("update corrections set source = ? where video = ?", [source, video])
     return list(dict.fromkeys(source for source, _ in places))
 
 
