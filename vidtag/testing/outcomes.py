@@ -31,7 +31,18 @@ def result(tags: Sequence[str] = SHAPES, video: Path | None = None, seconds: flo
     ]
     path = str(video.absolute()) if video else None
     unjudged = Result(
-        VideoFacts("shapes.mp4", "Shapes", None, shots[-1].end, path, None, None, float(RATE), *SIZE),
+        VideoFacts(
+            "shapes.mp4",
+            "Shapes",
+            None,
+            shots[-1].end,
+            path,
+            None,
+            None,
+            float(RATE),
+            *SIZE,
+            picture_start=0.0,
+        ),
         shots,
         (*scored, TagResult("2019", "video", "filtered", reason="a date")),
         tuple(Keyframe((shot.start + shot.end) / 2, shot.start, shot.end, n) for n, shot in enumerate(shots)),
