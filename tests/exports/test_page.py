@@ -55,6 +55,15 @@ def test_a_click_seeks_and_the_playhead_follows(show, filmed):
     expect(page.locator(".lane.on bdi")).to_have_text(["wild horses"])
 
 
+def test_a_click_lands_on_its_scene_when_every_timestamp_is_late(show, tmp_path):
+    frames = [clips.scene(second // 2) for second in range(10)]
+    path = clips.write_video(tmp_path / "late.webm", frames, rate=1, codec="libvpx", times=range(10, 20))
+    page = show(wildlife(2, path=str(path)))
+    span(page, "koala").click()
+    page.wait_for_function("Math.abs(document.querySelector('video').currentTime - 14) < 0.05")
+    expect(page.locator(".shot[aria-current]")).to_contain_text("koala")
+
+
 def test_the_keyboard_reaches_spans_and_shots(show, filmed):
     page = show(filmed)
     page.locator(".lane button.label").first.focus()

@@ -22,7 +22,7 @@ from vidtag.exporting.paths import (
     scratch_path,
     video_inputs,
 )
-from vidtag.exporting.saved import with_thumbnails
+from vidtag.exporting.saved import relinked, with_thumbnails
 from vidtag.files import atomic_path
 from vidtag.library.database import library_path
 from vidtag.plugins.options import parameters
@@ -40,6 +40,7 @@ def export(results: Result | Sequence[Result], *outputs: PathLike, **settings: A
     The keyword arguments are the fields of `Settings`, such as `options={"clips": {"tag": "koala"}}`.
     """
     results = [results] if isinstance(results, Result) else results
+    results = [relinked(r, Path()) if r.video.picture_start is None else r for r in results]
     Exports(Engine(Settings(**settings)), outputs, several=len(results) > 1).write(*results)
 
 

@@ -4,7 +4,17 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from vidtag import Photo, Result, Span, TagResult, VideoFacts, cache_key, without_folders
+from vidtag import (
+    Footage,
+    Photo,
+    Result,
+    Span,
+    TagResult,
+    VideoFacts,
+    VidtagError,
+    cache_key,
+    without_folders,
+)
 from vidtag_plugins.exporters.common import address, is_web
 from vidtag_plugins.exporters.page.video_paths import video_urls
 
@@ -30,6 +40,7 @@ def describe(result: Result, folder: Path, excerpt: bool) -> dict[str, Any]:
         "duration": video.duration,
         "upright": (video.height or 0) > (video.width or 0),
         "sources": video_urls(video, folder),
+        "browserStart": _browser_start(video),
         "link": _link_around_time(without_folders(video.url)) if video.url and is_web(video.url) else None,
         "partial": result.partial,
         "lacking": result.lacking,
@@ -53,6 +64,14 @@ def voters(result: Result) -> list[Photo]:
 def photo_key(photo_id: str) -> str:
     """What stands for a photo in the page. A plugin's ids may be paths."""
     return cache_key(photo_id)[:12]
+
+
+def _browser_start(video: VideoFacts) -> float:
+    """What a browser's clock reads as the video starts. Other players subtract a late first timestamp."""
+    try:
+        return round(max(0.0, Footage.of(video).start_time), 3)
+    except VidtagError:
+        return 0.0
 
 
 def _name(video: VideoFacts) -> str:

@@ -24,7 +24,7 @@ function showPlayer() {
     shown.foundAt = video.src;
     if (!video.videoWidth) giveUp(); // only its sound can be decoded
   };
-  video.ontimeupdate = () => player === video && moveTo(video.currentTime);
+  video.ontimeupdate = () => player === video && moveTo(video.currentTime - shown.browserStart);
   video.onplay = function follow() {
     video.ontimeupdate();
     if (!video.paused) requestAnimationFrame(follow);
@@ -44,7 +44,7 @@ function showStandIn(cause) {
 }
 
 function seek(time) {
-  if (player) player.currentTime = time + NUDGE;
+  if (player) player.currentTime = state.video.browserStart + time + NUDGE;
   moveTo(time + NUDGE);
 }
 
