@@ -70,7 +70,7 @@ class Localizer:
         else:
             analysis, knowledge = analyse(self.engine, video.path), Knowledge(reference, (), (), (), ())
         analysis = analysis.completed(self.engine.extractors)
-        lessons = lessons.for_video(analysis)
+        lessons = lessons.for_video(analysis).transferable(self.engine)
         return lessons.apply(self._judge(video, lessons.admit(tags), analysis, knowledge, lessons)), analysis
 
     def _judge(

@@ -20,6 +20,9 @@ class Colours:
     trap: Path | None = None
     """The one process that finds this file renames it to its own id, and hangs."""
 
+    woman: str | None = None
+    """The colour that the word "woman" stands for."""
+
     boxes = ((0.0, 0.0, 0.5, 1.0), (0.5, 0.0, 1.0, 1.0))
 
     def embed_images(self, images):
@@ -35,6 +38,7 @@ class Colours:
         return np.stack([self.embed_images([image, *np.array_split(image, 2, axis=1)]) for image in images])
 
     def embed_texts(self, texts):
+        texts = [self.woman if text == "woman" else text for text in texts]
         return np.array([(*NAMES[text], 0) if text in NAMES else (0, 0, 0, 1) for text in texts])
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clips
-from vidtag import Correction, Keyframe, Result, Span, TagResult, VideoFacts, VidtagError, localize
+from vidtag import Correction, Keyframe, Library, Result, Span, TagResult, VideoFacts, VidtagError, localize
 from vidtag.library.overrides import corrected
 
 
@@ -65,6 +65,31 @@ def test_a_name_is_taught_from_a_video_that_was_never_indexed(empty, videos, spa
     assert spans(videos / "home 2/c.mp4", "Rex") == []
     empty.index(videos)
     assert ranges(empty.search("rex")) == [("a.mp4", 2, 4), ("b.mp4", 0, 2)]
+
+
+def test_an_example_that_looks_like_the_rest_of_its_video_teaches_nothing(empty, videos, spans, picture_of):
+    path = clips.write_shots(videos / "green.mp4", [picture_of("green", seed) for seed in range(3)])
+    empty.correct(path, "Rex", 2, 4)
+    assert spans(path, "Rex") == [(2, 4)]
+    assert spans(videos / "home/b.mp4", "Rex") == []
+
+
+def test_a_persons_name_holds_for_its_range_alone(empty, videos, spans, picture_of):
+    other = clips.write_shots(videos / "other.mp4", [picture_of("yellow", 40), picture_of("red", 41)])
+    empty.correct(videos / "home/b.mp4", "Priya", 2, 4)
+    of_people = {"options": {"colours": {"woman": "yellow"}}}
+    assert spans(videos / "home/b.mp4", "Priya", **of_people) == [(2, 4)]
+    assert spans(other, "Priya", **of_people) == []
+    assert spans(other, "Priya") == [(0, 2)]
+
+
+def test_the_real_model_learns_a_cats_name_and_judges_no_persons(sample, tmp_path):
+    copy = tmp_path / "copy.mp4"
+    copy.write_bytes(sample.read_bytes() + bytes(8))
+    Library().correct(sample, "Rex", 0, 4)
+    result = localize(copy, "Rex, Anna")
+    assert [(span.start, span.end) for span in result["Rex"].spans] == [(0, 4)]
+    assert result["Anna"].reason == "cannot be judged"
 
 
 def test_a_taught_tag_passes_the_filters(library, videos, spans):

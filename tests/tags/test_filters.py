@@ -103,7 +103,12 @@ def test_guesses_about_people_are_not_suggested_but_may_be_asked_for():
         African Americans, Han Chinese, Queen Elizabeth, hijab
     """)
     assert kept(Sensitive(), texts, "suggested") == []
-    assert kept(Sensitive(), texts, "video") == texts
+    assert kept(Sensitive(), texts, "video") == [text for text in texts if text != "Barack Obama"]
+
+
+def test_a_persons_name_is_never_judged_from_a_picture():
+    judged = Sensitive().filter([Tag("Anna"), Tag("barack obama"), Tag("Alice in Wonderland")], None)
+    assert [tag.reason for tag in judged] == ["cannot be judged", "cannot be judged", None]
 
 
 def test_harmless_namesakes_are_suggested():

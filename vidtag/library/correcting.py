@@ -14,7 +14,7 @@ from vidtag.errors import VidtagError
 from vidtag.evaluation.verdicts import Verdict
 from vidtag.files import fingerprint
 from vidtag.hashing import content_hash
-from vidtag.library import catalog, corrections
+from vidtag.library import catalog, corrections, vectors
 from vidtag.library.database import reading, writing
 from vidtag.library.ids import video_id
 from vidtag.library.locations import canonical
@@ -98,7 +98,7 @@ def _add(db: Database, verdict: Verdict, source: str, video: str | Analysis) -> 
         analysis = replace(video, fingerprint=video_id(db, video.fingerprint, video.sha256))
         sha256, picture_start = video.sha256, video.timeline.picture_start
     else:
-        analysis, facts = corrections.excerpt(db, video, verdict.start, verdict.end), catalog.facts(db, video)
+        analysis, facts = vectors.analysis(db, video), catalog.facts(db, video)
         sha256, picture_start = facts.sha256, facts.picture_start
     duration = analysis.timeline.duration
     if verdict.start >= duration:

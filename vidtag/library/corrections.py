@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from vidtag.analysis import Analysis
 from vidtag.arrays import directions
+from vidtag.collection import Block
 from vidtag.library import vectors
 from vidtag.library.overrides import Correction, keyframes_within
 from vidtag.result import Keyframe
@@ -65,12 +66,6 @@ def update(db: Database, correction: Correction) -> None:
         )
 
 
-def excerpt(db: Database, video: str, start: float, end: float) -> Analysis:
-    """The keyframes of an indexed video that a correction of this range keeps as examples."""
-    keyframes = vectors.keyframes(db, video)
-    return vectors.excerpt(db, video, keyframes, example_rows(keyframes, start, end))
-
-
 def example_rows(keyframes: Sequence[Keyframe], start: float, end: float) -> list[int]:
     """A few keyframes from across the range."""
     rows = keyframes_within(keyframes, start, end)
@@ -89,3 +84,13 @@ def keep_examples(db: Database, analysis: Analysis, correction: Correction) -> N
             views += b"" if block.regions is None else block.regions[row].tobytes()
             example = [correction.id, block.model, keyframes[row].time, keyframes[row].shot, views]
             db.execute("insert or ignore into examples values (?, ?, ?, ?, ?)", example)
+    for block in vectors.searchable(analysis)[:1]:
+        likeness = _likeness_to_rest(block, keyframes, correction)
+        db.execute("update corrections set likeness_to_rest = ? where id = ?", [likeness, correction.id])
+
+
+def _likeness_to_rest(block: Block, keyframes: Sequence[Keyframe], correction: Correction) -> float | None:
+    """The median cosine of the correction's examples with the keyframes outside its range."""
+    examples = block.vectors[example_rows(keyframes, correction.start, correction.end)]
+    rest = np.delete(block.vectors, keyframes_within(keyframes, correction.start, correction.end), axis=0)
+    return float(np.median(examples @ rest.T)) if len(rest) else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,13 @@ from vidtag.result import Result
 from vidtag.settings import Settings
 from vidtag.tags import Tag, tag_key
 from vidtag.video.clock import shifted
+from vidtag.vocabulary import everyday_words
+
+ALIKE_COSINE = 0.78
+PEOPLE = ("person", "man", "woman", "child")
+ANIMALS = ("animal", "cat", "dog")
+PERSON_DEVIATIONS = 2.75
+"""A picture may show a person if one of `PEOPLE` matches it this far above the everyday words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +45,14 @@ class Example:
     """Its one row."""
     sha256: str | None = None
     """Of the file that it is from, if that is known."""
+    likeness_to_rest: float | None = None
+    """The median cosine of its correction's examples with the rest of their video."""
 
 
 @dataclass(frozen=True)
 class Lessons:
     corrections: Sequence[Correction] = ()
     examples: Sequence[Example] = ()
-    taught: Mapping[str, str] = field(default_factory=dict)
-    """By `tag_key`, the tags that a user has said are on screen somewhere."""
     notices: Sequence[str] = ()
     """For the result, if the corrections could not be read."""
 
@@ -84,8 +91,18 @@ class Lessons:
                 r.id > c.id and r.start <= example.time < r.end for r in rivals[c.video, tag_key(c.tag)]
             )
         ]
-        taught = {tag_key(c.tag): c.tag for c in made.values() if c.present}
-        return cls(tuple(made.values()), examples, taught)
+        return cls(tuple(made.values()), examples)
+
+    @property
+    def taught(self) -> dict[str, str]:
+        """By `tag_key`, the tags that some example shows."""
+        return {tag_key(example.tag): example.tag for example in self.examples if example.present}
+
+    def transferable(self, engine: Engine) -> Lessons:
+        """Without the examples that must hold for their own range alone."""
+        return replace(
+            self, examples=[e for e in self.examples if _stands_out(e) and not _names_a_person(engine, e)]
+        )
 
     def for_video(self, analysis: Analysis) -> Lessons:
         """With the examples from this very file, and no others, under the name that its keyframes have."""
@@ -120,7 +137,28 @@ class Lessons:
         return corrected(replace(result, notices=(*result.notices, *self.notices)), self.corrections)
 
 
+def _stands_out(example: Example) -> bool:
+    return example.likeness_to_rest is None or example.likeness_to_rest < ALIKE_COSINE
+
+
+def _names_a_person(engine: Engine, example: Example) -> bool:
+    """Whether the example may show somebody, and its tag may be their name. Nobody is known by their face."""
+    if not example.present or example.tag in everyday_words():
+        return False
+    block = example.block
+    encoder = next((e for e in engine.extractors if e.reads_text and e.model == block.model), None)
+    if encoder is None:
+        return True
+    views = block.vectors if block.regions is None else np.vstack([block.vectors, unit(block.regions[0])])
+    usual = views @ encoder.embed_texts(everyday_words()).T
+    person, animal = ((views @ encoder.embed_texts(words).T).max(axis=1) for words in (PEOPLE, ANIMALS))
+    bar = usual.mean(axis=1) + PERSON_DEVIATIONS * usual.std(axis=1)
+    return bool((person > np.maximum(bar, animal)).any())
+
+
 def _examples(db: Database, correction: Correction, delay: float) -> Iterator[Example]:
+    sql = "select likeness_to_rest from corrections where id = ?"
+    (likeness,) = db.execute(sql, [correction.id]).fetchone()
     for time, shot, blob, model, dimensions, boxes in db.execute(
         "select time, shot, directions, model, dimensions, boxes from examples join models on model = id"
         " where correction = ? order by model, time",
@@ -132,7 +170,14 @@ def _examples(db: Database, correction: Correction, delay: float) -> Iterator[Ex
             block = replace(block, regions=views[:, 1:], boxes=vectors.boxes_in(boxes))
         moment = shifted(time, delay) if delay else time
         yield Example(
-            correction.tag, correction.present, correction.video, moment, shot, block, correction.sha256
+            correction.tag,
+            correction.present,
+            correction.video,
+            moment,
+            shot,
+            block,
+            correction.sha256,
+            likeness,
         )
 
 

@@ -46,7 +46,7 @@ class TextQuery:
 
     def cues(self, db: Database) -> Floats:
         if self.engine.settings.corrections:
-            self.lessons = Lessons.read(db, self.text)
+            self.lessons = Lessons.read(db, self.text).transferable(self.engine)
         shown = [e for e in self.lessons.examples if e.present and e.block.model == self.extractor.model]
         return np.vstack([self.vector, *(e.block.vectors for e in shown[-_EXAMPLES_SCANNED:])])
 

@@ -63,10 +63,10 @@ def take_over(db: Database, video: str, source: str, earlier: Sequence[str]) -> 
             continue
         new = replace(old.on_clock(facts.picture_start), video=video, source=source, sha256=facts.sha256)
         if old.video in lengths and old.video not in replaced:  # the other file keeps its own
-            corrections.add(db, corrections.excerpt(db, video, new.start, new.end), new)
+            corrections.add(db, vectors.analysis(db, video), new)
         else:
             corrections.update(db, new)
-            corrections.keep_examples(db, corrections.excerpt(db, video, new.start, new.end), new)
+            corrections.keep_examples(db, vectors.analysis(db, video), new)
         catalog.tabulate(db, video)
     db.conn.executemany("delete from videos where id = ?", ([old] for old in replaced))
     if left_behind:

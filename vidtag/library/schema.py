@@ -166,3 +166,9 @@ def add_clocks_and_file_identities(db: Database) -> None:
     ]
     for table, column in columns:
         db.execute(f"alter table {table} add column {column}")
+
+
+@migrations()
+def add_likeness_to_rest(db: Database) -> None:
+    # The median cosine of the correction's examples with the rest of their video. Null if there is no rest.
+    db.execute("alter table corrections add column likeness_to_rest real")

@@ -108,3 +108,9 @@ def excerpt(db: Database, video: str, timeline: Sequence[Keyframe], numbers: Seq
     models = [model for (model,) in db.execute("select model from vectors where video = ?", [video])]
     blocks = {model: block(db, video, model, numbers) for model in models}
     return Analysis(video, Timeline(duration, (), tuple(timeline[n] for n in numbers)), blocks, ())
+
+
+def analysis(db: Database, video: str) -> Analysis:
+    """All the keyframes of an indexed video, with a block for each model."""
+    timeline = keyframes(db, video)
+    return excerpt(db, video, timeline, range(len(timeline)))

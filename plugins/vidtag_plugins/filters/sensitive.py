@@ -6,23 +6,34 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from vidtag import Tag, Video
-from vidtag_plugins.filters.lists import entries
+from vidtag import Tag, Video, tag_key
+from vidtag_plugins.filters.lists import entries, keys
 from vidtag_plugins.filters.phrases import words
+from vidtag_plugins.filters.rules import CANNOT_BE_JUDGED
 
 
 @dataclass
 class Sensitive:
     """Drops suggested slurs, sexual terms, and guesses at anyone's origin, religion, health or identity.
 
-    A video's own tags are its author's words, and stay.
+    A video's own tags are its author's words, and stay. A person's name is never judged from a picture.
     """
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
-        return [
-            tag.filtered("sensitive") if tag.origin == "suggested" and is_sensitive(tag.query) else tag
-            for tag in tags
-        ]
+        return [_judged(tag) for tag in tags]
+
+
+def _judged(tag: Tag) -> Tag:
+    if tag.origin == "suggested":
+        return tag.filtered("sensitive") if is_sensitive(tag.query) else tag
+    return tag.filtered(CANNOT_BE_JUDGED) if _is_personal_name(tag.query) else tag
+
+
+def _is_personal_name(text: str) -> bool:
+    """Whether it is a listed given name, alone or with a listed family name."""
+    given, *family = _plain(text).split() or [""]
+    is_family_name = not family or tag_key("".join(family)) in keys("sensitive", "family_names")
+    return tag_key(given) in keys("sensitive", "given_names") and is_family_name
 
 
 def is_sensitive(text: str) -> bool:
