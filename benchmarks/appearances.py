@@ -14,7 +14,7 @@ import numpy as np
 
 from edits import HEIGHT, WIDTH, Take, encode, read_takes, split_videos
 from vidtag import Settings
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 from vidtag.video.scan import Scan
 
 RATE, SECONDS, TAKES, LENGTH = 12, 40, 10, 3

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from edits import Editor, encode, read_takes, split_videos
 from vidtag import Settings
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 from vidtag.video.scan import Scan
 
 EDITS, EDIT_SECONDS, TOLERANCE_FRAMES = 24, 25, 2

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from vidtag.library.lessons import Example, Lessons
 
 from search import Labelled, labelled_library
 from vidtag import Candidates, Collection, Scores
 from vidtag.library import vectors
 from vidtag.library.database import reading
-from vidtag.library.lessons import Example, Lessons
 from vidtag.library.queries import TextQuery
 from vidtag.library.ranking import collection_of
 

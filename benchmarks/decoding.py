@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 
 from vidtag import Settings
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 from vidtag.video.scan import Scan
 
 

@@ -22,13 +22,13 @@ from scipy.optimize import minimize
 from sklearn.cluster import KMeans
 
 import vidtag
-from vidtag.analysis import analyse
-from vidtag.arrays import directions
-from vidtag.engine import Engine
-from vidtag.evaluation.measuring import Panel
+from vidtag.core.arrays import directions
+from vidtag.evaluation.measuring import EvaluatorSet
 from vidtag.evaluation.running import Run
-from vidtag.evaluation.verdicts import read_verdicts
-from vidtag.photo_features import PhotoEmbedder
+from vidtag.inputs.judgements import read_judgements
+from vidtag.knowledge.photo_embedder import PhotoEmbedder
+from vidtag.plugins.engine import Engine
+from vidtag.video.analyse import analyse
 from vidtag_plugins.refiners.default.context import sigmoid
 from vidtag_plugins.refiners.default.refiner import CALIBRATION
 
@@ -136,7 +136,7 @@ class Study:
         self.videos: dict[str, vidtag.Video] = {}
         self.photos: dict[str, vidtag.Collection] = {}
         self.examples: dict[str, dict[str, Examples]] = {}
-        verdicts = read_verdicts(VERDICTS)
+        verdicts = read_judgements(VERDICTS)
         self.verdicts = {name: [v for v in verdicts if v.video == name] for name in self.dataset.labels}
         for name, labels in self.dataset.labels.items():
             self._prepare(name, labels)
@@ -148,7 +148,7 @@ class Study:
         tags = own + [
             word for word in self.localizer.vocabulary if key(word.text) not in map(key, video.tags)
         ]
-        with self.localizer.gatherer.start(video, [tag.query for tag in own]) as gathering:
+        with self.localizer.providers.start(video, [tag.query for tag in own]) as gathering:
             self.photos[name] = gathering.finish().collection
         analysis = analyse(engine, video.path)
         queries = [tag.query for tag in tags]
@@ -197,7 +197,9 @@ class Study:
         return runs
 
     def figures(self, run: Run) -> Mapping:
-        return vidtag.Evaluation.of(self.dataset, {"run": run}, Panel(self.localizer.engine, "video")).figures
+        return vidtag.Evaluation.of(
+            self.dataset, {"run": run}, EvaluatorSet(self.localizer.engine, "video")
+        ).figures
 
 
 def fit_typical_photos(folder: Path) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import onnx
 
 from vidtag import everyday_words, in_parallel, load_image
-from vidtag.arrays import directions
+from vidtag.core.arrays import directions
 from vidtag_plugins.features import siglip
 from vidtag_plugins.features.siglip.extractor import Siglip2
 from vidtag_plugins.features.siglip.files import WEIGHTS, locate

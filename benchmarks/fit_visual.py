@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from vidtag import Settings, everyday_words
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 from vidtag_plugins.filters.visual import KEPT, PROBES, Visual, labelled_tags
 
 

@@ -33,7 +33,7 @@ from vidtag import (
     tag_key,
 )
 from vidtag.evaluation.layout import cell_text
-from vidtag.evaluation.measuring import Panel
+from vidtag.evaluation.measuring import EvaluatorSet
 from vidtag.evaluation.running import Run, run_method
 from vidtag.evaluation.scorecard import Scorecard
 from vidtag_plugins.evaluators.f_scores import FScores
@@ -159,7 +159,9 @@ def video_rows(folder: Path, words: Path, photos: Path, names: Sequence[str]) ->
         run = run_method(name, localizer, dataset, learn_from_videos=name.endswith("videos"), keep_going=True)
         for video, why in run.failures.items():
             log.warning("%s refused %s: %s", name, video, why)
-        card = Scorecard(Run(untouched | run.results), dataset.labels, Panel(localizer.engine, "video"))
+        card = Scorecard(
+            Run(untouched | run.results), dataset.labels, EvaluatorSet(localizer.engine, "video")
+        )
         trials = [
             replace(t, judged=t.judged & [tag_key(tag) in stocked for tag in t.tags]) for t in card.trials
         ]

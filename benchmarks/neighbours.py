@@ -20,7 +20,7 @@ import cv2
 import numpy as np
 
 from vidtag import Block, Candidates, Collection, Floats, Neighbours, Settings, load_image
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 from vidtag_plugins.indexes.exact import ExactIndex
 from vidtag_plugins.refiners.tag_relevance import TagRelevance
 

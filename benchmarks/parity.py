@@ -12,8 +12,8 @@ import torch
 from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 import vidtag
-from vidtag.analysis import analyse
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
+from vidtag.video.analyse import analyse
 from vidtag_plugins.features.siglip.extractor import Siglip2
 from vidtag_plugins.features.siglip.model import REPOSITORY, REVISION, TOKENS, prompts
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from vidtag import Candidates, Settings, show_progress
-from vidtag.engine import Engine
 from vidtag.images.collecting import filtered_vocabulary
 from vidtag.images.datasets import read_dataset
 from vidtag.images.experiments import Experiment, Split
+from vidtag.plugins.engine import Engine
 
 SURVEY_VOCABULARY = 219
 OPTIONS = {"slt": {"joining": "early", "k": 500}}

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from vidtag import Collection, Settings, show_progress
-from vidtag.engine import Engine
-from vidtag.evaluation.measuring import Panel
+from vidtag.evaluation.measuring import EvaluatorSet
 from vidtag.images.collecting import filtered_vocabulary
 from vidtag.images.datasets import read_dataset
 from vidtag.images.experiments import Experiment
+from vidtag.plugins.engine import Engine
 
 SEEN = 5_000
 
@@ -26,7 +26,7 @@ def main(folder: Path) -> None:
     [split] = Experiment().splits(photos, unseen, vocabulary, dataset.train_share)
     for name, reference in {"with the other photos": photos, "with none": Collection.empty()}.items():
         answers = replace(split, reference=reference).answer(engine.refiner(), engine.candidates(vocabulary))
-        figures = Panel(engine, "photos").figures([split.trial(answers, keep=5)])
+        figures = EvaluatorSet(engine, "photos").figures([split.trial(answers, keep=5)])
         print(f"{name:24}macro F {figures['macro_f']:.3f}  mAP {figures['map']:.3f}", flush=True)
 
 

@@ -17,11 +17,10 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from vidtag import Library
-from vidtag.library import vectors
+from vidtag.core.corrections import CorrectionSet
+from vidtag.library import catalog, vectors
 from vidtag.library.database import reading
 from vidtag.library.queries import TextQuery
-from vidtag.library.ranking import rank
-from vidtag.library.search import SHORTLIST
 
 ABSENT = (
     *("giraffe", "submarine", "a bride and groom", "chess board", "hot air balloon", "tractor in a field"),
@@ -84,32 +83,31 @@ def labelled_library(description: str) -> Iterator[Labelled]:
         yield Labelled(library, truth, words, moments)
 
 
-def ranking_scores(data: Labelled, word: str, budgets: dict[str, int]) -> dict[str, np.ndarray]:
-    """Each moment's score from the scan alone, and after scoring shortlists of each size."""
-    query, videos = TextQuery(data.library.engine, word), {moment.video for moment in data.moments}
+def ranking_scores(data: Labelled, word: str) -> dict[str, np.ndarray]:
+    """Each moment's score from the scan alone, and from the scorer."""
+    query, videos = TextQuery(data.library.engine, word, CorrectionSet()), {m.video for m in data.moments}
     with reading(data.library.path) as db:
-        cosines = vectors.scan(db, query.extractor.model, query.vector, videos)
-        rankings = {name: rank(db, query, videos, budget).videos for name, budget in budgets.items()}
-    scores = {"scan alone": [cosines[m.video][m.keyframe, 0] for m in data.moments]}
-    for name, ranked in rankings.items():
-        scores[name] = [
-            ranked[m.video].scores.get(m.keyframe, -1) if m.video in ranked else -1 for m in data.moments
-        ]
-    return {name: np.array(values) for name, values in scores.items()}
+        cosines = vectors.scan(db, query.extractor.model, query.extractor.embed_texts([word]), videos)
+        results = {
+            v: query.result(catalog.facts(db, v), vectors.analysis(db, v, query.extractor)) for v in videos
+        }
+    return {
+        "scan alone": np.array([cosines[m.video][m.keyframe, 0] for m in data.moments]),
+        "scored": np.array([results[m.video].tags[0].scores.get(m.keyframe, -1) for m in data.moments]),
+    }
 
 
 def main() -> None:
     with labelled_library(__doc__) as data:
         library = data.library
         keyframes = sum(video.keyframes for video in library.videos())
-        budgets = {"re-ranked": SHORTLIST, "re-ranked, a quarter shortlisted": keyframes // 4}
         present = [word for word in data.words if (data.labels(word) == 1).any()]
         print(f"{len(data.truth)} videos, {keyframes} keyframes, {len(present)} visible words")
         precisions: dict[str, list[float]] = {}
         right = claimed = visible = answered = first_right = first_judged = 0
         for word in present:
             labels = data.labels(word)
-            for name, scores in ranking_scores(data, word, budgets).items():
+            for name, scores in ranking_scores(data, word).items():
                 precisions.setdefault(name, []).append(
                     average_precision_score(labels[labels >= 0], scores[labels >= 0])
                 )

@@ -21,7 +21,7 @@ import numpy as np
 
 from vidtag import Block, Keyframe, Localizer, Settings, unit
 from vidtag.library import catalog
-from vidtag.library.catalog import Entry
+from vidtag.library.catalog import VideoRecord
 from vidtag.library.database import writing
 from vidtag.library.locations import Location
 
@@ -52,7 +52,7 @@ def build(path: Path, keyframes: int, per_video: int) -> None:
                 thumbnails=(),
             )
             place = Location(f"clip://{number}", f"{number}.mp4", 0, 0, ())
-            catalog.store(db, Entry(place, result, video, ""))
+            catalog.store(db, VideoRecord(place, result, video, ""))
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from vidtag import Settings, Tag, read_text, tag_key
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 from vidtag_plugins.filters.visual import labelled_tags
 from vidtag_plugins.sources.info import video_from_info
 

@@ -6,7 +6,9 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from vidtag.commands import cli
-from vidtag.files import home
+from vidtag.support.files import home
+
+pytest_plugins = [f"fixtures.{name}" for name in ("exports", "photos", "plugins", "scans", "services")]
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

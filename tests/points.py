@@ -3,7 +3,7 @@
 import numpy as np
 
 from vidtag import Block, Candidates, Collection, Settings, unit
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 
 THEMES = ("sea", "snow", "city")
 

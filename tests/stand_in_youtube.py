@@ -14,7 +14,7 @@ from yt_dlp.networking import RequestDirector, Response
 from yt_dlp.networking.exceptions import HTTPError
 
 from stand_ins import Reply, Request, file_reply
-from vidtag.services import pace
+from vidtag.services import rate_limiter
 
 SITE = "https://www.youtube.com"
 STREAMS = "https://rr1.googlevideo.com"
@@ -80,7 +80,7 @@ class YouTube:
     def _respond(self, sent):
         address = urlsplit(sent.url)
         query = dict(parse_qsl(address.query)) | json.loads(sent.data or "{}")
-        request = Request(address.path.strip("/").split("/"), query, sent.headers, time=pace.time())
+        request = Request(address.path.strip("/").split("/"), query, sent.headers, time=rate_limiter.time())
         (self.stream_requests if sent.url.startswith(STREAMS) else self.requests).append(request)
         name = _endpoint(request.path)
         faults = self.faults[name] = iter(self.faults.get(name, ()))

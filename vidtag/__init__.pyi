@@ -1,31 +1,13 @@
 # The public API. Each name is imported when it is first used, so that `vidtag --help` is instant.
 
-from .arrays import Floats, Image, Ints, Mask, unit
-from .cache import Cache, cache_key
-from .collection import Block, Candidates, Collection, Metric, Neighbours, Scores
-from .errors import PluginError, ServiceError, Throttled, VidtagError
-from .evaluation.comparison import Evaluation, evaluate
-from .evaluation.dataset import read_dataset
-from .evaluation.labels import Labels
-from .evaluation.trial import Trial, ratio
-from .exporting import export
-from .exporting.footage import Footage
-from .exporting.media_files import MEDIA_MARK
-from .exporting.privacy import without_folders
-from .exporting.sheets import write_sheet
-from .files import atomic_path, home, read_text
-from .library.api import Library
-from .library.catalog import IndexedVideo
-from .library.overrides import Correction
-from .library.planning import Outcome
-from .library.search import Hit
-from .media import Photo, Video
-from .parallel import cores, in_parallel
-from .photos import load_image, read_photo_folder, to_jpeg
-from .pipeline import Localizer, localize
-from .plugins.hookspecs import Offer, hookimpl
-from .plugins.options import named
-from .protocols import (
+from .api import Localizer, evaluate, localize
+from .core.arrays import Floats, Image, Ints, Mask, unit
+from .core.collection import Block, Candidates, Collection, Metric, Neighbours, Scores
+from .core.corrections import Correction
+from .core.frame import Frame, Transition
+from .core.labels import Labels
+from .core.media import Photo, Video
+from .core.protocols import (
     Evaluator,
     Exporter,
     FeatureExtractor,
@@ -37,17 +19,37 @@ from .protocols import (
     TagFilter,
     VideoSource,
 )
-from .reporting import log, printable, progress, show_progress
-from .result import Box, Keyframe, Result, Shot, Span, TagResult, VideoFacts
+from .core.result import Box, Keyframe, Result, Shot, Span, TagResult, VideoFacts
+from .core.tags import Tag, distinct, split_tags, tag_key
+from .core.trial import Trial, ratio
+from .evaluation.comparison import Evaluation
+from .evaluation.dataset import read_dataset
+from .exporting import export
+from .exporting.media_files import MEDIA_MARK
+from .exporting.sheets import write_sheet
+from .inputs.photos import load_image, read_photo_folder, to_jpeg
+from .inputs.vocabulary import everyday_words
+from .library.api import Library
+from .library.catalog import IndexedVideo
+from .library.planning import Outcome
+from .library.search import Hit
+from .plugins.hookspecs import Offer, hookimpl
+from .plugins.options import named
+from .plugins.settings import Settings
+from .scoring.spans import merge_spans
+from .scoring.verdicts import at_threshold
 from .services import Rate, Service, Unavailable
 from .services.model_hub import download_model
-from .settings import Settings
-from .spans import at_threshold
-from .tags import Tag, distinct, split_tags, tag_key
-from .terminal.text import clock, score_text
+from .support.cache import Cache, cache_key
+from .support.errors import PluginError, ServiceError, Throttled, VidtagError
+from .support.files import atomic_path, home, read_text
+from .support.parallel import cores, in_parallel
+from .support.privacy import without_folders
+from .support.progress import log, progress, show_progress
+from .support.text import clock, printable
+from .terminal.scores import score_text
 from .video.container import open_video
-from .video.frame import Frame, Transition
-from .vocabulary import everyday_words
+from .video.footage import Footage
 
 __all__ = [
     "MEDIA_MARK",
@@ -119,6 +121,7 @@ __all__ = [
     "load_image",
     "localize",
     "log",
+    "merge_spans",
     "named",
     "open_video",
     "printable",

@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
 
-from vidtag import cache, limits
-from vidtag.analysis import Analysis, analyse
-from vidtag.collection import Collection, Scores
-from vidtag.engine import Engine
-from vidtag.knowledge import Gatherer, Knowledge
-from vidtag.library.lessons import Lessons
-from vidtag.media import Video
-from vidtag.result import Result, VideoFacts, require_on_scale
-from vidtag.settings import Settings
-from vidtag.spans import with_tags
-from vidtag.tags import Origin, Tag, distinct, require_short, split_tags, tag_key
-from vidtag.verdicts import Judge
-from vidtag.vocabulary import checked_words, everyday_words, read_vocabulary
+from vidtag.core.analysis import Analysis
+from vidtag.core.collection import Collection
+from vidtag.core.corrections import CorrectionSet
+from vidtag.core.media import Video
+from vidtag.core.result import Result, VideoFacts
+from vidtag.core.tags import Tag, require_short, split_tags, tag_key, visual_queries
+from vidtag.inputs.vocabulary import checked_words, everyday_words, read_vocabulary
+from vidtag.knowledge import Knowledge, KnowledgeProviders
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.settings import Settings
+from vidtag.scoring.scorer import Scorer
+from vidtag.support import cache, limits
+from vidtag.video.analyse import analyse, with_learned_blocks
 
 Source = str | PathLike[str]
 Tags = str | Sequence[str] | None
@@ -26,16 +25,8 @@ Tags = str | Sequence[str] | None
 PHOTO_TAGS_PROPOSED = 150
 
 
-def localize(source: Source, tags: Tags = None, **settings: Any) -> Result:
-    """Find when each tag is on screen in a video file or a video on the web.
-
-    With no `tags`, the video's own are used. The keyword arguments are the fields of `Settings`.
-    """
-    return Localizer(Settings(**settings)).localize(source, tags)
-
-
-class Localizer:
-    """Localizes any number of videos with one set of plugins, so that the model loads once."""
+class Pipeline:
+    """Runs any number of videos through one set of plugins, so that the models load once."""
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.engine = Engine(settings or Settings())
@@ -44,12 +35,9 @@ class Localizer:
         if self.refiner.whole_collection:
             raise self.refiner.cannot_score_new_items()
         self.engine.check_video_plugins()
-        self.gatherer = Gatherer(self.engine, needs_photos="photos" in self.refiner.needs)
+        self.providers = KnowledgeProviders(self.engine, needs_photos="photos" in self.refiner.needs)
         self.vocabulary = self._read_vocabulary()
         cache.trim()
-
-    def localize(self, source: Source, tags: Tags = None) -> Result:
-        return self.run(self.fetch(source, tags))[0]
 
     def fetch(self, source: Source, tags: Tags = None) -> Video:
         """The video, on disk, with `tags` in place of its own if they are given."""
@@ -58,59 +46,50 @@ class Localizer:
         return replace(video, tags=_checked(video.tags) if given is None else given)
 
     def run(
-        self, video: Video, reference: Collection | None = None, lessons: Lessons | None = None
+        self, video: Video, reference: Collection | None = None, corrections: CorrectionSet | None = None
     ) -> tuple[Result, Analysis]:
         """The result, and the analysis that it rests on. A `reference` stands in for the photos."""
-        lessons = lessons or Lessons.load(self.engine.settings, video.path)
-        tags = self.engine.filter_tags([Tag(text) for text in video.tags], video)
+        corrections = corrections or CorrectionSet()
+        own = self.engine.filter_tags([Tag(text) for text in video.tags], video)
         if reference is None:
-            with self.gatherer.start(video, _queries(tags)) as gathering:
+            with self.providers.start(video, visual_queries(own)) as lookup:
                 analysis = analyse(self.engine, video.path)
-                knowledge = gathering.finish()
+                knowledge = lookup.finish()
         else:
-            analysis, knowledge = analyse(self.engine, video.path), Knowledge(reference, (), (), (), ())
-        analysis = analysis.completed(self.engine.extractors)
-        lessons = lessons.for_video(analysis).transferable(self.engine)
-        return lessons.apply(self._judge(video, lessons.admit(tags), analysis, knowledge, lessons)), analysis
+            analysis, knowledge = analyse(self.engine, video.path), Knowledge(reference)
+        analysis = with_learned_blocks(analysis, self.engine.extractors)
 
-    def _judge(
-        self, video: Video, own: list[Tag], analysis: Analysis, knowledge: Knowledge, lessons: Lessons
+        scorer = Scorer(self.engine, self.refiner, corrections)
+        own = scorer.admit(own)
+        tags = own + self._suggestions(video, own, knowledge, list(scorer.taught.values()))
+        result = scorer.result(_facts(video, analysis), analysis, tags, knowledge.collection)
+        return self._with_provenance(result, analysis, knowledge, corrections), analysis
+
+    def _with_provenance(
+        self, result: Result, analysis: Analysis, knowledge: Knowledge, corrections: CorrectionSet
     ) -> Result:
-        tags = own + self._suggestions(video, own, knowledge, lessons)
-        candidates = self.engine.candidates(distinct(_queries(tags)))
-        candidates = replace(candidates, broad=self.engine.settings.vocabulary is None)
-        keyframes = analysis.collection(_queries(own))
-        refiner = lessons.teach(self.engine, self.refiner, own)
-        scores = refiner.fit(knowledge.collection).score(keyframes, candidates)
-        thresholds = self._thresholds(scores)
-        timeline = analysis.timeline
-        judge = Judge(timeline.keyframes, keyframes, knowledge.collection, candidates, scores, thresholds)
-        results = judge.results(tags)
-        voters = {photo for tag in results for span in tag.spans for photo in span.photos}
-        neighbourhood = {} if scores.neighbours is None else {"neighbours": scores.neighbours.shape[1]}
-        result = Result(
-            video=_facts(video, analysis),
-            shots=timeline.shots,
-            tags=(),
-            keyframes=timeline.keyframes,
-            scale=scores.scale,
-            threshold=thresholds["video"],
-            suggestion_threshold=thresholds["suggested"],
+        """The result with its pictures and photos, how it was made, and what the run had to do without."""
+        voters = {photo for tag in result.tags for span in tag.spans for photo in span.photos}
+        damage = analysis.timeline.damage
+        return replace(
+            result,
             photos=tuple(photo for photo in knowledge.photos if photo.id in voters),
-            partial=timeline.damage is not None,
+            partial=damage is not None,
             lacking=knowledge.lacking,
-            notices=(*filter(None, [timeline.damage]), *knowledge.notices),
-            settings=self.engine.record() | neighbourhood,
+            notices=(*filter(None, [damage]), *knowledge.notices, *corrections.notices),
+            settings={**self.engine.record(), **result.settings},
             thumbnails=analysis.thumbnails,
         )
-        return with_tags(result, results)
 
-    def _suggestions(self, video: Video, own: list[Tag], knowledge: Knowledge, lessons: Lessons) -> list[Tag]:
-        """The tags that may be suggested: the vocabulary and, unless it is closed, what others say."""
+    def _suggestions(
+        self, video: Video, own: list[Tag], knowledge: Knowledge, taught: list[str]
+    ) -> list[Tag]:
+        """The tags that may be suggested: the vocabulary and, unless it is closed, others' tags."""
         proposed = list(self.vocabulary)
         if self.engine.settings.vocabulary is None:
+            corrected = [Tag(text, "suggested", source="correction") for text in taught]
             others = [*knowledge.tags, *_shared_tags(knowledge.collection)]
-            proposed = [*lessons.suggestions(), *proposed, *self.engine.filter_tags(others, video)]
+            proposed = [*corrected, *proposed, *self.engine.filter_tags(others, video)]
         taken = {tag_key(text) for tag in own for text in (tag.text, tag.query)}
         suggestions = []
         for tag in proposed:
@@ -128,20 +107,6 @@ class Localizer:
         else:
             words = checked_words(words, "the vocabulary")
         return [Tag(word, "suggested", source="vocabulary") for word in words]
-
-    def _thresholds(self, scores: Scores) -> dict[Origin, float]:
-        chosen = self.engine.choices
-        require_on_scale(scores.scale, chosen.threshold, chosen.suggestion_threshold)
-        own = (chosen.threshold, scores.threshold)
-        suggested = (chosen.suggestion_threshold, chosen.threshold, scores.suggestion_threshold)
-        return {
-            "video": next(value for value in own if value is not None),
-            "suggested": next(value for value in suggested if value is not None),
-        }
-
-
-def _queries(tags: Sequence[Tag]) -> list[str]:
-    return [tag.query for tag in tags if tag.reason is None]
 
 
 def _checked(tags: Sequence[str]) -> tuple[str, ...]:

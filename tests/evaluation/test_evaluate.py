@@ -10,6 +10,7 @@ import pytest
 import vidtag
 from clips import flat, still, write_video
 from evaluation.paints import PAINTS
+from vidtag.support import cache
 
 PLUGIN = Path(__file__).with_name("paints.py")
 VIDEOS = {"one.mp4": ["red", "blue"], "two.mp4": ["green", "yellow", "blue"]}
@@ -154,12 +155,12 @@ def test_a_strangers_evaluators_join_in_and_a_broken_one_stops_only_who_asks(eva
 def test_wrong_choices_are_refused_before_any_decoding(evaluate, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     assert message in evaluate(*arguments, status=1).stderr
-    assert "analyses" not in vidtag.cache.usage()
+    assert "analyses" not in cache.usage()
 
 
 def test_a_method_that_lacks_its_photos_decodes_nothing(evaluate):
     assert "needs photos" in evaluate(refiners=["tagrel"], status=1).stderr
-    assert "analyses" not in vidtag.cache.usage()
+    assert "analyses" not in cache.usage()
 
 
 def test_every_form_is_written(evaluate, tmp_path):

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidtag import Labels, VidtagError
+from vidtag.core.labels import Judgement
 from vidtag.evaluation.dataset import read_dataset
-from vidtag.evaluation.times import parse_time
-from vidtag.evaluation.verdicts import Verdict, read_verdicts
-from vidtag.terminal.text import clock
+from vidtag.inputs.judgements import read_judgements
+from vidtag.inputs.times import parse_time
+from vidtag.support.text import clock
 
 HEADER = "video,category,tag,start,end,input,exhaustive\n"
 
@@ -132,7 +133,10 @@ def test_verdicts(write):
     path = write(
         "video,tag,start,end,verdict\na.mp4,'=dog,1,0:02,Yes\na.mp4,cat,1,2,\na.mp4,cat,3,4,wrong", "v.csv"
     )
-    assert read_verdicts(path) == [Verdict("a.mp4", "=dog", 1, 2, True), Verdict("a.mp4", "cat", 3, 4, False)]
+    assert read_judgements(path) == [
+        Judgement("a.mp4", "=dog", 1, 2, True),
+        Judgement("a.mp4", "cat", 3, 4, False),
+    ]
 
 
 def test_a_verdict_finds_its_video_by_any_path_unless_two_share_the_name(write, caplog):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import clips
 from vidtag import Correction, Keyframe, Library, Result, Span, TagResult, VideoFacts, VidtagError, localize
-from vidtag.library.overrides import corrected
+from vidtag.scoring.corrections import corrected
 
 
 @pytest.fixture

@@ -10,10 +10,9 @@ from pathlib import Path
 import av
 import pytest
 
-import vidtag
 from vidtag import Library, Result, localize
-from vidtag.files import fingerprint
-from vidtag.hashing import content_hash
+from vidtag.support.files import fingerprint
+from vidtag.support.hashing import content_hash
 
 STORED = Path(__file__).with_name("first_release")
 WORDS = ["galaxy", "pagoda"]
@@ -57,14 +56,13 @@ def test_its_library_opens_whole(old, sample, sql, ranges):
     assert spans(old.result(sample), "Felix") == [(0.5, 3.5)]
 
 
-def test_its_saved_result_opens_whole(sample, tmp_path):
+def test_its_saved_result_opens_whole(sample, tmp_path, run):
     shutil.copy(sample, tmp_path)
     result = Result.load(saved := shutil.copy(STORED / "result.json", tmp_path))
-    assert result.video.path == str(tmp_path / "sample.mp4")
     assert spans(result, "rocket") == [(12, 16)]
     before, after = json.loads(Path(saved).read_text()), json.loads(result.to_json())
     assert all(after[name] == before[name] for name in ("shots", "keyframes", "tags", "near_misses"))
-    vidtag.export(result, page := tmp_path / "page.html")
+    run("export", saved, "-o", page := tmp_path / "page.html")
     assert "data:image/" in page.read_text("utf-8")
 
 

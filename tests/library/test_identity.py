@@ -11,8 +11,9 @@ import pytest
 
 import clips
 import vidtag
-from vidtag import hashing, localize
-from vidtag.files import fingerprint
+from vidtag import localize
+from vidtag.support import hashing
+from vidtag.support.files import fingerprint
 
 
 def statuses(outcomes):

@@ -7,7 +7,7 @@ import pytest
 
 import vidtag
 from vidtag import Settings, VidtagError
-from vidtag.engine import Engine
+from vidtag.plugins.engine import Engine
 
 EVERY_KIND = """
 from pathlib import Path

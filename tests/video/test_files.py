@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from clips import flat, pan, scene, still, write_audio, write_shots, write_video
-from vidtag import VidtagError, limits, open_video
+from vidtag import VidtagError, open_video
+from vidtag.support import limits
 
 
 def assert_alike(picture, expected, levels=6):

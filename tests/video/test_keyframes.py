@@ -11,7 +11,7 @@ from PIL import Image, ImageFilter
 
 from clips import dissolve, flat, pan, scene, still, write_shots, write_video
 from vidtag import Frame, Transition
-from vidtag.video.keyframes import Chooser
+from vidtag.video.keyframes import KeyframeSelector
 from vidtag.video.scan import Scan
 from vidtag_plugins.detectors.transitions import TransitionDetector
 
@@ -110,23 +110,23 @@ def made_up_frame(time, seed):
 
 
 def test_the_frames_held_do_not_grow_with_the_take():
-    chooser, alive = Chooser(5, 640 * 360, lambda picture: None), weakref.WeakSet()
+    selector, alive = KeyframeSelector(5, 640 * 360, lambda picture: None), weakref.WeakSet()
     for number in range(2000):
         alive.add(frame := made_up_frame(number / 5, 0))
-        chooser.add_frame(frame)
+        selector.add_frame(frame)
     assert len(alive) < 40
 
 
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=80), st.sets(st.integers(1, 8000), max_size=12))
 def test_stretches_tile_any_footage_and_end_at_every_cut(looks, cut_milliseconds):
-    chooser, duration = Chooser(1, 1, lambda picture: None), len(looks) / 10
+    selector, duration = KeyframeSelector(1, 1, lambda picture: None), len(looks) / 10
     cuts = sorted(cut / 1000 for cut in cut_milliseconds if cut / 1000 < duration)
     for cut in cuts:
-        chooser.add_transition(Transition(cut))
+        selector.add_transition(Transition(cut))
     for number, look in enumerate(looks):
-        chooser.add_frame(made_up_frame(number / 10, look))
-    chooser.finish(duration)
-    edges = [0, *(end for _, _, end in chooser.stretches)]
-    assert [(start, end) for _, start, end in chooser.stretches] == list(pairwise(edges))
+        selector.add_frame(made_up_frame(number / 10, look))
+    selector.finish(duration)
+    edges = [0, *(end for _, _, end in selector.stretches)]
+    assert [(start, end) for _, start, end in selector.stretches] == list(pairwise(edges))
     assert {*cuts, duration} <= set(edges)
-    assert all(start <= time < end for time, start, end in chooser.stretches)
+    assert all(start <= time < end for time, start, end in selector.stretches)

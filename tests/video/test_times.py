@@ -126,7 +126,8 @@ def save_counting_from_the_first_frame(video):
 
 def test_an_older_result_is_shifted_once_when_its_video_is_found(late):
     saved = save_counting_from_the_first_frame(late)
-    for result in (Result.load(saved), *load_results([saved])):
+    vidtag.export(Result.load(saved), exported := late.with_name("exported.json"))
+    for result in (Result.load(exported), *load_results([saved])):
         assert [(span.start, span.end) for tag in result.tags for span in tag.spans] == [(4, 6), (2, 4)]
         assert result.shots == (Shot(0, 4), Shot(4, 6))
         assert [(k.start, k.time, k.end) for k in result.keyframes] == [(2, 3, 4), (4, 5, 6)]
@@ -138,7 +139,7 @@ def test_an_older_result_is_shifted_once_when_its_video_is_found(late):
 def test_an_older_result_is_left_as_it_is_without_its_video(late):
     saved = save_counting_from_the_first_frame(late)
     late.unlink()
-    result = Result.load(saved)
+    [result] = load_results([saved])
     assert (result["cat"].spans[0].start, result.video.picture_start) == (2, None)
 
 

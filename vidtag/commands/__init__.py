@@ -12,8 +12,9 @@ from typing import Any
 
 import click
 
-from vidtag.errors import PluginError, VidtagError, one_line
-from vidtag.reporting import printable, show_debug
+from vidtag.support.errors import PluginError, VidtagError, one_line
+from vidtag.support.progress import show_debug
+from vidtag.support.text import printable
 
 COMMANDS = ("localize", "export", "evaluate", "images", "index", "search", "correct", "plugins", "cache")
 
@@ -58,7 +59,7 @@ def _one_line_faults(ctx: click.Context) -> Iterator[None]:
 
 
 def _explain(error: Exception) -> str:
-    from vidtag.files import is_in_home
+    from vidtag.support.files import is_in_home
 
     fault = error.__cause__ if isinstance(error, PluginError) else error
     if (

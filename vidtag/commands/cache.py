@@ -11,8 +11,8 @@ from vidtag.commands.options import json_option
 @json_option
 def command(clear: bool, as_json: bool) -> None:
     """Show or clear the cache."""
-    from vidtag import cache
-    from vidtag.files import home
+    from vidtag.support import cache
+    from vidtag.support.files import home
 
     if clear:
         cache.clear()

@@ -42,10 +42,10 @@ def command(
         raise click.UsageError("--absent goes with a VIDEO and a TAG.")
     if len(arguments) == 1 and not arguments[0].lower().endswith((".csv", ".tsv", ".txt")):
         raise click.UsageError(f"{arguments[0]} is not a .csv file of verdicts. For a video, add a TAG.")
-    from vidtag.evaluation.times import parse_time
+    from vidtag.inputs.times import parse_time
     from vidtag.library.api import Library
     from vidtag.library.listings import corrections_table
-    from vidtag.reporting import show_progress
+    from vidtag.support.progress import show_progress
 
     library = Library(**settings)
     with show_progress():

@@ -58,13 +58,13 @@ def command(
 
     DATASET is a folder of videos with a truth.json or a truth.csv, or that file itself.
     """
-    from vidtag.evaluation.comparison import evaluate
+    from vidtag.api import evaluate
     from vidtag.evaluation.dataset import read_dataset
     from vidtag.evaluation.judging import check_unjudged_folder, write_unjudged
     from vidtag.evaluation.writers import check_outputs, publish
     from vidtag.exporting.outputs import files_named_in
-    from vidtag.reporting import show_progress
-    from vidtag.settings import Settings
+    from vidtag.plugins.settings import Settings
+    from vidtag.support.progress import show_progress
 
     with show_progress():
         labelled = read_dataset(dataset, verdicts, exhaustive)

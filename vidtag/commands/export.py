@@ -49,11 +49,11 @@ def command(
 
     RESULT is a file from `vidtag localize -o result.json`.
     """
-    from vidtag.engine import Engine
     from vidtag.exporting import Exports
     from vidtag.exporting.saved import load_results
-    from vidtag.reporting import show_progress
-    from vidtag.settings import Settings
+    from vidtag.plugins.engine import Engine
+    from vidtag.plugins.settings import Settings
+    from vidtag.support.progress import show_progress
     from vidtag.terminal import print_result
 
     with show_progress():

@@ -80,7 +80,7 @@ def refine(folder: Path, as_json: bool, outputs: tuple[Path, ...], **settings: A
     """
     from vidtag import images
     from vidtag.images.output import check_outputs, publish
-    from vidtag.reporting import show_progress
+    from vidtag.support.progress import show_progress
 
     check_outputs(outputs, [folder, settings["vocabulary"]])
     with show_progress():
@@ -100,7 +100,7 @@ def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[Path, ...],
     """
     from vidtag import images
     from vidtag.images.output import check_outputs, publish
-    from vidtag.reporting import show_progress
+    from vidtag.support.progress import show_progress
 
     check_outputs(outputs, [*paths, settings["photos"], settings["vocabulary"]])
     with show_progress():
@@ -144,7 +144,7 @@ def evaluate(
     from vidtag import images
     from vidtag.evaluation.writers import check_outputs, publish
     from vidtag.images.output import files_read
-    from vidtag.reporting import show_progress
+    from vidtag.support.progress import show_progress
 
     check_outputs(outputs, protected=files_read([folder, settings["vocabulary"]]))
     with show_progress():

@@ -46,7 +46,8 @@ def command(
         raise click.UsageError("Give one or more sources, or --list alone, or --prune.")
     from vidtag.library import listings
     from vidtag.library.api import Library
-    from vidtag.reporting import log, printable, show_progress
+    from vidtag.support.progress import log, show_progress
+    from vidtag.support.text import printable
 
     library = Library(**settings)
     if listing:

@@ -39,10 +39,11 @@ def command(
 
     SOURCE is a video file, or the address of a video on the web.
     """
+    from vidtag.api import Localizer
     from vidtag.exporting import Exports, video_inputs
-    from vidtag.pipeline import Localizer
-    from vidtag.reporting import printable, show_progress
-    from vidtag.settings import Settings
+    from vidtag.plugins.settings import Settings
+    from vidtag.support.progress import show_progress
+    from vidtag.support.text import printable
     from vidtag.terminal import print_result
 
     with show_progress():

@@ -7,9 +7,9 @@ import click
 
 from vidtag.commands import debug_option
 from vidtag.commands.options import json_option, plugin_file_option
-from vidtag.errors import PluginError
 from vidtag.plugins.hookspecs import KINDS
-from vidtag.reporting import printable
+from vidtag.support.errors import PluginError
+from vidtag.support.text import printable
 
 
 @click.command("plugins")

@@ -40,7 +40,8 @@ Examples:
 @library_option
 @method_option
 @click.option("--features", metavar="NAMES", help="The feature extractors that the videos were indexed with.")
-@click.option("--refiner", metavar="NAME", help="The refiner that scores the best keyframes.")
+@click.option("--refiner", metavar="NAME", help="The refiner that scores the keyframes.")
+@click.option("--filters", metavar="NAMES", help="Tag filters for the query, with commas between.")
 @plugin_options
 def command(
     words: tuple[str, ...],
@@ -61,7 +62,8 @@ def command(
     from vidtag.exporting import Exports
     from vidtag.library.api import Library
     from vidtag.library.listings import hits_table
-    from vidtag.reporting import log, printable, show_progress
+    from vidtag.support.progress import log, show_progress
+    from vidtag.support.text import printable
 
     text = " ".join(words) if words else None
     if text and text.lower().endswith(PICTURE_ENDINGS):

@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from vidtag.engine import Engine
-from vidtag.errors import VidtagError, unknown
 from vidtag.evaluation import sections, writers
 from vidtag.evaluation.dataset import Dataset, read_dataset
-from vidtag.evaluation.measuring import Panel
+from vidtag.evaluation.measuring import EvaluatorSet
 from vidtag.evaluation.report import Report
-from vidtag.evaluation.running import Run, run_method
+from vidtag.evaluation.running import CorrectionLoader, Run, run_method
 from vidtag.evaluation.scorecard import Scorecard
 from vidtag.evaluation.thresholds import parse_thresholds
-from vidtag.exporting.paths import PathLike
-from vidtag.pipeline import Localizer
-from vidtag.settings import Settings
+from vidtag.pipeline import Pipeline
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import VidtagError, unknown
+from vidtag.support.files import PathLike
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Evaluation:
 
     @classmethod
     def of(
-        cls, dataset: Dataset, runs: Mapping[str, Run], panel: Panel, thresholds: Sequence[float] = ()
+        cls, dataset: Dataset, runs: Mapping[str, Run], panel: EvaluatorSet, thresholds: Sequence[float] = ()
     ) -> "Evaluation":
         """Measures results that are already made, on the videos that every method managed."""
         working = {name: run for name, run in runs.items() if run.results}
@@ -63,35 +63,33 @@ class Evaluation:
         writers.save(self.report, Path(path))
 
 
-def evaluate(
+def compare_methods(
     dataset: PathLike | Dataset,
-    *,
-    methods: Sequence[str] = (),
-    refiners: Sequence[str] = (),
-    thresholds: str | Sequence[float] = (),
-    reference: Literal["photos", "videos"] = "photos",
-    keep_going: bool = True,
-    **settings: Any,
+    common: Settings,
+    methods: Sequence[str],
+    refiners: Sequence[str],
+    thresholds: str | Sequence[float],
+    reference: Literal["photos", "videos"],
+    keep_going: bool,
+    load_corrections: CorrectionLoader,
 ) -> Evaluation:
-    """Measure each of the `methods`, with each of the `refiners`, against a folder of labelled videos.
-
-    Without `keep_going`, the first video that fails raises its error.
-    The other keyword arguments are the fields of `Settings`, but `corrections` is off unless given.
-    """
+    """Measure each of the `methods`, with each of the `refiners`. `vidtag.evaluate` has the details."""
     if reference not in ("photos", "videos"):
         raise unknown("reference", reference, ["photos", "videos"])
-    chosen, common = parse_thresholds(thresholds), Settings(**{"corrections": False, **settings})
+    chosen = parse_thresholds(thresholds)
     dataset = dataset if isinstance(dataset, Dataset) else read_dataset(dataset)
     # Everything is built first, so that a wrong choice is refused before any method runs.
-    localizers = {name: Localizer(each) for name, each in _contenders(common, methods, refiners).items()}
-    panel = Panel(next(iter(localizers.values())).engine, "video")
+    pipelines = {name: Pipeline(each) for name, each in _contenders(common, methods, refiners).items()}
+    panel = EvaluatorSet(next(iter(pipelines.values())).engine, "video")
     if reference == "videos":
-        for localizer in localizers.values():
-            _require_no_photos(localizer.engine)
+        for pipeline in pipelines.values():
+            _require_no_photos(pipeline.engine)
     # Each is dropped after its run, and its model with it.
     runs = {
-        name: run_method(name, localizers.pop(name), dataset, reference == "videos", keep_going)
-        for name in [*localizers]
+        name: run_method(
+            name, pipelines.pop(name), dataset, reference == "videos", keep_going, load_corrections
+        )
+        for name in [*pipelines]
     }
     return Evaluation.of(dataset, runs, panel, chosen)
 

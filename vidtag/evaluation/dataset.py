@@ -7,13 +7,12 @@ from typing import TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from vidtag.errors import VidtagError
-from vidtag.evaluation.labels import Boundaries, Labels
+from vidtag.core.labels import Boundaries, Judgement, Labels
 from vidtag.evaluation.truth_table import read_truth_table
-from vidtag.evaluation.verdicts import Verdict, read_verdicts
-from vidtag.exporting.paths import PathLike
-from vidtag.files import FileFinder, read_text
-from vidtag.reporting import log
+from vidtag.inputs.judgements import read_judgements
+from vidtag.support.errors import VidtagError
+from vidtag.support.files import FileFinder, PathLike, read_text
+from vidtag.support.progress import log
 
 T = TypeVar("T")
 
@@ -78,15 +77,15 @@ def _read_json(path: Path, kind: type[T]) -> dict[str, T]:
         raise VidtagError(f"{path}{where}: {problem}. See docs/evaluation.md for the format.") from None
 
 
-def _verdicts_by_video(paths: Sequence[Path], names: Sequence[str]) -> dict[str, list[Verdict]]:
+def _verdicts_by_video(paths: Sequence[Path], names: Sequence[str]) -> dict[str, list[Judgement]]:
     """A verdict names its video as the data set does, or by any path that ends in its file's name."""
-    by_video: dict[str, list[Verdict]] = {name: [] for name in names}
+    by_video: dict[str, list[Judgement]] = {name: [] for name in names}
     namesakes: dict[str, list[str]] = {}
     for name in names:
         namesakes.setdefault(_file_name(name), []).append(name)
     for path in paths:
         strays = []
-        for verdict in read_verdicts(path):
+        for verdict in read_judgements(path):
             exact = verdict.video in by_video
             match [verdict.video] if exact else namesakes.get(_file_name(verdict.video), []):
                 case [name]:

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from vidtag.errors import VidtagError
-from vidtag.evaluation import verdicts, writers
+from vidtag.core.labels import Labels
+from vidtag.core.trial import Trial
+from vidtag.evaluation import writers
 from vidtag.evaluation.comparison import Evaluation
-from vidtag.evaluation.labels import Labels
 from vidtag.evaluation.moments import between
 from vidtag.evaluation.report import Gallery, Picture, Report
-from vidtag.evaluation.trial import Trial
 from vidtag.exporting.paths import check_output
 from vidtag.exporting.sheets import write_sheet
-from vidtag.files import atomic_path
-from vidtag.reporting import log
-from vidtag.terminal.text import clock
+from vidtag.inputs import judgements
+from vidtag.support.errors import VidtagError
+from vidtag.support.files import atomic_path
+from vidtag.support.progress import log
+from vidtag.support.text import clock
 
 SHEET = "verdicts.csv"
 
@@ -55,7 +56,7 @@ def write_unjudged(evaluation: Evaluation, folder: Path) -> None:
     writers.save(_page(questions), folder / "index.html")
     with atomic_path(folder / SHEET) as scratch:
         rows = [(q.video, q.tag, q.start, q.end, None, files[q.keyframe]) for q in questions]
-        write_sheet(scratch, [*verdicts.COLUMNS, "keyframe"], rows)
+        write_sheet(scratch, [*judgements.COLUMNS, "keyframe"], rows)
     log.info("Wrote %d suggestions to judge to %s. See index.html beside it.", len(rows), folder / SHEET)
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from vidtag.evaluation.report import Cell, Column, Estimate, Table
-from vidtag.reporting import printable
+from vidtag.support.text import printable
 
 
 def value_text(cell: Cell, digits: int) -> str:

@@ -9,12 +9,12 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from vidtag.engine import Engine
-from vidtag.errors import PluginError, VidtagError
+from vidtag.core.trial import Trial
 from vidtag.evaluation.report import Estimate
-from vidtag.evaluation.trial import Trial
+from vidtag.plugins.engine import Engine
 from vidtag.plugins.registry import HOST_PACKAGE
-from vidtag.reporting import log
+from vidtag.support.errors import PluginError, VidtagError
+from vidtag.support.progress import log
 
 T = TypeVar("T")
 Figures = Mapping[str, int | float | None]
@@ -25,7 +25,7 @@ FEWEST_TRIALS = 5
 RESAMPLES = 500
 
 
-class Panel:
+class EvaluatorSet:
     """The evaluators that the settings choose, or else all that suit the subject."""
 
     def __init__(self, engine: Engine, subject: Literal["video", "photos"]) -> None:
@@ -42,7 +42,7 @@ class Panel:
             elif self._asked_for:
                 raise VidtagError(f"The evaluator {name!r} is for {evaluator.subject}. Leave it out.")
 
-    def only(self, *names: str) -> "Panel":
+    def only(self, *names: str) -> "EvaluatorSet":
         """Those of its evaluators that have these names."""
         panel = copy(self)
         panel.evaluators = {name: self.evaluators[name] for name in names if name in self.evaluators}
@@ -54,7 +54,7 @@ class Panel:
 
     def record(self) -> dict[str, str]:
         """Each evaluator's package and version."""
-        entries = [evaluator.plugin_entry for evaluator in self.evaluators.values()]
+        entries = [evaluator.plugin_info for evaluator in self.evaluators.values()]
         return {entry.name: f"{entry.package} {entry.version}" for entry in entries}
 
     def figures(self, trials: Sequence[Trial]) -> dict[str, int | float | None]:
@@ -64,7 +64,7 @@ class Panel:
             try:
                 answer = checked_figures(evaluator, trials)
             except PluginError as error:
-                self._skip(evaluator.plugin_entry.package, error)
+                self._skip(evaluator.plugin_info.package, error)
                 del self.evaluators[name]
                 continue
             figures |= {f"{name}.{key}" if key in figures else key: value for key, value in answer.items()}

@@ -5,12 +5,12 @@ from heapq import nlargest
 
 import numpy as np
 
-from vidtag.arrays import Mask
-from vidtag.evaluation.labels import Labels
+from vidtag.core.arrays import Mask
+from vidtag.core.labels import Labels
+from vidtag.core.trial import Trial
 from vidtag.evaluation.moments import keyframes_at
 from vidtag.evaluation.report import Gallery, Picture
-from vidtag.evaluation.trial import Trial
-from vidtag.terminal.text import clock
+from vidtag.support.text import clock
 
 SHOWN = 12
 SHOWN_OF_A_VIDEO = 3

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vidtag.arrays import Floats, Ints, Mask
-from vidtag.errors import VidtagError
-from vidtag.evaluation.labels import Labels
-from vidtag.evaluation.trial import Trial
-from vidtag.result import Result, TagResult
+from vidtag.core.arrays import Floats, Ints, Mask
+from vidtag.core.labels import Labels
+from vidtag.core.result import Result, TagResult
+from vidtag.core.trial import Trial
+from vidtag.support.errors import VidtagError
 
 _key = Labels.key
 

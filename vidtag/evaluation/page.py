@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from vidtag.evaluation import layout
 from vidtag.evaluation.report import Plot, Report
-from vidtag.exporting.privacy import without_folders
+from vidtag.support.privacy import without_folders
 
 
 @dataclass(frozen=True)

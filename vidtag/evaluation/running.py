@@ -6,19 +6,21 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
 
-from vidtag.analysis import analyse
-from vidtag.collection import Collection
-from vidtag.errors import VidtagError
+from vidtag.core.collection import Collection
+from vidtag.core.corrections import CorrectionSet
+from vidtag.core.media import Video
+from vidtag.core.result import Result
+from vidtag.core.tags import Tag
 from vidtag.evaluation.dataset import Dataset
 from vidtag.evaluation.moments import require_labels_fit
-from vidtag.media import Video
-from vidtag.pipeline import Localizer
-from vidtag.reporting import progress
-from vidtag.result import Result
-from vidtag.settings import Settings
-from vidtag.tags import Tag
+from vidtag.pipeline import Pipeline
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import VidtagError
+from vidtag.support.progress import progress
+from vidtag.video.analyse import analyse
 
 T = TypeVar("T")
+CorrectionLoader = Callable[[Settings, Path], CorrectionSet]
 
 _RECORDED = ("vocabulary", "photos", "photos_per_tag", "online", "corrections", "device")
 
@@ -37,9 +39,14 @@ class Run:
 
 
 def run_method(
-    name: str, localizer: Localizer, dataset: Dataset, learn_from_videos: bool, keep_going: bool
+    name: str,
+    pipeline: Pipeline,
+    dataset: Dataset,
+    learn_from_videos: bool,
+    keep_going: bool,
+    load_corrections: CorrectionLoader,
 ) -> Run:
-    engine = localizer.engine
+    engine = pipeline.engine
     run = Run(settings=_record(engine.settings, learn_from_videos))
     collections: dict[str, Collection] = {}
 
@@ -57,19 +64,20 @@ def run_method(
         return perf_counter() - start
 
     def prepare(video_name: str, source: str) -> None:
-        video = localizer.fetch(source, dataset.labels[video_name].tags)
+        video = pipeline.fetch(source, dataset.labels[video_name].tags)
         if learn_from_videos:
             tags = engine.filter_tags([Tag(text) for text in video.tags], video)
             carried = [tag.query for tag in tags if tag.reason is None]
             collections[video_name] = analyse(engine, video.path).collection(carried)
         else:
-            localizer.gatherer.start(video, video.tags)  # not entered: it only refuses a run without photos
+            pipeline.providers.start(video, video.tags)  # not entered: it only refuses a run without photos
             if not engine.settings.fresh:  # fills the cache, so that scoring can be timed alone
                 analyse(engine, video.path)
         fetched[video_name] = video
 
     def score(video_name: str, video: Video) -> None:
-        result, _ = localizer.run(video, _others(collections, video_name) if learn_from_videos else None)
+        reference = _others(collections, video_name) if learn_from_videos else None
+        result, _ = pipeline.run(video, reference, load_corrections(engine.settings, video.path))
         require_labels_fit(dataset.labels[video_name], result)
         run.results[video_name] = result
 

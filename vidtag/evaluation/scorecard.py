@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from vidtag.evaluation.labels import Labels
-from vidtag.evaluation.measuring import Estimates, Figures, Panel
+from vidtag.core.labels import Labels
+from vidtag.core.result import Result
+from vidtag.core.trial import Trial
+from vidtag.evaluation.measuring import Estimates, EvaluatorSet, Figures
 from vidtag.evaluation.moments import video_trial
 from vidtag.evaluation.running import Run
 from vidtag.evaluation.thresholds import PLOTTED, suitable_thresholds, trial_at
-from vidtag.evaluation.trial import Trial
-from vidtag.result import Result
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Scorecard:
     run: Run
     labels: Mapping[str, Labels]
     """Of the videos that count."""
-    panel: Panel
+    panel: EvaluatorSet
     asked_thresholds: Sequence[float] = ()
 
     @cached_property

@@ -10,8 +10,8 @@ from vidtag.evaluation.dataset import Dataset
 from vidtag.evaluation.measuring import FEWEST_TRIALS
 from vidtag.evaluation.report import Cell, Column, Estimate, Plot, Report, Table
 from vidtag.evaluation.scorecard import Scorecard
-from vidtag.files import fingerprint
-from vidtag.terminal.text import counted
+from vidtag.support.files import fingerprint
+from vidtag.support.text import counted
 
 Cards = Mapping[str, Scorecard]
 

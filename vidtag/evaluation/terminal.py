@@ -13,7 +13,7 @@ from rich.text import Text
 
 from vidtag.evaluation import layout
 from vidtag.evaluation.report import Cell, Report, Table
-from vidtag.reporting import printable
+from vidtag.support.text import printable
 
 _UNLIMITED = 1000
 

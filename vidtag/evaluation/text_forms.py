@@ -9,7 +9,7 @@ from pathlib import Path
 from vidtag.evaluation import layout
 from vidtag.evaluation.report import Cell, Estimate, Plot, Report, Table
 from vidtag.exporting.sheets import write_sheet
-from vidtag.reporting import printable
+from vidtag.support.text import printable
 
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}

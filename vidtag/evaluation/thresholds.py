@@ -6,11 +6,11 @@ from math import isfinite
 
 import numpy as np
 
-from vidtag.errors import VidtagError
+from vidtag.core.result import Scale
+from vidtag.core.trial import Trial
 from vidtag.evaluation.moments import video_trial
-from vidtag.evaluation.trial import Trial
-from vidtag.result import Scale
-from vidtag.spans import at_threshold
+from vidtag.scoring.verdicts import at_threshold
+from vidtag.support.errors import VidtagError
 
 TABULATED = {"probability": (0.3, 0.5, 0.7, 0.8, 0.9), "votes": (1, 3, 5, 7, 11)}
 PLOTTED = {"probability": (0.1, 0.2, 0.4, 0.6, 0.95), "votes": (2, 4, 6, 9)}

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from vidtag.evaluation.labels import Labels
-from vidtag.evaluation.times import Interval, with_intervals
-from vidtag.evaluation.verdicts import yes_or_no
-from vidtag.tables import Row, read_table
-from vidtag.tags import split_tags
+from vidtag.core.labels import Interval, Labels
+from vidtag.core.tags import split_tags
+from vidtag.inputs.judgements import yes_or_no
+from vidtag.inputs.tables import Row, read_table
+from vidtag.inputs.times import with_intervals
 
-Entry = tuple[Row, Interval | None]
+TimedRow = tuple[Row, Interval | None]
 
 
 def read_truth_table(path: Path) -> dict[str, Labels]:
     rows = read_table(path, ["video", "tag", "start", "end"], optional=["category", "input", "exhaustive"])
-    videos: dict[str, list[Entry]] = {}
+    videos: dict[str, list[TimedRow]] = {}
     spellings: dict[str, str] = {}
     name = ""
     for row, interval in with_intervals(rows):
@@ -28,7 +28,7 @@ def read_truth_table(path: Path) -> dict[str, Labels]:
     return {name: _labels(entries) for name, entries in videos.items()}
 
 
-def _labels(entries: list[Entry]) -> Labels:
+def _labels(entries: list[TimedRow]) -> Labels:
     spans: dict[str, list[Interval]] = {}
     spellings: dict[str, str] = {}
     naming: dict[str, list[Row]] = {}

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from rich.console import Console
 
-from vidtag.errors import VidtagError, unknown
 from vidtag.evaluation import page, terminal, text_forms
 from vidtag.evaluation.report import Report
-from vidtag.exporting.paths import PathLike, cannot_write, check_output, real
-from vidtag.files import atomic_path
+from vidtag.exporting.paths import cannot_write, check_output, real
+from vidtag.support.errors import VidtagError, unknown
+from vidtag.support.files import PathLike, atomic_path
 
 Writer = Callable[[Report, Path], object]
 

@@ -10,25 +10,16 @@ from os import fspath
 from pathlib import Path
 from typing import Any
 
-from vidtag.engine import Engine
-from vidtag.errors import PluginError, VidtagError
+from vidtag.core.result import Result
 from vidtag.exporting.media_files import complete_mark
-from vidtag.exporting.paths import (
-    PathLike,
-    cannot_write,
-    check_output,
-    real,
-    same_file,
-    scratch_path,
-    video_inputs,
-)
+from vidtag.exporting.paths import cannot_write, check_output, real, same_file, scratch_path, video_inputs
 from vidtag.exporting.saved import relinked, with_thumbnails
-from vidtag.files import atomic_path
-from vidtag.library.database import library_path
+from vidtag.plugins.engine import Engine
 from vidtag.plugins.options import parameters
-from vidtag.reporting import log
-from vidtag.result import Result
-from vidtag.settings import Settings
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import PluginError, VidtagError
+from vidtag.support.files import PathLike, atomic_path
+from vidtag.support.progress import log
 
 STDOUT = Path("-")
 _NAMED = re.compile(r"([a-z][a-z0-9_-]+):(.+)", re.S)  # one letter would be a Windows drive
@@ -168,7 +159,7 @@ class _Output:
 def files_named_in(settings: Settings) -> list[PathLike]:
     table = settings.photos and Path(settings.photos, "tags.csv")
     named = [settings.vocabulary, settings.config_file, table, *settings.plugins]
-    return [library_path(settings.library), *(path for path in named if isinstance(path, str | Path))]
+    return [settings.library_file, *(path for path in named if isinstance(path, str | Path))]
 
 
 def _choose(engine: Engine, output: PathLike, defaults: Mapping[str, Any]) -> _Output:

@@ -8,13 +8,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vidtag.errors import VidtagError
 from vidtag.exporting.media_files import has_valid_mark, is_media
-from vidtag.files import fingerprint
-from vidtag.hashing import content_hash
-from vidtag.result import VideoFacts
-
-PathLike = str | os.PathLike[str]
+from vidtag.support.errors import VidtagError
+from vidtag.support.files import PathLike
 
 
 def check_output(path: Path, inputs: Iterable[PathLike] = (), *, folder: bool = False) -> None:
@@ -57,16 +53,6 @@ def video_inputs(video: PathLike) -> list[Path]:
     """A video's file, and the names that its description may have beside it."""
     name = os.fspath(video)
     return [Path(name), *(Path(f"{stem}.info.json") for stem in (name, name.removesuffix(Path(name).suffix)))]
-
-
-def is_file_of(video: VideoFacts, path: Path) -> bool:
-    """Whether `path` holds the video that was analysed."""
-    try:
-        if not (path.is_file() and video.fingerprint in (None, fingerprint(path))):
-            return False
-        return not video.sha256 or video.sha256 == content_hash(path)
-    except OSError:
-        return False
 
 
 def real(path: Path) -> Path:

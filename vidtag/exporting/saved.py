@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from vidtag.errors import VidtagError, unknown
-from vidtag.exporting.paths import is_file_of
-from vidtag.files import read_text
-from vidtag.reporting import log, progress
-from vidtag.result import Result, require_on_scale
-from vidtag.spans import at_threshold, with_tags
-from vidtag.tags import split_tags, tag_key
-from vidtag.video.clock import on_players_clock, picture_start
+from vidtag.core.clock import on_players_clock
+from vidtag.core.result import Result, require_on_scale
+from vidtag.core.tags import split_tags, tag_key
+from vidtag.scoring.verdicts import at_threshold, with_tags
+from vidtag.support.errors import VidtagError, unknown
+from vidtag.support.files import read_text
+from vidtag.support.progress import log, progress
+from vidtag.video.identity import is_file_of, picture_start
 
 
 def load_results(
@@ -53,9 +53,9 @@ def with_thumbnails(result: Result) -> Result:
     """The result with its keyframes' pictures, from the cache or else the video if it has none."""
     if result.thumbnails or not result.keyframes:
         return result
-    from vidtag.analysis import THUMBNAIL_SIDE, cached_thumbnails
-    from vidtag.exporting.footage import Footage
-    from vidtag.photos import to_jpeg
+    from vidtag.inputs.photos import to_jpeg
+    from vidtag.video.analyse import THUMBNAIL_SIDE, cached_thumbnails
+    from vidtag.video.footage import Footage
 
     if cached := cached_thumbnails(result.video, result.keyframes):
         return replace(result, thumbnails=cached)

@@ -5,14 +5,14 @@ from math import ceil
 from pathlib import Path
 from typing import get_args
 
-from vidtag import cache, limits
-from vidtag.collection import Collection
-from vidtag.engine import Engine
-from vidtag.errors import VidtagError
-from vidtag.media import Photo
-from vidtag.photo_features import PhotoEmbedder
-from vidtag.tags import Origin, Tag, tag_key
-from vidtag.vocabulary import checked_words, read_vocabulary
+from vidtag.core.collection import Collection
+from vidtag.core.media import Photo
+from vidtag.core.tags import Origin, Tag, tag_key
+from vidtag.inputs.vocabulary import checked_words, read_vocabulary
+from vidtag.knowledge.photo_embedder import PhotoEmbedder
+from vidtag.plugins.engine import Engine
+from vidtag.support import cache, limits
+from vidtag.support.errors import VidtagError
 
 DEFAULT_METHOD = "photos"
 MIN_USES = 50

@@ -11,16 +11,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from vidtag.collection import Candidates, Collection
-from vidtag.engine import Engine
-from vidtag.errors import VidtagError
-from vidtag.evaluation.measuring import Figures, Panel, bootstrap, checked_figures
+from vidtag.core.collection import Candidates, Collection
+from vidtag.evaluation.measuring import EvaluatorSet, Figures, bootstrap, checked_figures
 from vidtag.images.collecting import DEFAULT_METHOD, closed_vocabulary, common_tags, filtered_vocabulary
 from vidtag.images.datasets import Dataset, read_dataset
 from vidtag.images.experiments import Experiment, Protocol, Split, scored_concepts, with_labels
 from vidtag.images.outcomes import Comparison, Outcome
-from vidtag.reporting import log, progress
-from vidtag.settings import Options, Settings
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.settings import Options, Settings
+from vidtag.support.errors import VidtagError
+from vidtag.support.progress import log, progress
 
 FEATURE_FILE_METHOD = "paper-photos"
 TAGS_KEPT = range(1, 11)
@@ -57,7 +57,7 @@ def evaluate(
     alone = sum(map(len, entrants.values())) == 1
     outcomes, notices = [], []
     for method, engine in engines.items():
-        panel = Panel(engine, "photos")
+        panel = EvaluatorSet(engine, "photos")
         photos = dataset.collection(engine, limit)
         truths = with_labels(photos, dataset.labels)
         vocabulary = _vocabulary(engine, photos, truths, protocol, min_uses)
@@ -83,7 +83,12 @@ class _Entrant:
     engine: Engine
 
     def run(
-        self, splits: Iterable[Split], candidates: Candidates, panel: Panel, keep: int, experiment: Experiment
+        self,
+        splits: Iterable[Split],
+        candidates: Candidates,
+        panel: EvaluatorSet,
+        keep: int,
+        experiment: Experiment,
     ) -> Outcome:
         f_scores = self.engine.build("evaluator", "f-scores")
         figures, curves, walls, cpus, peak = [], [], [], [], [0]

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from vidtag.arrays import Floats
-from vidtag.collection import Block, Collection
-from vidtag.engine import Engine
-from vidtag.errors import VidtagError
-from vidtag.files import read_text
+from vidtag.core.arrays import Floats
+from vidtag.core.collection import Block, Collection
+from vidtag.core.media import Photo
 from vidtag.images.collecting import collect
-from vidtag.media import Photo
-from vidtag.photos import local_photo, read_photo_folder
-from vidtag.reporting import log, progress
+from vidtag.inputs.photos import local_photo, read_photo_folder
+from vidtag.plugins.engine import Engine
+from vidtag.support.errors import VidtagError
+from vidtag.support.files import read_text
+from vidtag.support.progress import log, progress
 
 NUS_WIDE_FEATURES = {
     "colour-moments": "Normalized_CM55.dat",

@@ -6,14 +6,14 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from vidtag.arrays import Floats, Ints, Mask
-from vidtag.collection import Candidates, Collection
-from vidtag.errors import VidtagError, unknown
-from vidtag.evaluation.trial import Trial
+from vidtag.core.arrays import Floats, Ints, Mask
+from vidtag.core.collection import Candidates, Collection
+from vidtag.core.tags import tag_key
+from vidtag.core.trial import Trial
 from vidtag.images.collecting import common_tags
-from vidtag.parallel import batches
-from vidtag.refining import CheckedRefiner
-from vidtag.tags import tag_key
+from vidtag.plugins.refiner import CheckedRefiner
+from vidtag.support.errors import VidtagError, unknown
+from vidtag.support.parallel import batches
 
 Protocol = Literal["whole", "split", "poster"]
 

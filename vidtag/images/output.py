@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from vidtag.errors import unknown
 from vidtag.exporting.paths import check_output, real
 from vidtag.exporting.sheets import write_sheet
-from vidtag.files import atomic_path
 from vidtag.images.tagging import PhotoTags, ScoredTag, Tagging
-from vidtag.reporting import printable
+from vidtag.support.errors import unknown
+from vidtag.support.files import atomic_path
+from vidtag.support.text import printable
 
 _COLOURS = {"keep": "green", "drop": "red", "add": "cyan"}
 

@@ -6,22 +6,19 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from vidtag.arrays import Floats, Ints
-from vidtag.collection import Candidates, Collection, Scores
-from vidtag.engine import Engine
-from vidtag.errors import VidtagError
+from vidtag.core.collection import Candidates, Collection, Scores
+from vidtag.core.result import Scale
+from vidtag.core.tags import Tag, distinct, require_short, split_tags, tag_key
 from vidtag.images.collecting import DEFAULT_METHOD, closed_vocabulary, collect, filtered_vocabulary
-from vidtag.parallel import batches
-from vidtag.photos import local_photo, read_photo_folder
-from vidtag.refining import CheckedRefiner
-from vidtag.reporting import progress
-from vidtag.result import Scale, require_on_scale
-from vidtag.settings import Settings
-from vidtag.tags import Tag, distinct, require_short, split_tags, tag_key
-from vidtag.verdicts import without_synonyms
-from vidtag.vocabulary import everyday_words
+from vidtag.inputs.photos import local_photo, read_photo_folder
+from vidtag.inputs.vocabulary import everyday_words
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.refiner import CheckedRefiner
+from vidtag.plugins.settings import Settings
+from vidtag.scoring.selection import ANY_EVIDENCE, ScoresByColumn, Thresholds, select_tags
+from vidtag.support.errors import VidtagError
+from vidtag.support.parallel import batches
+from vidtag.support.progress import progress
 
 PHOTOS_AT_ONCE = 4_000
 """Own tags are candidates too, so scoring a whole folder at once would take photos x all their tags."""
@@ -134,23 +131,14 @@ class _Tagger:
                 part = photos.take(rows)
                 visible = (tag for tags in part.tags for tag in tags if tag_key(tag) not in reasons)
                 candidates = self.engine.candidates(distinct([*self.vocabulary, *visible]))
-                scores = self._with_chosen_thresholds(self.refiner.score(part, candidates))
-                tagged += self._verdicts(part, candidates, scores, files, reasons)
+                scores = self.refiner.score(part, candidates)
+                tagged += self._photo_tags(part, candidates, scores, files, reasons)
                 advance(len(rows))
         read = set(photos.ids)
         skipped = [name for photo_id, name in files.items() if photo_id not in read]
         return Tagging(tagged, scores.scale, skipped, self.engine.record())
 
-    def _with_chosen_thresholds(self, scores: Scores) -> Scores:
-        own, suggested = self.engine.choices.threshold, self.engine.choices.suggestion_threshold
-        require_on_scale(scores.scale, own, suggested)
-        if suggested is None and self.confident:
-            suggested = scores.suggestion_threshold if own is None else own
-        return replace(
-            scores, threshold=scores.threshold if own is None else own, suggestion_threshold=suggested
-        )
-
-    def _verdicts(
+    def _photo_tags(
         self,
         photos: Collection,
         candidates: Candidates,
@@ -158,35 +146,38 @@ class _Tagger:
         files: Mapping[str, str],
         reasons: Mapping[str, str],
     ) -> Iterator[PhotoTags]:
-        columns = {tag_key(tag): column for column, tag in enumerate(candidates.tags)}
-        offered = len(distinct(self.vocabulary))
-        thin = self.engine.settings.vocabulary is None and "text" in self.refiner.needs
-        vectors = candidates.vectors() if thin else None
-        for photo_id, tags, values in zip(photos.ids, photos.tags, scores.values, strict=True):
-            own = {columns[tag_key(tag)]: tag for tag in tags if tag_key(tag) not in reasons}
-            ranked = sorted(own, key=lambda column: -values[column])
-            kept = [column for column in ranked if values[column] >= scores.threshold]
-            added = _hopeful(values[:offered], scores.suggestion_threshold)
-            added = added[~np.isin(added, [columns.get(tag_key(tag), -1) for tag in tags])]
-            if vectors is not None:
-                added = without_synonyms(added[: self.count * _SPARE], np.array(kept, np.intp), vectors)
+        thresholds = Thresholds.of(scores, self.engine.choices)
+        if not self.confident and self.engine.choices.suggestion_threshold is None:
+            thresholds = replace(thresholds, suggested=ANY_EVIDENCE)
+        selections = select_tags(
+            photos,
+            candidates,
+            scores,
+            thresholds,
+            drop_synonyms=self.engine.settings.vocabulary is None and "text" in self.refiner.needs,
+            offered=len(distinct(self.vocabulary)),
+            considered=self.count * _SPARE,
+        )
+        for photo_id, tags, selection in zip(photos.ids, photos.tags, selections, strict=True):
+            spellings = {tag_key(tag): tag for tag in tags if tag_key(tag) not in reasons}
+            added = [
+                ScoredTag(candidates.tags[column], score) for column, score in selection.suggested.items()
+            ]
             yield PhotoTags(
                 files[photo_id],
-                keep=[_scored(own[column], values[column]) for column in kept],
-                drop=[_scored(own[column], values[column]) for column in ranked[len(kept) :]],
-                add=[_scored(candidates.tags[column], values[column]) for column in added[: self.count]],
+                keep=_as_spelled(selection.kept, candidates, spellings),
+                drop=_as_spelled(selection.dropped, candidates, spellings),
+                add=added[: self.count],
                 filtered={tag: reasons[tag_key(tag)] for tag in tags if tag_key(tag) in reasons},
             )
 
 
-def _hopeful(values: Floats, threshold: float | None) -> Ints:
-    """The columns that reach the threshold, best first. With none, all that have any evidence."""
-    columns = np.flatnonzero(values != 0 if threshold is None else values >= threshold)
-    return columns[np.argsort(-values[columns], kind="stable")]
-
-
-def _scored(tag: str, score: float) -> ScoredTag:
-    return ScoredTag(tag, round(float(score), 4))
+def _as_spelled(
+    scores: ScoresByColumn, candidates: Candidates, spellings: Mapping[str, str]
+) -> list[ScoredTag]:
+    """The photo's own tags among the columns, as its owner wrote them."""
+    keys = {tag_key(candidates.tags[column]): score for column, score in scores.items()}
+    return [ScoredTag(spellings[key], score) for key, score in keys.items() if key in spellings]
 
 
 def _name_within(folder: Path, path: Path) -> str:

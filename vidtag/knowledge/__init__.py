@@ -1,6 +1,6 @@
 """What others know about a video's tags: related tags, and tagged photos."""
 
-from vidtag.knowledge.gatherer import Gatherer
-from vidtag.knowledge.gathering import Knowledge
+from vidtag.knowledge.lookup import Knowledge
+from vidtag.knowledge.providers import KnowledgeProviders
 
-__all__ = ["Gatherer", "Knowledge"]
+__all__ = ["Knowledge", "KnowledgeProviders"]

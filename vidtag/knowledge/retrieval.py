@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from vidtag.collection import Collection
-from vidtag.engine import Engine
-from vidtag.errors import ServiceError
-from vidtag.knowledge.crew import Crew, Lane, is_online
-from vidtag.knowledge.supply import OnlineSupply, Supply
-from vidtag.media import Photo
-from vidtag.photo_features import PhotoEmbedder
+from vidtag.core.collection import Collection
+from vidtag.core.media import Photo
+from vidtag.core.tags import distinct
+from vidtag.knowledge.job_queue import JobGroup, JobQueue, is_online
+from vidtag.knowledge.photo_embedder import PhotoEmbedder
+from vidtag.knowledge.photo_fetcher import OnlinePhotoFetcher, PhotoFetcher
+from vidtag.plugins.engine import Engine
 from vidtag.plugins.guard import Guarded
-from vidtag.tags import distinct
+from vidtag.support.errors import ServiceError
 
 DOWNLOADS_AT_ONCE = 4
 
@@ -20,13 +20,15 @@ DOWNLOADS_AT_ONCE = 4
 class Retrieval:
     """Photos arrive in any order, and are put in the order of their tags only at the end."""
 
-    def __init__(self, engine: Engine, source: Guarded, crew: Crew) -> None:
+    def __init__(self, engine: Engine, source: Guarded, jobs: JobQueue) -> None:
         fresh = engine.settings.fresh
-        self._supply = OnlineSupply(source, fresh) if is_online(source) else Supply(source)
-        self._embedder = PhotoEmbedder(engine.extractors, self._supply.load, self._supply.keep_seconds, fresh)
+        self._fetcher = OnlinePhotoFetcher(source, fresh) if is_online(source) else PhotoFetcher(source)
+        self._embedder = PhotoEmbedder(
+            engine.extractors, self._fetcher.load, self._fetcher.keep_seconds, fresh
+        )
         self._count = engine.settings.photos_per_tag
-        self._crew = crew
-        self._searches, self._downloads = Lane(source), Lane(source, DOWNLOADS_AT_ONCE)
+        self._jobs = jobs
+        self._searches, self._downloads = JobGroup(source), JobGroup(source, DOWNLOADS_AT_ONCE)
         self._found: dict[str, list[Photo]] = {}
         self._described: list[Collection] = []
         self._tried: set[str] = set()
@@ -34,11 +36,11 @@ class Retrieval:
     def request(self, queries: Sequence[str], tier: int) -> None:
         """Start to fetch these tags' photos, after those of any lower tier."""
         for query in queries:
-            self._crew.add(self._searches, partial(self._search, query, tier), tier)
+            self._jobs.add(self._searches, partial(self._search, query, tier), tier)
 
     def download_fault(self) -> ServiceError | None:
         """Why downloads failed, if the service is to blame and not the photos."""
-        return self._supply.download_fault()
+        return self._fetcher.download_fault()
 
     def describe_arrivals(self) -> None:
         """Put a wait to use. Extractors that learn must see all the photos first."""
@@ -61,17 +63,17 @@ class Retrieval:
     def _search(self, query: str, tier: int) -> None:
         if query in self._found:
             return
-        self._found[query] = self._supply.search(query, self._count)
+        self._found[query] = self._fetcher.search(query, self._count)
         for rank, photo in enumerate(self._found[query]):
-            if not self._supply.has(photo):
+            if not self._fetcher.has(photo):
                 # Every tag's best photos come first, so that a run cut short has some for each.
                 priority = tier * self._count + rank
-                self._crew.add(self._downloads, partial(self._supply.download, photo), priority)
+                self._jobs.add(self._downloads, partial(self._fetcher.download, photo), priority)
 
     def _arrived(self, queries: Sequence[str]) -> list[Photo]:
         photos: dict[str, Photo] = {}
         for query in queries:
-            for photo in filter(self._supply.has, self._found.get(query, ())):
+            for photo in filter(self._fetcher.has, self._found.get(query, ())):
                 first = photos.get(photo.id, photo)
                 photos[photo.id] = replace(first, tags=tuple(distinct([*first.tags, query])))
         return list(photos.values())

@@ -10,20 +10,21 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vidtag.engine import Engine
-from vidtag.errors import VidtagError
+from vidtag.core.corrections import Correction, CorrectionSet
+from vidtag.core.result import Result, VideoFacts
 from vidtag.library import catalog, corrections, locations, search
 from vidtag.library.catalog import IndexedVideo
-from vidtag.library.database import library_path, reading, writing
+from vidtag.library.database import reading, writing
+from vidtag.library.loading import read_corrections
 from vidtag.library.locations import canonical
-from vidtag.library.overrides import Correction
 from vidtag.library.queries import PictureQuery, TextQuery
 from vidtag.library.search import Hit
 from vidtag.library.upgrading import upgrade_for_file
-from vidtag.reporting import log
-from vidtag.result import Result, VideoFacts
-from vidtag.settings import Settings
-from vidtag.terminal.text import counted
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import VidtagError
+from vidtag.support.progress import log
+from vidtag.support.text import counted
 
 if TYPE_CHECKING:
     from vidtag.library.planning import Outcome
@@ -38,7 +39,7 @@ class Library:
 
     def __init__(self, path: Source | None = None, **settings: Any) -> None:
         chosen = Settings(**settings)
-        self.path = library_path(path or chosen.library)
+        self.path = replace(chosen, library=path or chosen.library).library_file
         self.settings = replace(chosen, library=self.path)
 
     @cached_property
@@ -116,14 +117,9 @@ class Library:
         places = [canonical(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
         categories = [categories] if isinstance(categories, str) else categories
         # The model runs first, so that a writer never waits for it.
-        query = (
-            TextQuery(self.engine, text or "")
-            if picture is None
-            else PictureQuery(self.engine, Path(picture))
-        )
-        threshold = self.engine.choices.threshold if picture is None else self.settings.threshold
+        query = self._text_query(text or "") if picture is None else PictureQuery(self.engine, Path(picture))
         with reading(self.path) as db:
-            hits = search.search(db, query, places, categories, limit, threshold)
+            hits = search.search(db, query, places, categories, limit)
         starts = {video: self._upgrade(video) for video in {hit.video for hit in hits}}
         return [hit if (start := starts[hit.video]) is None else hit.on_players_clock(start) for hit in hits]
 
@@ -136,17 +132,17 @@ class Library:
         self, source: Source, tag: str, start: float = 0, end: float = math.inf, *, present: bool = True
     ) -> Correction:
         """Record that `tag` is, or is not, on screen from `start` to `end`. The video need not be indexed."""
-        from vidtag.evaluation.verdicts import Verdict
-        from vidtag.library.correcting import record
+        from vidtag.core.labels import Judgement
+        from vidtag.library.recording import record
 
-        return record(self.path, self.engine, [Verdict(fspath(source), tag, start, end, present)])[0]
+        return record(self.path, self.engine, [Judgement(fspath(source), tag, start, end, present)])[0]
 
     def correct_from(self, file: Source) -> list[Correction]:
         """Record the verdicts in a CSV file such as the result page saves: all of them, or none."""
-        from vidtag.evaluation.verdicts import read_verdicts
-        from vidtag.library.correcting import record
+        from vidtag.inputs.judgements import read_judgements
+        from vidtag.library.recording import record
 
-        return record(self.path, self.engine, read_verdicts(Path(file)), Path(file).parent)
+        return record(self.path, self.engine, read_judgements(Path(file)), Path(file).parent)
 
     def corrections(self) -> list[Correction]:
         with reading(self.path) as db:
@@ -162,6 +158,11 @@ class Library:
             for video in {known[number].video for number in ids}:
                 catalog.tabulate(db, video)
         return [known[number] for number in ids]
+
+    def _text_query(self, text: str) -> TextQuery:
+        with reading(self.path) as db:
+            made = read_corrections(db) if self.settings.corrections else CorrectionSet()
+        return TextQuery(self.engine, text, made)
 
     def _upgrade(self, video: VideoFacts) -> float | None:
         """If the video's times count from its first frame and its file is at hand, when that frame shows."""

@@ -8,18 +8,19 @@ from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
 
-from vidtag.analysis import Analysis
+from vidtag.core.analysis import Analysis
+from vidtag.core.clock import on_players_clock
+from vidtag.core.result import Result, VideoFacts
 from vidtag.library import corrections, locations, vectors
-from vidtag.library.ids import fingerprint_of, video_id
+from vidtag.library.ids import video_id
 from vidtag.library.locations import Location
-from vidtag.library.overrides import corrected
-from vidtag.reporting import printable
-from vidtag.result import Result, VideoFacts
-from vidtag.video.clock import on_players_clock
+from vidtag.scoring.corrections import corrected
+from vidtag.support.files import fingerprint_of
+from vidtag.support.text import printable
 
 
 @dataclass(frozen=True)
-class Entry:
+class VideoRecord:
     """All that indexing one video yields."""
 
     location: Location
@@ -44,7 +45,7 @@ class IndexedVideo:
     """Whether its file is at none of these places now."""
 
 
-def store(db: Database, entry: Entry, copies: Sequence[Location] = ()) -> None:
+def store(db: Database, entry: VideoRecord, copies: Sequence[Location] = ()) -> None:
     """Put the video in the library, in place of any earlier analysis of the same file."""
     result, facts = entry.result, entry.result.video
     video = video_id(db, entry.analysis.fingerprint, entry.analysis.sha256)

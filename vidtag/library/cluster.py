@@ -11,15 +11,15 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from vidtag.errors import VidtagError, one_line
-from vidtag.library.catalog import Entry
-from vidtag.library.indexing import Answers, Order, index_video, postponed
+from vidtag.library.catalog import VideoRecord
+from vidtag.library.indexing import Answers, IndexRequest, index_video, postponed
 from vidtag.library.planning import Job, Outcome
 from vidtag.library.recipes import recipe_of
 from vidtag.library.throttling import Throttles
-from vidtag.pipeline import Localizer
-from vidtag.reporting import log
-from vidtag.settings import Settings
+from vidtag.pipeline import Pipeline
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import VidtagError, one_line
+from vidtag.support.progress import log
 
 try:
     from distributed import Client, Future, KilledWorker, as_completed
@@ -30,10 +30,10 @@ except ImportError as error:
 
 _QUEUED_PER_THREAD = 2
 _one_at_a_time = Lock()  # a video keeps all of a worker's cores busy
-_localizers: dict[str, Localizer] = {}
+_pipelines: dict[str, Pipeline] = {}
 
 
-def on_cluster(address: str, order: Order, jobs: Sequence[Job], throttles: Throttles) -> Answers:
+def on_cluster(address: str, request: IndexRequest, jobs: Sequence[Job], throttles: Throttles) -> Answers:
     """Each job with its answer, as they finish. Dask gives a lost worker's job to another."""
     logging.getLogger("distributed.client").addFilter(_has_no_traceback)
     try:
@@ -46,8 +46,8 @@ def on_cluster(address: str, order: Order, jobs: Sequence[Job], throttles: Throt
         if not client.nthreads():
             log.info("Waiting for a worker to join %s.", address)
         try:
-            order = replace(order, settings=_with_full_paths(order.settings))
-            yield from _dispatch(client, order, jobs, throttles)
+            request = replace(request, settings=_with_full_paths(request.settings))
+            yield from _dispatch(client, request, jobs, throttles)
         except VidtagError:
             raise
         except Exception as error:
@@ -57,9 +57,9 @@ def on_cluster(address: str, order: Order, jobs: Sequence[Job], throttles: Throt
             ) from error
 
 
-def _dispatch(client: Client, order: Order, jobs: Sequence[Job], throttles: Throttles) -> Answers:
+def _dispatch(client: Client, request: IndexRequest, jobs: Sequence[Job], throttles: Throttles) -> Answers:
     finished = as_completed(loop=client.loop)
-    running: dict[Future[Entry | Outcome], Job] = {}
+    running: dict[Future[VideoRecord | Outcome], Job] = {}
     waiting: dict[str | None, deque[Job]] = {}  # by site
     for job in jobs:
         waiting.setdefault(job.site, deque()).append(job)
@@ -72,7 +72,7 @@ def _dispatch(client: Client, order: Order, jobs: Sequence[Job], throttles: Thro
             # A site is asked for one video at a time, so that nothing more is sent to it once it throttles.
             while queue and len(running) < room and not (site and site in {j.site for j in running.values()}):
                 job = queue.popleft()
-                future = client.submit(_work, order, job, key=f"vidtag-{uuid.uuid4().hex}")
+                future = client.submit(_work, request, job, key=f"vidtag-{uuid.uuid4().hex}")
                 running[future] = job
                 finished.add(future)
         if not running:
@@ -86,17 +86,17 @@ def _dispatch(client: Client, order: Order, jobs: Sequence[Job], throttles: Thro
         yield job, answer
 
 
-def _work(order: Order, job: Job) -> Entry | Outcome:
+def _work(request: IndexRequest, job: Job) -> VideoRecord | Outcome:
     """Runs on a worker, which keeps its model loaded from one video to the next."""
     with _one_at_a_time:
-        key = f"{order.recipe} {order.settings!r}"
-        if key not in _localizers:
-            localizer = Localizer(order.settings)
-            if recipe_of(localizer, order.tags) != order.recipe:
+        key = f"{request.recipe} {request.settings!r}"
+        if key not in _pipelines:
+            pipeline = Pipeline(request.settings)
+            if recipe_of(pipeline, request.tags) != request.recipe:
                 raise VidtagError("A worker has other settings. Give each the same vidtag and config file.")
-            _localizers.clear()
-            _localizers[key] = localizer
-        return index_video(_localizers[key], order, job)
+            _pipelines.clear()
+            _pipelines[key] = pipeline
+        return index_video(_pipelines[key], request, job)
 
 
 def _has_no_traceback(record: logging.LogRecord) -> bool:

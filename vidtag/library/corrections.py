@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 from sqlite_utils import Database
 
-from vidtag.analysis import Analysis
-from vidtag.arrays import directions
-from vidtag.collection import Block
+from vidtag.core.analysis import Analysis
+from vidtag.core.arrays import directions
+from vidtag.core.clock import shifted
+from vidtag.core.collection import Block
+from vidtag.core.corrections import Correction
+from vidtag.core.result import Keyframe
+from vidtag.core.tags import tag_key
 from vidtag.library import vectors
-from vidtag.library.overrides import Correction, keyframes_within
-from vidtag.result import Keyframe
-from vidtag.tags import tag_key
-from vidtag.video.clock import shifted
+from vidtag.scoring.spans import keyframes_within
 
 EXAMPLES_PER_CORRECTION = 8
 _COLUMNS = 'id, video, source, tag, start, "end", present, sha256, picture_start'

@@ -4,7 +4,6 @@ It keeps SQLite's rollback journal, not WAL: the library stays one file that is 
 searched on a full disk, a read-only one or a network share.
 """
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,9 +11,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from vidtag.errors import VidtagError
-from vidtag.files import home
 from vidtag.library.schema import ALTERED_TABLES, APPLICATION_ID, migrations
+from vidtag.support.errors import VidtagError
 
 WAIT_SECONDS = 120
 _PAGE_BYTES = 16_384
@@ -25,11 +23,6 @@ _REMEDIES = {
     sqlite3.SQLITE_CORRUPT: "Restore a backup, or move it aside and index again",
     sqlite3.SQLITE_NOTADB: "Name a vidtag library with --library",
 }
-
-
-def library_path(chosen: str | os.PathLike[str] | None = None) -> Path:
-    chosen = chosen or os.environ.get("VIDTAG_LIBRARY") or home("data") / "library.db"
-    return Path(chosen).expanduser().absolute()
 
 
 @contextmanager

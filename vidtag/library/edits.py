@@ -15,12 +15,12 @@ import numpy as np
 from PIL import Image as Pillow
 from sqlite_utils import Database
 
-from vidtag.analysis import Analysis
-from vidtag.arrays import Floats, Image, Ints
-from vidtag.errors import VidtagError
+from vidtag.core.analysis import Analysis
+from vidtag.core.arrays import Floats, Image, Ints
+from vidtag.core.result import Keyframe
+from vidtag.inputs.photos import load_image
 from vidtag.library import vectors
-from vidtag.photos import load_image
-from vidtag.result import Keyframe
+from vidtag.support.errors import VidtagError
 
 # Pictures are compared by the correlation of small grey copies.
 _SAME_FRAME = 0.99
@@ -133,7 +133,7 @@ def _have_same_cuts(old: Pictures, new: Pictures) -> bool:
 
 def _correlations_near(path: Path, time: float, wanted: Floats) -> Floats:
     """The correlation of `wanted` with each frame of the seconds around `time`."""
-    from vidtag.exporting.footage import Footage
+    from vidtag.video.footage import Footage
 
     try:
         footage = Footage(path)

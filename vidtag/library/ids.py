@@ -18,8 +18,3 @@ def video_id(db: Database, fingerprint: str, sha256: str) -> str:
     if suffixed in hashes or hashes.get(fingerprint, sha256) != sha256:
         return suffixed
     return fingerprint
-
-
-def fingerprint_of(video: str) -> str:
-    """The fingerprint within a video's id."""
-    return video.partition("-")[0]

@@ -7,71 +7,72 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from vidtag import cache
-from vidtag.errors import VidtagError
+from vidtag.core.corrections import CorrectionSet
 from vidtag.library import catalog, locations, replacing, upgrading
-from vidtag.library.catalog import Entry
+from vidtag.library.catalog import VideoRecord
 from vidtag.library.database import reading, writing
 from vidtag.library.edits import Pictures
 from vidtag.library.ids import video_id
-from vidtag.library.lessons import Lessons
+from vidtag.library.loading import read_corrections
 from vidtag.library.locations import Location
 from vidtag.library.planning import Job, Outcome, Plan, Snapshot, failure
 from vidtag.library.recipes import recipe_of
 from vidtag.library.throttling import Throttles
-from vidtag.pipeline import Localizer, Tags
-from vidtag.reporting import log, progress
-from vidtag.settings import Settings
-from vidtag.terminal.text import clock, counted
+from vidtag.pipeline import Pipeline, Tags
+from vidtag.plugins.settings import Settings
+from vidtag.support import cache
+from vidtag.support.errors import VidtagError
+from vidtag.support.progress import log, progress
+from vidtag.support.text import clock, counted
 
-Answers = Generator[tuple[Job, Entry | Outcome], None, None]
+Answers = Generator[tuple[Job, VideoRecord | Outcome], None, None]
 
 
 @dataclass(frozen=True)
-class Order:
+class IndexRequest:
     """What is the same for every video of a run."""
 
     settings: Settings
     tags: Tags
-    lessons: Lessons
+    corrections: CorrectionSet
     recipe: str
 
 
 def index(
     library: Path, settings: Settings, sources: Iterable[str], tags: Tags, scheduler: str | None
 ) -> list[Outcome]:
-    localizer = Localizer(settings)
-    recipe = recipe_of(localizer, tags)
-    plan = Plan(library, localizer, recipe, sources, tags)
+    pipeline = Pipeline(settings)
+    recipe = recipe_of(pipeline, tags)
+    plan = Plan(library, pipeline, recipe, sources, tags)
     _record_moves(library, plan)
     outcomes = [_reported(outcome) for outcome in plan.outcomes]
     if jobs := plan.jobs:
         with writing(library) as db:  # one that cannot be written is refused before any decoding
             # A video's own corrections are laid over its result later, so that one can be taken back.
-            lessons = replace(Lessons.read(db), corrections=()) if settings.corrections else Lessons()
-        order = Order(settings, tags, lessons, recipe)
+            examples = read_corrections(db).examples if settings.corrections else ()
+        request = IndexRequest(settings, tags, CorrectionSet(examples=examples), recipe)
         if scheduler:
             from vidtag.library.cluster import on_cluster
 
-            answers = on_cluster(scheduler, order, jobs, plan.throttles)
+            answers = on_cluster(scheduler, request, jobs, plan.throttles)
         else:
             answers = (
-                (job, postponed(job, plan.throttles) or index_video(localizer, order, job)) for job in jobs
+                (job, postponed(job, plan.throttles) or index_video(pipeline, request, job)) for job in jobs
             )
         outcomes += _store_all(library, plan, jobs, answers)
     _report_throttles(plan.throttles, outcomes)
     return _with_displacements(library, plan.before, outcomes)
 
 
-def index_video(localizer: Localizer, order: Order, job: Job) -> Entry | Outcome:
+def index_video(pipeline: Pipeline, request: IndexRequest, job: Job) -> VideoRecord | Outcome:
     """The work for one video, here or on a worker. It never opens the library."""
     try:
-        video = replace(localizer.fetch(job.source, order.tags), source=job.source)
+        video = replace(pipeline.fetch(job.source, request.tags), source=job.source)
         location = Location.of(video)
-        result, analysis = localizer.run(video, lessons=order.lessons)
+        result, analysis = pipeline.run(video, corrections=request.corrections)
         if location.size != video.path.stat().st_size:
             raise VidtagError(f"{job.source} changed while it was read. Index it again once it is complete.")
-        return Entry(location, replace(result, thumbnails=()), analysis, job.recipe)
+        return VideoRecord(location, replace(result, thumbnails=()), analysis, job.recipe)
     except Exception as error:  # noqa: BLE001 - whatever is wrong with one video, the rest go on
         return failure(job.source, error)
     finally:
@@ -116,13 +117,13 @@ def _store_all(library: Path, plan: Plan, jobs: Sequence[Job], answers: Answers)
             advance(job.size or usual)
             done += job.size or usual
             left = (time.monotonic() - started) * (total - done) / done
-            if isinstance(answer, Entry):
+            if isinstance(answer, VideoRecord):
                 more = f", about {clock(left, 0)} left" if number < len(jobs) else ""
                 log.info("Indexed %s (%d of %d%s)", job.source, number, len(jobs), more)
     return outcomes
 
 
-def _stored(library: Path, before: Snapshot, job: Job, answer: Entry | Outcome) -> Iterator[Outcome]:
+def _stored(library: Path, before: Snapshot, job: Job, answer: VideoRecord | Outcome) -> Iterator[Outcome]:
     if isinstance(answer, Outcome):
         yield from (
             replace(answer, source=source) for source in [job.source, *(c.source for c in job.copies)]
@@ -137,7 +138,7 @@ def _stored(library: Path, before: Snapshot, job: Job, answer: Entry | Outcome) 
     yield from (Outcome(copy.source, "moved") for copy in job.copies)
 
 
-def _store(library: Path, before: Snapshot, entry: Entry, copies: Sequence[Location]) -> None:
+def _store(library: Path, before: Snapshot, entry: VideoRecord, copies: Sequence[Location]) -> None:
     """Store the video in one transaction, in place of the videos that it is an edit of."""
     analysis, timeline = entry.analysis, entry.analysis.timeline
     places = [entry.location, *copies]

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from vidtag.core.corrections import Correction
 from vidtag.library.catalog import IndexedVideo
-from vidtag.library.overrides import Correction
 from vidtag.library.search import Hit
-from vidtag.reporting import printable
-from vidtag.terminal.text import clock, counted, score_text
+from vidtag.support.text import clock, counted, printable
+from vidtag.terminal.scores import score_text
 
 if TYPE_CHECKING:
     from vidtag.library.planning import Outcome

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from vidtag.media import Video
+from vidtag.core.media import Video
 
 _COLUMNS = "source, path, size, modified_ns, tags, changed_ns, inode"
 

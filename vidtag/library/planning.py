@@ -9,18 +9,17 @@ from typing import Literal
 
 from sqlite_utils import Database
 
-from vidtag.errors import Throttled, VidtagError, one_line
-from vidtag.files import fingerprint
-from vidtag.hashing import content_hash
+from vidtag.core.media import Video
 from vidtag.library import locations, upgrading
 from vidtag.library.database import reading
-from vidtag.library.ids import fingerprint_of
 from vidtag.library.locations import Location, canonical
 from vidtag.library.recipes import download_recipe
 from vidtag.library.throttling import Throttles, site_of
-from vidtag.media import Video
-from vidtag.pipeline import Localizer, Tags
-from vidtag.reporting import progress
+from vidtag.pipeline import Pipeline, Tags
+from vidtag.support.errors import Throttled, VidtagError, one_line
+from vidtag.support.files import fingerprint, fingerprint_of
+from vidtag.support.hashing import content_hash
+from vidtag.support.progress import progress
 
 
 @dataclass(frozen=True)
@@ -70,11 +69,11 @@ def failure(source: str, error: Exception) -> Outcome:
 class Plan:
     """The `jobs` to do, the `moves` to record, and the `outcomes` of the videos that need no job."""
 
-    def __init__(self, library: Path, localizer: Localizer, recipe: str, sources: Iterable[str], tags: Tags):
+    def __init__(self, library: Path, pipeline: Pipeline, recipe: str, sources: Iterable[str], tags: Tags):
         self.outcomes: list[Outcome] = []
         self.moves: list[Move] = []
         self.throttles: Throttles = {}
-        self._library, self._localizer, self._recipe, self._tags = library, localizer, recipe, tags
+        self._library, self._pipeline, self._recipe, self._tags = library, pipeline, recipe, tags
         self._downloads: list[Job] = []
         self._files: dict[str, list[list[Location]]] = {}  # by fingerprint, the groups of identical files
         with reading(library) as db:
@@ -103,8 +102,8 @@ class Plan:
         for source in sources:
             site = ""
             try:
-                plugin = self._localizer.engine.source_for(source)
-                site = site_of(source, plugin.plugin_entry.name)
+                plugin = self._pipeline.engine.source_for(source)
+                site = site_of(source, plugin.plugin_info.name)
                 if site in self.throttles and source not in self.before.places:
                     raise Throttled(self.throttles[site])
                 # An address in the library is a single video, so its site need not be asked.
@@ -119,16 +118,16 @@ class Plan:
         if source != source.encode(errors="replace").decode():
             raise VidtagError(f"The name of {source} is not valid Unicode. Rename it.")
         if Path(source).is_absolute():
-            self._consider_file(self._localizer.fetch(source, self._tags))
+            self._consider_file(self._pipeline.fetch(source, self._tags))
             return
-        plugin = self._localizer.engine.source_for(source)
+        plugin = self._pipeline.engine.source_for(source)
         recipe = download_recipe(self._recipe, plugin)
         known, _ = self.before.places.get(source, (None, None))
         # A URL is taken to stay the same, or it would be downloaded. Its video may be a local file's too.
         if known and self._is_finished(known) and known.recipe in (recipe, self._recipe):
             self.outcomes.append(Outcome(source, "unchanged"))
         else:
-            self._downloads.append(Job(source, recipe, site=site_of(source, plugin.plugin_entry.name)))
+            self._downloads.append(Job(source, recipe, site=site_of(source, plugin.plugin_info.name)))
 
     def _consider_file(self, video: Video) -> None:
         here = Location.of(video)
@@ -160,7 +159,7 @@ class Plan:
 
     def _is_finished(self, video: KnownVideo) -> bool:
         """Whether it is whole, lacks nothing and was indexed with this run's recipe."""
-        fresh = self._localizer.engine.settings.fresh
+        fresh = self._pipeline.engine.settings.fresh
         return video.complete and video.recipe.startswith(self._recipe) and not fresh
 
 

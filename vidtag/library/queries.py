@@ -1,78 +1,95 @@
-"""What can be searched for. A query gives vectors to scan with, and then scores the shortlist."""
+"""What can be searched for: words, or a picture."""
 
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-from sqlite_utils import Database
 
-from vidtag.arrays import Floats, unit
-from vidtag.collection import Collection, Scores
-from vidtag.engine import Engine
-from vidtag.errors import VidtagError
-from vidtag.features import Extractor
-from vidtag.library.lessons import Lessons
-from vidtag.photos import load_image
-from vidtag.tags import require_short
+from vidtag.core.analysis import Analysis
+from vidtag.core.arrays import Floats, unit
+from vidtag.core.collection import Candidates, Collection, Scores
+from vidtag.core.corrections import CorrectionSet
+from vidtag.core.result import Result, VideoFacts
+from vidtag.core.tags import Tag, require_short, tag_key
+from vidtag.inputs.photos import load_image
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.extractor import Extractor
+from vidtag.scoring.corrections import is_about
+from vidtag.scoring.results import ScoredKeyframes
+from vidtag.scoring.scorer import Scorer
+from vidtag.scoring.selection import Thresholds
+from vidtag.support.errors import VidtagError
+from vidtag.support.progress import log
 
-PICTURE_THRESHOLD = 0.75
 _EXAMPLES_SCANNED = 16
 
 
 class Query(Protocol):
     extractor: Extractor
-    lessons: Lessons
+    vectors: Floats
+    """Unit vectors. The videos that have a keyframe nearest to one of them are scored first."""
+    corrected_videos: set[str]
+    """Those in which a user has marked it as present. They are always scored."""
 
-    def cues(self, db: Database) -> Floats:
-        """Unit vectors, near one of which every hit lies."""
-
-    def score(self, keyframes: Collection) -> Scores:
-        """One column of scores."""
+    def result(self, video: VideoFacts, analysis: Analysis) -> Result:
+        """One video's result, with the query as its first tag."""
 
 
 class TextQuery:
-    """Scored as `localize` scores a tag, corrections included."""
+    """Words, which are filtered, scored and corrected just as `localize` does a tag."""
 
-    def __init__(self, engine: Engine, text: str) -> None:
+    def __init__(self, engine: Engine, text: str, corrections: CorrectionSet) -> None:
         if not text.strip():
             raise VidtagError('The query is empty. Say what to look for, such as "dog on a beach".')
         require_short([text])
-        self.engine, self.text = engine, text
-        self.refiner = engine.refiner()
-        self.candidates = engine.candidates([text])
-        self.extractor: Extractor = engine.build("feature", self.candidates.text_block)
-        self.vector = self.candidates.vectors()
-        self.lessons = Lessons()
+        self.extractor: Extractor = engine.build("feature", engine.candidates([]).text_block)
+        self._scorer = Scorer(engine, engine.refiner(), corrections)
+        [self._tag] = self._scorer.admit(engine.filter_tags([Tag(text.strip())]))
+        marked = [correction for correction in corrections.corrections if correction.present]
+        self.corrected_videos = {c.video for c in marked if is_about(c, self._tag.text, self._tag.core)}
+        self.vectors = self._vectors()
+        if self._tag.reason and not self.corrected_videos:
+            log.warning(
+                f'{text!r} is filtered ({self._tag.reason}). To look for it anyway, add --filters "".'
+            )
 
-    def cues(self, db: Database) -> Floats:
-        if self.engine.settings.corrections:
-            self.lessons = Lessons.read(db, self.text).transferable(self.engine)
-        shown = [e for e in self.lessons.examples if e.present and e.block.model == self.extractor.model]
-        return np.vstack([self.vector, *(e.block.vectors for e in shown[-_EXAMPLES_SCANNED:])])
+    def result(self, video: VideoFacts, analysis: Analysis) -> Result:
+        return self._scorer.result(video, analysis, [self._tag], Collection.empty())
 
-    def score(self, keyframes: Collection) -> Scores:
-        refiner = self.lessons.teach(self.engine, self.refiner)
-        return refiner.fit(Collection.empty()).score(keyframes, self.candidates)
+    def _vectors(self) -> Floats:
+        """The words' own, and those of the latest examples that show them. None for a filtered tag."""
+        if self._tag.reason:
+            return self.extractor.embed_texts([])
+        shown = [
+            example.block.vectors
+            for example in self._scorer.examples
+            if example.present
+            and example.block.model == self.extractor.model
+            and tag_key(example.tag) == tag_key(self._tag.text)
+        ]
+        return np.vstack([self.extractor.embed_texts([self._tag.query]), *shown[-_EXAMPLES_SCANNED:]])
 
 
 class PictureQuery:
-    """Scored by the cosine with a keyframe, or with the part of it that is most alike."""
+    """A picture, which is scored by its cosine with each keyframe, or with the region that is most alike."""
 
     def __init__(self, engine: Engine, path: Path) -> None:
         usable = [e for e in engine.extractors if e.metric == "cosine" and not e.learns]
         if not usable:
             raise VidtagError("The library keeps no vectors of the chosen features. Use one such as siglip2.")
         self.extractor = usable[0]
-        self.vector = self.extractor.embed_images([load_image(path)])
-        self.lessons = Lessons()
+        self.vectors = self.extractor.embed_images([load_image(path)])
+        self.corrected_videos: set[str] = set()
+        self._tag = Tag(path.name)
+        self._settings = engine.settings  # a method's own thresholds are on its refiner's scale
 
-    def cues(self, db: Database) -> Floats:
-        return self.vector
-
-    def score(self, keyframes: Collection) -> Scores:
-        block = keyframes.blocks[self.extractor.name]
-        cosines = block.vectors @ self.vector.T
+    def result(self, video: VideoFacts, analysis: Analysis) -> Result:
+        block = analysis.blocks[self.extractor.name]
+        cosines = block.vectors @ self.vectors.T
         if block.regions is not None:
-            parts = np.stack([(unit(regions) @ self.vector.T).max(axis=0) for regions in block.regions])
+            parts = np.stack([(unit(regions) @ self.vectors.T).max(axis=0) for regions in block.regions])
             cosines = np.maximum(cosines, parts)
-        return Scores(np.minimum(cosines, 1), "score", PICTURE_THRESHOLD)
+        scores = Scores(np.minimum(cosines, 1), "score", self.extractor.profile.picture_hit_cosine)
+        names = [self._tag.text]
+        scored = ScoredKeyframes(analysis.collection(names), Candidates(names), scores, Collection.empty())
+        return scored.result(video, analysis.timeline, [self._tag], Thresholds.of(scores, self._settings))

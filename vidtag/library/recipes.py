@@ -10,29 +10,29 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from vidtag.cache import cache_key
-from vidtag.files import fingerprint
-from vidtag.pipeline import Localizer, Tags
+from vidtag.core.tags import split_tags
+from vidtag.pipeline import Pipeline, Tags
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.options import FROM_THE_RUN, is_secret
-from vidtag.tags import split_tags
+from vidtag.support.cache import cache_key
+from vidtag.support.files import fingerprint
 
 
-def recipe_of(localizer: Localizer, tags: Tags) -> str:
+def recipe_of(pipeline: Pipeline, tags: Tags) -> str:
     """The recipe for local files. It is the same on every machine that has the same settings."""
-    engine = localizer.engine
+    engine = pipeline.engine
     settings, choices = engine.settings, engine.choices
     detector = engine.build("detector", str(choices.detector))
-    expanders = localizer.gatherer.expanders
-    plugins = [detector, *engine.extractors, *engine.filters, *expanders, localizer.refiner]
+    expanders = pipeline.providers.expanders
+    plugins = [detector, *engine.extractors, *engine.filters, *expanders, pipeline.refiner]
     parts = {
         "plugins": plugins,
         "models": [extractor.model for extractor in engine.extractors if not extractor.learns],
-        "taught": choices.options.get("taught", {}),
-        "photos": _photo_source(localizer),
+        "corrections": choices.options.get(choices.correction_refiner or "", {}),
+        "photos": _photo_source(pipeline),
         "photos_per_tag": settings.photos_per_tag,
         "thresholds": [choices.threshold, choices.suggestion_threshold],
-        "vocabulary": None if settings.vocabulary is None else [tag.text for tag in localizer.vocabulary],
+        "vocabulary": None if settings.vocabulary is None else [tag.text for tag in pipeline.vocabulary],
         "tags": split_tags(tags) if isinstance(tags, str) else tags and list(tags),
         "online": settings.online,
         "fast": settings.fast,
@@ -45,8 +45,8 @@ def download_recipe(recipe: str, source: Guarded) -> str:
     return f"{recipe}+{_hashed(source)}"
 
 
-def _photo_source(localizer: Localizer) -> object:
-    engine, source = localizer.engine, localizer.gatherer.source
+def _photo_source(pipeline: Pipeline) -> object:
+    engine, source = pipeline.engine, pipeline.providers.source
     if not (engine.choices.photo_source or engine.settings.photos):
         # Which service is used depends on each machine's keys, so only the user's options count.
         return [engine.choices.options.get(name, {}) for name in ("flickr", "openverse")]
@@ -85,7 +85,7 @@ def _plain(value: Any) -> Any:
 
 
 def _plain_plugin(plugin: Guarded) -> list[Any]:
-    entry = plugin.plugin_entry
+    entry = plugin.plugin_info
     options = {name: value for name, value in plugin.plugin_options.items() if name not in FROM_THE_RUN}
     if entry.kind == "photo-source" and "path" in options:
         options["path"] = Path(options["path"])  # --photos may be relative here, and is absolute on a worker

@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 from sqlite_utils import Database
 
-from vidtag.arrays import unit
+from vidtag.core.arrays import unit
+from vidtag.core.corrections import Correction
+from vidtag.core.profile import Profile
 from vidtag.library import catalog, corrections, locations, vectors
 from vidtag.library.database import reading
 from vidtag.library.edits import Pictures, is_edit
 from vidtag.library.locations import Location
-from vidtag.library.overrides import Correction, keyframes_within
-from vidtag.reporting import log
-from vidtag.terminal.text import counted
+from vidtag.scoring.spans import keyframes_within
+from vidtag.support.progress import log
+from vidtag.support.text import counted
 
-_SAME_PICTURE = 0.97
 _SAME_LENGTH_SECONDS = 0.2
 
 
@@ -91,4 +92,4 @@ def _shows_the_same(db: Database, correction: Correction, video: str, picture_st
         [row, *_] = keyframes_within(keyframes, time + delay, time + delay + 1e-3)
         [vector] = vectors.block(db, video, model, [row]).vectors
         cosines.append(vector @ unit(np.frombuffer(views, np.int8, count=len(vector))))
-    return bool(min(cosines) > _SAME_PICTURE) if cosines else None
+    return bool(min(cosines) > Profile().same_picture_cosine) if cosines else None

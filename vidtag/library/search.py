@@ -1,30 +1,26 @@
-"""Search's answers: time ranges, best first."""
+"""Searching the library for time ranges."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlite_utils import Database
 
+from vidtag.core.clock import shifted, shifted_keyframes
+from vidtag.core.result import Box, Keyframe, Result, Scale, Span, TagResult, VideoFacts
+from vidtag.core.tags import tag_key
 from vidtag.library import catalog, locations, vectors
 from vidtag.library.ids import video_id
-from vidtag.library.overrides import Correction, overridden
 from vidtag.library.queries import Query
-from vidtag.library.ranking import Scored, rank
-from vidtag.library.shortlist import CONTEXT
-from vidtag.reporting import log
-from vidtag.result import Box, Keyframe, Result, Scale, Span, TagResult, VideoFacts, require_on_scale
-from vidtag.spans import find_spans
-from vidtag.tags import tag_key
-from vidtag.video.clock import shifted, shifted_keyframes
+from vidtag.library.ranking import likeliest_first
+from vidtag.support.progress import log
 
-SHORTLIST = 600
-"""The fewest keyframes that are scored in full."""
-GAP_SECONDS = 1.0
-"""Hits this close are one hit."""
+KEYFRAMES_ALWAYS_SCORED = 1_000
+FRUITLESS_VIDEOS = 3
+"""Past those keyframes, the search ends once so many videos in a row have added nothing to the best hits."""
 
 
 @dataclass(frozen=True)
@@ -55,32 +51,40 @@ class Hit:
 
 
 def search(
-    db: Database,
-    query: Query,
-    folders: Sequence[str] = (),
-    categories: Sequence[str] = (),
-    limit: int = 20,
-    threshold: float | None = None,
+    db: Database, query: Query, folders: Sequence[str] = (), categories: Sequence[str] = (), limit: int = 20
 ) -> list[Hit]:
-    ranking = rank(db, query, _selected(db, folders, categories), max(SHORTLIST, limit * (2 * CONTEXT + 1)))
-    require_on_scale(ranking.scale, threshold)
-    least = ranking.threshold if threshold is None else threshold
-    found = [
-        (video, span)
-        for video, scored in ranking.videos.items()
-        for span in _spans(scored, least, [c for c in query.lessons.corrections if c.video == video])
-    ]
-    found.sort(key=lambda pair: (-pair[1].score, not pair[1].corrected, pair[0], pair[1].start))
-    hits = []
-    for video, span in found[:limit]:
+    """The best hits. Each video is scored whole, so its hits are the spans that `localize` would give."""
+    hits: list[Hit] = []
+    scored = fruitless = 0
+    for video in likeliest_first(db, query, _selected(db, folders, categories)):
+        if scored >= KEYFRAMES_ALWAYS_SCORED and fruitless >= FRUITLESS_VIDEOS:
+            break
         facts = catalog.facts(db, video, [folder.rstrip(os.sep) + os.sep for folder in folders])
-        scored, best = ranking.videos[video], span.keyframe or 0
-        missing = catalog.is_missing(db, video, facts.source)
-        evidence = (ranking.scale, scored.regions.get(best), span.corrected, missing)
-        hits.append(
-            Hit(facts.source, span.start, span.end, span.score, scored.keyframes[best].time, facts, *evidence)
-        )
+        result = query.result(facts, vectors.analysis(db, video, query.extractor))
+        found = _hits(result, missing=catalog.is_missing(db, video, facts.source))
+        best = sorted([*hits, *found], key=lambda hit: (-hit.score, not hit.corrected))[:limit]
+        fruitless = fruitless + 1 if best == hits else 0
+        scored += len(result.keyframes)
+        hits = best
     return hits
+
+
+def _hits(result: Result, missing: bool) -> list[Hit]:
+    return [
+        Hit(
+            source=result.video.source,
+            start=span.start,
+            end=span.end,
+            score=span.score,
+            time=result.keyframes[span.keyframe or 0].time,
+            video=result.video,
+            scale=result.scale,
+            region=span.region,
+            corrected=span.corrected,
+            missing=missing,
+        )
+        for span in result.tags[0].spans
+    ]
 
 
 def as_results(db: Database, hits: Sequence[Hit], label: str) -> list[Result]:
@@ -142,22 +146,3 @@ def _selected(db: Database, folders: Sequence[str], categories: Sequence[str]) -
             log.warning("No indexed video has that category. The library has: %s.", known)
         selected &= fitting
     return selected
-
-
-def _spans(scored: Scored, threshold: float, corrections: Iterable[Correction]) -> list[Span]:
-    spans = _merged(find_spans(scored.scores, scored.keyframes, threshold), GAP_SECONDS)
-    tag = TagResult("", "video", "seen", tuple(spans), scores=scored.scores)
-    for correction in corrections:
-        tag = overridden(tag, correction, scored.keyframes)
-    return _merged(tag.spans, 0)  # no gap is bridged now, as a correction may have made it
-
-
-def _merged(spans: Iterable[Span], gap: float) -> list[Span]:
-    merged: list[Span] = []
-    for span in spans:
-        if merged and span.start - merged[-1].end <= gap:
-            best = max(merged[-1], span, key=lambda s: (s.score, s.corrected))
-            merged[-1] = replace(best, start=merged[-1].start, end=span.end)
-        else:
-            merged.append(span)
-    return merged

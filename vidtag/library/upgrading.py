@@ -11,15 +11,16 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from vidtag.errors import VidtagError
-from vidtag.files import fingerprint
-from vidtag.hashing import content_hash
+from vidtag.core.clock import on_players_clock, shifted_keyframes
+from vidtag.core.corrections import Correction
 from vidtag.library import catalog, corrections, locations, vectors
 from vidtag.library.database import reading, writing
 from vidtag.library.ids import video_id
-from vidtag.library.overrides import Correction
-from vidtag.reporting import log
-from vidtag.video.clock import on_players_clock, picture_start, shifted_keyframes
+from vidtag.support.errors import VidtagError
+from vidtag.support.files import fingerprint
+from vidtag.support.hashing import content_hash
+from vidtag.support.progress import log
+from vidtag.video.identity import picture_start
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 from sqlite_utils import Database
 
-from vidtag.analysis import Analysis, Timeline
-from vidtag.arrays import Floats, directions, unit
-from vidtag.collection import Block
-from vidtag.result import Box, Keyframe
+from vidtag.core.analysis import Analysis, Timeline
+from vidtag.core.arrays import Floats, directions, unit
+from vidtag.core.collection import Block
+from vidtag.core.result import Box, Keyframe
+from vidtag.plugins.extractor import Extractor
 
 _FLOAT = np.dtype("<f4")
 _ROWS_AT_ONCE = 256  # as float32, they stay in the processor's cache
@@ -102,15 +103,21 @@ def boxes_in(text: str) -> tuple[Box, ...]:
     return tuple(map(tuple, json.loads(text)))
 
 
-def excerpt(db: Database, video: str, timeline: Sequence[Keyframe], numbers: Sequence[int]) -> Analysis:
-    """Some keyframes of an indexed video, with a block for each model. Its file need not be at hand."""
-    (duration,) = db.execute("select duration from videos where id = ?", [video]).fetchone()
-    models = [model for (model,) in db.execute("select model from vectors where video = ?", [video])]
-    blocks = {model: block(db, video, model, numbers) for model in models}
-    return Analysis(video, Timeline(duration, (), tuple(timeline[n] for n in numbers)), blocks, ())
+def videos_with(db: Database, model: str) -> set[str]:
+    """The videos that have vectors of this model."""
+    return {video for (video,) in db.execute("select video from vectors where model = ?", [model])}
 
 
-def analysis(db: Database, video: str) -> Analysis:
-    """All the keyframes of an indexed video, with a block for each model."""
-    timeline = keyframes(db, video)
-    return excerpt(db, video, timeline, range(len(timeline)))
+def analysis(db: Database, video: str, extractor: Extractor | None = None) -> Analysis:
+    """An indexed video's analysis, with the block of one `extractor` or, by model, those of all."""
+    duration, sha256 = db.execute("select duration, sha256 from videos where id = ?", [video]).fetchone()
+    timeline = Timeline(duration, (), keyframes(db, video))
+    if extractor:
+        models = {extractor.name: extractor.model}
+    else:
+        models = {
+            model: model for (model,) in db.execute("select model from vectors where video = ?", [video])
+        }
+    numbers = range(len(timeline.keyframes))
+    blocks = {name: block(db, video, model, numbers) for name, model in models.items()}
+    return Analysis(video, timeline, blocks, (), sha256)

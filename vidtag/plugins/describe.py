@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from vidtag.plugins.options import FROM_THE_RUN, parameters
-from vidtag.plugins.registry import Entry
+from vidtag.plugins.registry import PluginInfo
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Description:
         return self.docstring.partition("\n")[0]
 
 
-def describe(entry: Entry) -> Description:
+def describe(entry: PluginInfo) -> Description:
     if isinstance(entry.target, str):
         module, _, name = entry.target.partition(":")
         if description := _from_source(module, name):
@@ -31,7 +31,7 @@ def describe(entry: Entry) -> Description:
     return from_import(entry)
 
 
-def from_import(entry: Entry) -> Description:
+def from_import(entry: PluginInfo) -> Description:
     options = {
         name: None if parameter.default is parameter.empty else repr(parameter.default)
         for name, parameter in parameters(entry).items()

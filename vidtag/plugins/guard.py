@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from vidtag.arrays import Floats
-from vidtag.cache import cache_key
-from vidtag.errors import PluginError, VidtagError, one_line
+from vidtag.core.arrays import Floats
 from vidtag.plugins.hookspecs import KINDS
 from vidtag.plugins.options import is_secret
-from vidtag.plugins.registry import FAULTS, Entry, source_digest
+from vidtag.plugins.registry import FAULTS, PluginInfo, source_digest
+from vidtag.support.cache import cache_key
+from vidtag.support.errors import PluginError, VidtagError, one_line
 
 
 @contextmanager
-def blaming(entry: Entry, passed_on: type[Exception] = VidtagError) -> Iterator[None]:
+def blaming(entry: PluginInfo, passed_on: type[Exception] = VidtagError) -> Iterator[None]:
     try:
         yield
     except (VidtagError, passed_on):
@@ -34,9 +34,9 @@ class Guarded:
     Its own attributes start with `plugin_`, so that they hide none of the plugin's.
     """
 
-    def __init__(self, plugin: object, entry: Entry, options: Mapping[str, Any]) -> None:
+    def __init__(self, plugin: object, entry: PluginInfo, options: Mapping[str, Any]) -> None:
         self.plugin_object = plugin
-        self.plugin_entry = entry
+        self.plugin_info = entry
         self.plugin_options = options
         """Every option's value, but those left at a default of None or False."""
         self.plugin_source = source_digest(entry)
@@ -45,13 +45,13 @@ class Guarded:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("plugin_"):  # a copy asks before it has any attribute
             raise AttributeError(name)
-        with blaming(self.plugin_entry, AttributeError):
+        with blaming(self.plugin_info, AttributeError):
             member = getattr(self.plugin_object, name)
         return self._guard(member) if isroutine(member) else member
 
     def __repr__(self) -> str:
         """Changes with anything that could change the plugin's answers, so it serves in cache keys."""
-        entry, own_version = self.plugin_entry, getattr(self, "version", None)
+        entry, own_version = self.plugin_info, getattr(self, "version", None)
         options = [
             (name, cache_key(value) if is_secret(name) else value)
             for name, value in sorted(self.plugin_options.items())
@@ -60,7 +60,7 @@ class Guarded:
         return f"{entry.name}({entry.package} {version} {own_version} {options})"
 
     def misbehaved(self, how: str) -> PluginError:
-        return PluginError(f"The {self.plugin_entry} {how}. See docs/plugins/hooks.md.")
+        return PluginError(f"The {self.plugin_info} {how}. See docs/plugins/hooks.md.")
 
     def _member(self, name: str) -> Any:
         """The plugin's member, where a subclass has one of the same name."""
@@ -89,12 +89,12 @@ class Guarded:
     def _guard(self, method: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(method)
         def guarded(*args: Any, **kwargs: Any) -> Any:
-            with blaming(self.plugin_entry):
+            with blaming(self.plugin_info):
                 answer = method(*args, **kwargs)
             return self._guard_items(answer) if isgenerator(answer) else answer
 
         return guarded
 
     def _guard_items(self, items: Iterator[Any]) -> Iterator[Any]:
-        with blaming(self.plugin_entry):
+        with blaming(self.plugin_info):
             yield from items

@@ -10,7 +10,7 @@ from typing import Any
 
 import pluggy
 
-from vidtag import protocols
+from vidtag.core import protocols
 
 hookimpl = pluggy.HookimplMarker("vidtag")
 hookspec = pluggy.HookspecMarker("vidtag")

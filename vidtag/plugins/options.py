@@ -6,9 +6,9 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
-from vidtag.errors import PluginError, VidtagError, one_line, unknown
 from vidtag.plugins.hookspecs import KINDS
-from vidtag.plugins.registry import FAULTS, Entry
+from vidtag.plugins.registry import FAULTS, PluginInfo
+from vidtag.support.errors import PluginError, VidtagError, one_line, unknown
 
 FROM_THE_RUN = ("fresh", "device")
 """Parameters that the host fills in from the settings of those names. They stay out of cache keys."""
@@ -24,7 +24,7 @@ def named(name: str) -> Any:
     return name
 
 
-def parameters(entry: Entry) -> dict[str, inspect.Parameter]:
+def parameters(entry: PluginInfo) -> dict[str, inspect.Parameter]:
     factory = entry.load()
     try:
         signature = inspect.signature(factory, eval_str=True)
@@ -59,7 +59,7 @@ def split_list(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(","))))
 
 
-def convert(entry: Entry, option: str, value: Any) -> Any:
+def convert(entry: PluginInfo, option: str, value: Any) -> Any:
     """The value in the option's own type. It may be text from the command line."""
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 

@@ -14,8 +14,8 @@ from typing import Any
 
 import pluggy
 
-from vidtag.errors import PluginError, VidtagError, one_line, unknown
 from vidtag.plugins.hookspecs import KINDS, Hooks
+from vidtag.support.errors import PluginError, VidtagError, one_line, unknown
 
 HOST_PACKAGE = "vidtag"
 FAULTS = (Exception, SystemExit)
@@ -23,7 +23,7 @@ FAULTS = (Exception, SystemExit)
 
 
 @dataclass(frozen=True)
-class Entry:
+class PluginInfo:
     """A plugin that is on offer, before it is imported or built."""
 
     kind: str
@@ -55,7 +55,7 @@ class Registry:
 
     def __init__(self, files: Sequence[str | Path] = ()) -> None:
         self.problems: list[str] = []
-        self._entries: dict[tuple[str, str], Entry] = {}
+        self._entries: dict[tuple[str, str], PluginInfo] = {}
         self._contested: dict[tuple[str, str], str] = {}
         for package, version, point in _installed():
             try:
@@ -70,26 +70,26 @@ class Registry:
             except FAULTS as error:
                 raise PluginError(f"The plugin {path} cannot be loaded ({_cause(error)}). Fix it.") from error
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[PluginInfo]:
         return (entry for kind in KINDS for entry in self._entries.values() if entry.kind == kind)
 
     def names(self, kind: str) -> list[str]:
         return [entry.name for entry in self if entry.kind == kind]
 
-    def find(self, kind: str, name: str) -> Entry:
+    def find(self, kind: str, name: str) -> PluginInfo:
         if problem := self._contested.get((kind, name)):
             raise PluginError(problem)
         if (kind, name) not in self._entries:
             raise unknown(kind, name, self.names(kind))
         return self._entries[kind, name]
 
-    def named(self, name: str) -> list[Entry]:
+    def named(self, name: str) -> list[PluginInfo]:
         """Plugins of different kinds may share a name."""
         if namesakes := [entry for entry in self if entry.name == name]:
             return namesakes
         raise unknown("plugin", name, {entry.name for entry in self})
 
-    def _add(self, entries: Sequence[Entry], asked_for: bool = False) -> None:
+    def _add(self, entries: Sequence[PluginInfo], asked_for: bool = False) -> None:
         for entry in entries:
             holder = self._entries.setdefault((entry.kind, entry.name), entry)
             if holder is not entry:
@@ -99,7 +99,7 @@ class Registry:
                     self._contested[entry.kind, entry.name] = problem
 
 
-def source_digest(entry: Entry) -> str:
+def source_digest(entry: PluginInfo) -> str:
     """Changes when the module of an outside plugin is edited, whether or not its version does."""
     file = getattr(sys.modules.get(getattr(entry.load(), "__module__", "")), "__file__", None)
     return _digest(Path(file)) if file and not entry.built_in and Path(file).is_file() else ""
@@ -126,7 +126,7 @@ def _package_folders() -> list[str]:
     return folders[1:] if is_here and folders[0] not in asked_for else folders
 
 
-def _offers(module: object, package: str, version: str) -> list[Entry]:
+def _offers(module: object, package: str, version: str) -> list[PluginInfo]:
     # A manager for each module tells whose plugins are whose, and keeps a fault with its owner.
     manager = pluggy.PluginManager("vidtag")
     manager.add_hookspecs(Hooks)
@@ -147,7 +147,7 @@ def _offers(module: object, package: str, version: str) -> list[Entry]:
                 for name, target in offer.items()
             ):
                 raise PluginError(f'{spec.hook} must return classes by name, such as {{"mine": Mine}}')
-            entries += [Entry(kind, name, package, version, target) for name, target in offer.items()]
+            entries += [PluginInfo(kind, name, package, version, target) for name, target in offer.items()]
     return entries
 
 

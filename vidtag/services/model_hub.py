@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vidtag.errors import VidtagError
-from vidtag.reporting import Advance, log, progress
+from vidtag.support.errors import VidtagError
+from vidtag.support.progress import Advance, log, progress
 
 
 def download_model(

@@ -13,10 +13,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
-from vidtag.cache import cache_key
-from vidtag.errors import ServiceError
-from vidtag.services import patience
-from vidtag.services.pace import Pace, Rate
+from vidtag.services import deadline
+from vidtag.services.rate_limiter import Rate, RateLimiter
+from vidtag.support.cache import cache_key
+from vidtag.support.errors import ServiceError
 
 if TYPE_CHECKING:
     import httpx
@@ -59,7 +59,7 @@ class Service:
     def __init__(self, name: str, address: str, rates: Sequence[Rate] = (), cool_off: float = 60) -> None:
         self.name = name
         self.cool_off = cool_off
-        self.pace = Pace(name, cache_key(name, address), rates)
+        self.pace = RateLimiter(name, cache_key(name, address), rates)
 
     @staticmethod
     def contact() -> str:
@@ -85,7 +85,7 @@ class Service:
                     self.pace.rest(fault.rest)
                     if pause is None:
                         raise self.pace.throttled(fault.rest) from None
-                elif pause is None or not patience.sleep(pause):
+                elif pause is None or not deadline.sleep(pause):
                     raise ServiceError(f"{self.name} {fault}. Try again later.") from None
 
     def request(self, method: str, url: str, **arguments: Any) -> Reply:

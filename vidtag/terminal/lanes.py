@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from vidtag.result import Span
-from vidtag.terminal.text import clock
+from vidtag.core.result import Span
+from vidtag.support.text import clock
 
 EMPTY, BRIEF, FULL = range(3)
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 
 from rich.cells import cell_len
@@ -11,10 +11,11 @@ from rich.console import Console
 from rich.segment import Segments
 from rich.text import Text
 
-from vidtag.reporting import printable
-from vidtag.result import Result, TagResult
+from vidtag.core.result import Result, TagResult
+from vidtag.scoring.spans import merge_spans
+from vidtag.support.text import clock, counted, printable
 from vidtag.terminal.lanes import EMPTY, lane, ruler
-from vidtag.terminal.text import clock, counted, score_text
+from vidtag.terminal.scores import score_text
 
 SUGGESTION_ROWS = 15
 SUGGESTIONS_NAMED = 30
@@ -198,10 +199,11 @@ class _Timeline:
 
     def _ranges(self, tag: TagResult) -> list[str]:
         """Spans that meet once their times are rounded read as one."""
-        ranges: list[tuple[str, str]] = []
-        for span in tag.spans:
-            start, end = clock(span.start, self.decimals), clock(span.end, self.decimals)
-            ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == start else start, end))
+        digits = self.decimals
+        rounded = [
+            replace(span, start=round(span.start, digits), end=round(span.end, digits)) for span in tag.spans
+        ]
+        ranges = [(clock(span.start, digits), clock(span.end, digits)) for span in merge_spans(rounded)]
         return [self.glyphs.dash.join(dict.fromkeys(times)) for times in ranges]
 
     def _plain(self, text: str) -> str:

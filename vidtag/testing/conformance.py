@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from vidtag.engine import Engine
-from vidtag.errors import unknown
-from vidtag.plugins.registry import Entry
-from vidtag.settings import Settings
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.registry import PluginInfo
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import unknown
 from vidtag.testing import media_checks, scoring_checks, tag_checks
 from vidtag.testing.subject import Subject
 
@@ -51,7 +51,7 @@ def check(
         entry = engine.registry.find(kind, plugin)
     else:
         engine, given = Engine(base), dict(options or {})
-        entry = Entry(kind, plugin.__name__, plugin.__module__, "", plugin)
+        entry = PluginInfo(kind, plugin.__name__, plugin.__module__, "", plugin)
 
     def build() -> Any:
         # An engine builds each feature extractor only once.

@@ -5,9 +5,9 @@ from zlib import crc32
 
 import numpy as np
 
-from vidtag.arrays import Floats, directions, unit
-from vidtag.collection import Block, Candidates, Collection
-from vidtag.tags import tag_key
+from vidtag.core.arrays import Floats, directions, unit
+from vidtag.core.collection import Block, Candidates, Collection
+from vidtag.core.tags import tag_key
 from vidtag.testing.shapes import SHAPES
 
 BLOCK = "made-up"

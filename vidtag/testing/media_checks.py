@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from PIL import Image as Pillow
 
-from vidtag.arrays import Image
+from vidtag.core.arrays import Image
+from vidtag.core.frame import Frame, Transition
 from vidtag.testing.outcomes import result
 from vidtag.testing.shapes import RATE, SHAPES, picture, write_video
 from vidtag.testing.subject import AWKWARD_TAGS, Subject
 from vidtag.video.container import open_video
-from vidtag.video.frame import Frame, Transition
 from vidtag.video.scan import USUAL_DELAY
 
 _CHAPTER_SECONDS = 10

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from vidtag.evaluation.labels import Boundaries, Labels
+from vidtag.core.labels import Boundaries, Labels
+from vidtag.core.result import Keyframe, Result, Shot, TagResult, VideoFacts
+from vidtag.core.trial import Trial
 from vidtag.evaluation.moments import video_trial
-from vidtag.evaluation.trial import Trial
-from vidtag.photos import to_jpeg
-from vidtag.result import Keyframe, Result, Shot, TagResult, VideoFacts
-from vidtag.spans import at_threshold
+from vidtag.inputs.photos import to_jpeg
+from vidtag.scoring.verdicts import at_threshold
 from vidtag.testing.shapes import RATE, SHAPES, SHOT_SECONDS, SIZE, picture
 
 _SCORES = ((0.9, 0.1, 0.0), (0.2, 0.8, 0.6), (0.1, 0.1, 0.3), (0.0, 0.7, 0.1))

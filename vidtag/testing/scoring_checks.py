@@ -6,8 +6,8 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from vidtag.arrays import Floats
-from vidtag.collection import Block, Collection, Metric
+from vidtag.core.arrays import Floats
+from vidtag.core.collection import Block, Collection, Metric
 from vidtag.evaluation.measuring import checked_figures
 from vidtag.testing.items import BLOCK, candidates, keyframes, photos
 from vidtag.testing.outcomes import trials

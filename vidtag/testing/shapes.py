@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw
 
-from vidtag.arrays import Image
-from vidtag.exporting.paths import PathLike
+from vidtag.core.arrays import Image
 from vidtag.exporting.sheets import write_sheet
+from vidtag.support.files import PathLike
 
 SHAPES = ("red circle", "blue square", "green triangle", "yellow hexagon")
 SHOT_SECONDS = 2

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from vidtag.errors import PluginError, VidtagError
-from vidtag.plugins.registry import Entry
+from vidtag.plugins.registry import PluginInfo
+from vidtag.support.errors import PluginError, VidtagError
 
 AWKWARD_TAGS = ("=1+1", 'a --> <b>"c", d\\e/f', "野生の馬 🐎", "Ångström's")
 
 
 @dataclass(frozen=True)
 class Subject:
-    entry: Entry
+    entry: PluginInfo
     build: Callable[[], Any]
     """Makes a new one, as a run would."""
     example: str | None

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from vidtag.media import Photo, Video
-from vidtag.photos import load_image
-from vidtag.tags import Tag
+from vidtag.core.media import Photo, Video
+from vidtag.core.tags import Tag
+from vidtag.inputs.photos import load_image
 from vidtag.testing.shapes import SHAPES
 from vidtag.testing.subject import AWKWARD_TAGS, Subject
 

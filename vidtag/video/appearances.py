@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vidtag.arrays import Floats
+from vidtag.core.arrays import Floats
 from vidtag.video.stretches import CHANGED_LEVELS, Sample
 
 APPEARANCE_AREA = 0.012
@@ -36,7 +36,7 @@ class _Background:
         return np.count_nonzero(outside) / outside.size
 
 
-class Lookout:
+class AppearanceDetector:
     """Is shown the samples of one shot."""
 
     def __init__(self) -> None:

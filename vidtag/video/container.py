@@ -9,8 +9,8 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from vidtag import limits
-from vidtag.errors import VidtagError
+from vidtag.support import limits
+from vidtag.support.errors import VidtagError
 
 # FFmpeg picks a format by content, and some formats (concat, HLS, DASH, image sequences) open other files
 # or addresses. These hold their own data. The audio formats are here to be refused in the right words.

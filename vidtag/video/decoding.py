@@ -10,11 +10,11 @@ from typing import Literal
 import av
 from av.container import InputContainer
 
-from vidtag.parallel import cores
-from vidtag.video.clock import picture_start
+from vidtag.core.frame import Frame
+from vidtag.support.parallel import cores
 from vidtag.video.container import require_frame_size, undecodable
-from vidtag.video.frame import Frame
 from vidtag.video.framing import sides_of_video
+from vidtag.video.identity import picture_start
 from vidtag.video.pictures import Renderer
 from vidtag.video.skipping import intra_frames, reference_and_held_frames
 from vidtag.video.track import Track

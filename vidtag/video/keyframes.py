@@ -9,9 +9,9 @@ from itertools import takewhile
 
 import numpy as np
 
-from vidtag.arrays import Image
-from vidtag.video.appearances import Lookout
-from vidtag.video.frame import Frame, Transition
+from vidtag.core.arrays import Image
+from vidtag.core.frame import Frame, Transition
+from vidtag.video.appearances import AppearanceDetector
 from vidtag.video.stretches import CANDIDATES, Sample, Stretch
 
 SAMPLE_SECONDS = 0.29
@@ -26,7 +26,7 @@ _SUDDEN_LEVELS = 20
 _FULL_SIZE_PIXELS_HELD = 80_000_000
 
 
-class Chooser:
+class KeyframeSelector:
     """Is told of frames and transitions as they come. It works far enough behind to have heard of both."""
 
     def __init__(self, delay: float, frame_pixels: int, chosen: Callable[[Image], None]) -> None:
@@ -39,7 +39,7 @@ class Chooser:
         self._waiting: deque[Sample] = deque()
         self._boundaries: list[float] = []
         self._stretch: Stretch
-        self._lookout = Lookout()
+        self._appearances = AppearanceDetector()
         self._follows_blank = True
 
     def add_frame(self, frame: Frame) -> None:
@@ -75,7 +75,7 @@ class Chooser:
         passed = list(takewhile(lambda boundary: boundary <= sample.time, self._boundaries))
         del self._boundaries[: len(passed)]
         if passed:
-            self._lookout = Lookout()
+            self._appearances = AppearanceDetector()
             # A shot that is too short to have been sampled looks much like the sample before it.
             for boundary in passed[:-1]:
                 self._start(boundary, self._stretch.last)
@@ -93,7 +93,7 @@ class Chooser:
         if sample.in_transition:
             return False
         coming = self._coming(sample, SHORTEST_STRETCH)
-        due = self._lookout.notices(coming) or stretch.drift >= DRIFT_BUDGET
+        due = self._appearances.notices(coming) or stretch.drift >= DRIFT_BUDGET
         ending = self._boundaries and self._boundaries[0] < sample.time + SHORTEST_STRETCH
         return due and sample.time - stretch.start >= SHORTEST_STRETCH and not (ending or coming[-1].blank)
 

@@ -11,7 +11,7 @@ from av import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, ColorTrc, VideoReformatter
 from numpy.typing import NDArray
 
-from vidtag.arrays import Floats, Image
+from vidtag.core.arrays import Floats, Image
 from vidtag.video.sides import Sides, find_sides
 from vidtag.video.transparency import alpha_is_padding, has_alpha, over_black
 

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from vidtag.analysis import Timeline
-from vidtag.arrays import Image
-from vidtag.protocols import ShotDetector
-from vidtag.reporting import log, progress
-from vidtag.result import Keyframe, Shot
-from vidtag.video.clock import shifted, shifted_keyframes, shifted_shots
+from vidtag.core.analysis import Timeline
+from vidtag.core.arrays import Image
+from vidtag.core.clock import shifted, shifted_keyframes, shifted_shots
+from vidtag.core.frame import Frame, Transition
+from vidtag.core.protocols import ShotDetector
+from vidtag.core.result import Keyframe, Shot
+from vidtag.support.producer import iterate_in_thread
+from vidtag.support.progress import log, progress
 from vidtag.video.container import open_video
 from vidtag.video.decoding import Decoder, Wanted
-from vidtag.video.frame import Frame, Transition
-from vidtag.video.handover import handed_over
-from vidtag.video.keyframes import Chooser
+from vidtag.video.keyframes import KeyframeSelector
 from vidtag.video.pictures import without_bars
 
 USUAL_DELAY = 2.0
@@ -34,43 +34,45 @@ class Scan:
     timeline: Timeline = field(init=False, repr=False)
 
     def __iter__(self) -> Iterator[Image]:
-        return handed_over(self._run)
+        return iterate_in_thread(self._run)
 
     def _run(self, hand_over: Callable[[Image | None], None]) -> None:
         wanted: Wanted = "reference" if getattr(self.detector, "skips_frames", False) else "all"
         delay = getattr(self.detector, "delay", USUAL_DELAY)
         with open_video(self.path) as container:
             decoder = Decoder(container, self.path, "intra" if self.fast else wanted)
-            chooser = Chooser(delay, decoder.pixels, lambda picture: hand_over(without_bars(picture)))
+            selector = KeyframeSelector(
+                delay, decoder.pixels, lambda picture: hand_over(without_bars(picture))
+            )
             with progress("Watching the video", decoder.promised or None) as advance:
 
                 def watched() -> Iterator[Frame]:
                     reported = 0.0
                     for frame in decoder:
                         hand_over(None)
-                        chooser.add_frame(frame)
+                        selector.add_frame(frame)
                         if frame.time > reported + 1:
                             advance(frame.time - reported)
                             reported = frame.time
                         yield frame
 
                 frames = watched()
-                boundaries = _passed_on(self.detector.detect(frames), chooser)
+                boundaries = _passed_on(self.detector.detect(frames), selector)
                 for _ in frames:  # A detector may stop early.
                     pass
-        chooser.finish(decoder.duration)
-        self.timeline = _timeline(decoder, boundaries, chooser.stretches)
+        selector.finish(decoder.duration)
+        self.timeline = _timeline(decoder, boundaries, selector.stretches)
 
 
-def _passed_on(transitions: Iterable[Transition], chooser: Chooser) -> set[float]:
-    """The times at which shots meet, each told to the chooser as soon as it is known."""
+def _passed_on(transitions: Iterable[Transition], selector: KeyframeSelector) -> set[float]:
+    """The times at which shots meet, each told to the selector as soon as it is known."""
     boundaries, lateness = set(), 0.0
     for transition in transitions:
         boundaries.add(transition.boundary)
-        if transition.boundary > chooser.placed_until:
-            chooser.add_transition(transition)
+        if transition.boundary > selector.placed_until:
+            selector.add_transition(transition)
         elif transition.boundary > 0:
-            lateness = max(lateness, chooser.placed_until - transition.boundary + 1)
+            lateness = max(lateness, selector.placed_until - transition.boundary + 1)
     if lateness:
         log.warning(
             "The shot detector reported transitions after their keyframes were chosen, so some shots may "

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vidtag.arrays import Image
+from vidtag.core.arrays import Image
 
 _NARROWEST_SIDE, _WIDEST_SIDE = 0.1, 0.41
 """As shares of the frame. 4:3 video in a 16:9 frame has sides of 0.125, and a tall phone's has 0.37."""

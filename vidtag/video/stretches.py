@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from vidtag.arrays import Floats
-from vidtag.video.frame import Frame
+from vidtag.core.arrays import Floats
+from vidtag.core.frame import Frame
 
 CANDIDATES = 6
 """How many of its frames a stretch keeps to choose from."""

@@ -9,7 +9,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from vidtag.arrays import Image
+from vidtag.core.arrays import Image
 from vidtag.video.container import open_video
 from vidtag.video.track import Track
 

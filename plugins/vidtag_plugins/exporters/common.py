@@ -1,9 +1,8 @@
 """What several formats need."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
-from vidtag import Span, VideoFacts, log, printable
+from vidtag import VideoFacts, log, printable
 
 
 def one_line(text: str) -> str:
@@ -27,16 +26,6 @@ def warn_if_fetched(video: VideoFacts) -> None:
 
 def is_web(link: str | None) -> bool:
     return (link or "").lower().startswith(("http://", "https://"))
-
-
-def joined(spans: Iterable[Span]) -> list[tuple[float, float]]:
-    """The stretches that any of the spans cover, in order."""
-    stretches: list[tuple[float, float]] = []
-    for start, end in sorted((span.start, span.end) for span in spans):
-        if stretches and start <= stretches[-1][1]:
-            start, end = stretches[-1][0], max(end, stretches.pop()[1])
-        stretches.append((start, end))
-    return stretches
 
 
 def save_text(path: Path, text: str) -> None:

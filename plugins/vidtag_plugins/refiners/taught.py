@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vidtag import Candidates, Collection, Floats, Mask, Refiner, Scores, named
+from vidtag import Candidates, Collection, Floats, Mask, Refiner, Scores, named, tag_key
 
 STRENGTH = 5.0
 """The log-odds by which a wholly wrong answer is moved."""
@@ -40,10 +40,11 @@ class Taught:
             raise ValueError("reach must be above 0")
         if not (0 < self.alike < 1 and self.unrelated < 1):
             raise ValueError("alike must lie between 0 and 1, and unrelated below 1")
-        self.teach(Collection.empty(), ())
+        self.teach(Collection.empty(), (), ())
 
-    def teach(self, examples: Collection, rejected: Sequence[Sequence[str]]) -> None:
+    def teach(self, examples: Collection, rejected: Sequence[Sequence[str]], unknown: Sequence[str]) -> None:
         """Take items that show the tags they carry, and do not show their `rejected` ones."""
+        self.unknown_ = set(map(tag_key, unknown))
         self.examples_, self.rejected_ = examples, replace(examples, tags=rejected)
 
     def fit(self, reference: Collection) -> "Taught":
@@ -51,7 +52,7 @@ class Taught:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        scores = self.base.score(queries, candidates)
+        scores = self._base_scores(queries, candidates)
         shown, rejected = self.examples_.carries(candidates.tags), self.rejected_.carries(candidates.tags)
         judged = shown != rejected
         rows, columns = np.flatnonzero(judged.any(axis=1)), np.flatnonzero(judged.any(axis=0))
@@ -62,7 +63,7 @@ class Taught:
         if queries.blocks.keys() <= examples.blocks.keys():
             untagged = replace(examples, tags=[()] * len(rows))  # or the base would be told the answer
             taught = replace(candidates, tags=[candidates.tags[column] for column in columns.tolist()])
-            guesses = self.base.score(untagged, taught).values
+            guesses = self._base_scores(untagged, taught).values
         else:  # the base may need the other features, so take it to have been wrong
             guesses = np.where(shown, 0.0, 0.9)
         name, block = next(iter(examples.blocks.items()))
@@ -85,6 +86,12 @@ class Taught:
                 after = np.where(knows, after, _voted(before, near, yes, self.alike))
             values[others, column] = after[others]
         return replace(scores, values=values)
+
+    def _base_scores(self, queries: Collection, candidates: Candidates) -> Scores:
+        """The base's scores, and zero for the tags whose words mean nothing to it."""
+        scores = self.base.score(queries, candidates)
+        unknown = [tag_key(tag) in self.unknown_ for tag in candidates.tags]
+        return replace(scores, values=np.where(unknown, 0, scores.values))
 
     def _moved(self, before: Floats, cosines: Floats, among: Floats, errors: Floats) -> Floats:
         """One tag's probabilities. `cosines` are queries x examples, and `among` examples x examples."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from vidtag import Footage, Result, TagResult, VideoFacts, VidtagError, clock, progress, tag_key
+from vidtag import Footage, Result, TagResult, VideoFacts, VidtagError, clock, merge_spans, progress, tag_key
 from vidtag_plugins.exporters.clips.encoding import Cut, encode
-from vidtag_plugins.exporters.common import joined, one_line, warn_if_fetched
+from vidtag_plugins.exporters.common import one_line, warn_if_fetched
 
 NAME_BYTES = 60
 
@@ -95,7 +95,7 @@ class Reel(_Spans):
         parts = []
         for result in results:
             spans = [span for tag in self._tags_to_cut(result) for span in tag.spans]
-            parts += [_Part(result.video, start, end) for start, end in joined(spans)]
+            parts += [_Part(result.video, span.start, span.end) for span in merge_spans(spans)]
         return {path: parts}
 
 

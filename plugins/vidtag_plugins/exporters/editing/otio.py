@@ -9,8 +9,18 @@ from pathlib import Path
 from opentimelineio import adapters, opentime, schema
 from opentimelineio.opentime import RationalTime, TimeRange
 
-from vidtag import Result, Span, TagResult, VideoFacts, VidtagError, clock, open_video, score_text
-from vidtag_plugins.exporters.common import joined, one_line, warn_if_fetched
+from vidtag import (
+    Result,
+    Span,
+    TagResult,
+    VideoFacts,
+    VidtagError,
+    clock,
+    merge_spans,
+    open_video,
+    score_text,
+)
+from vidtag_plugins.exporters.common import one_line, warn_if_fetched
 
 NTSC = 1000 / 1001
 RATES = (24 * NTSC, 24, 25, 30 * NTSC, 30, 48, 50, 60 * NTSC, 60)
@@ -47,7 +57,8 @@ def _clips(result: Result, cut: bool, suggestions: bool) -> list[schema.Clip]:
     tags = [tag for tag in result.tags if suggestions or tag.origin == "video"]
     marks = deque(sorted(((span, tag) for tag in tags for span in tag.spans), key=lambda mark: mark[0].start))
     clips = []
-    for start, end in joined(span for span, _ in marks) if cut else [(0, result.video.duration)]:
+    covered = [(span.start, span.end) for span in merge_spans(span for span, _ in marks)]
+    for start, end in covered if cut else [(0, result.video.duration)]:
         clip = schema.Clip(media.reference.name, media.reference.clone(), media.range(start, end))
         # DaVinci Resolve keeps one marker a frame, so the spans that start on one frame share a marker.
         by_frame: dict[float, list[tuple[Span, TagResult]]] = {}

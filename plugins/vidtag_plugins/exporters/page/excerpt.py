@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidtag import Result, TagResult
-from vidtag_plugins.exporters.common import joined
+from vidtag import Result, TagResult, merge_spans
 
 
 def only_spans(result: Result) -> Result:
     """The result without the shots, keyframes, pictures and scores that lie outside every span."""
     spans = [span for tag in result.tags for span in tag.spans]
-    starts, ends = np.reshape(joined(spans), (-1, 2)).T
+    starts, ends = np.reshape([(span.start, span.end) for span in merge_spans(spans)], (-1, 2)).T
     best = {span.keyframe for span in spans}
     kept = [
         row

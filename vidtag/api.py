@@ -1,0 +1,55 @@
+"""The entry points that run the pipeline with the corrections in the user's library."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from vidtag.core.result import Result
+from vidtag.library.loading import load_corrections
+from vidtag.pipeline import Pipeline, Source, Tags
+from vidtag.plugins.settings import Settings
+from vidtag.support.files import PathLike
+
+if TYPE_CHECKING:
+    from vidtag.evaluation.comparison import Evaluation
+    from vidtag.evaluation.dataset import Dataset
+
+
+def localize(source: Source, tags: Tags = None, **settings: Any) -> Result:
+    """Find when each tag is on screen in a video file or a video on the web.
+
+    With no `tags`, the video's own are used. The keyword arguments are the fields of `Settings`.
+    """
+    return Localizer(Settings(**settings)).localize(source, tags)
+
+
+class Localizer(Pipeline):
+    """Localizes any number of videos with one set of plugins, so that the models load once."""
+
+    def localize(self, source: Source, tags: Tags = None) -> Result:
+        """The result for one video. With no `tags`, the video's own are used."""
+        video = self.fetch(source, tags)
+        result, _ = self.run(video, corrections=load_corrections(self.engine.settings, video.path))
+        return result
+
+
+def evaluate(
+    dataset: "PathLike | Dataset",
+    *,
+    methods: Sequence[str] = (),
+    refiners: Sequence[str] = (),
+    thresholds: str | Sequence[float] = (),
+    reference: Literal["photos", "videos"] = "photos",
+    keep_going: bool = True,
+    **settings: Any,
+) -> "Evaluation":
+    """Measure each of the `methods`, with each of the `refiners`, against a folder of labelled videos.
+
+    Without `keep_going`, the first video that fails raises its error.
+    The other keyword arguments are the fields of `Settings`, but `corrections` is off unless given.
+    """
+    from vidtag.evaluation.comparison import compare_methods  # `localize` should not wait for it to load
+
+    common = Settings(**{"corrections": False, **settings})
+    return compare_methods(
+        dataset, common, methods, refiners, thresholds, reference, keep_going, load_corrections
+    )

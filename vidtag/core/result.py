@@ -1,0 +1,194 @@
+"""What vidtag says about one video. `docs/results.md` describes its JSON form."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from vidtag.core.media import Photo
+from vidtag.core.tags import Origin
+from vidtag.support.errors import VidtagError
+from vidtag.support.files import read_text
+
+SCHEMA = 1
+
+Verdict = Literal["seen", "not-seen", "filtered"]
+Scale = Literal["probability", "votes", "score"]
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the picture's width and height."""
+
+
+def require_on_scale(scale: Scale, *thresholds: float | None) -> None:
+    """Scores are shown as percentages, so a threshold is easily typed as one."""
+    for threshold in thresholds:
+        if scale == "probability" and threshold is not None and not 0 <= threshold <= 1:
+            raise VidtagError(f"The threshold {threshold:g} is not a probability. Give 0 to 1, such as 0.5.")
+
+
+@dataclass(frozen=True)
+class Shot:
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    """A frame that stands for the stretch from `start` to `end` of one shot. Stretches never overlap."""
+
+    time: float
+    start: float
+    end: float
+    shot: int
+
+
+@dataclass(frozen=True)
+class Span:
+    start: float
+    end: float
+    score: float
+    keyframe: int | None = None
+    """The keyframe that scored best, as an index into `Result.keyframes`."""
+    region: Box | None = None
+    """The part of that keyframe that matched."""
+    photos: tuple[str, ...] = ()
+    """The ids, in `Result.photos`, of the photos that voted for it."""
+    corrected: bool = False
+    """Whether a user's correction, not the scorer, put it there."""
+
+
+@dataclass(frozen=True)
+class TagResult:
+    tag: str
+    origin: Origin
+    verdict: Verdict
+    spans: tuple[Span, ...] = ()
+    reason: str | None = None
+    """Why it was filtered."""
+    core: str | None = None
+    """The words that were looked for, where they differ from the tag."""
+    source: str | None = None
+    """Where a suggestion came from."""
+    scores: Mapping[int, float] = field(default_factory=dict)
+    """By keyframe. The video's own tags have them all; suggestions leave out the hopeless ones."""
+
+    @property
+    def best_score(self) -> float | None:
+        return max(self.scores.values(), default=None)
+
+
+@dataclass(frozen=True)
+class VideoFacts:
+    source: str
+    title: str
+    category: str | None
+    duration: float
+    path: str | None = None
+    """The absolute path of the file that was decoded."""
+    url: str | None = None
+    fingerprint: str | None = None
+    """Recognises the file after a move or a rename."""
+    frame_rate: float | None = None
+    width: int | None = None
+    height: int | None = None
+    timecode: str | None = None
+    """The source's own start timecode."""
+    picture_start: float | None = None
+    """The seconds on the player's clock at which the first frame shows.
+
+    None marks an older result, whose times count from the first frame instead.
+    """
+    sha256: str | None = None
+    """Of the whole file. It tells apart two files that have one fingerprint. None in an older result."""
+
+
+@dataclass(frozen=True)
+class Result:
+    video: VideoFacts
+    shots: tuple[Shot, ...]
+    tags: tuple[TagResult, ...]
+    """The video's own tags in their order, then the suggestions, best first."""
+    keyframes: tuple[Keyframe, ...] = ()
+    near_misses: tuple[TagResult, ...] = ()
+    """Would-be suggestions that stayed below the threshold."""
+    scale: Scale = "probability"
+    threshold: float = 0.5
+    suggestion_threshold: float = 0.5
+    photos: tuple[Photo, ...] = ()
+    partial: bool = False
+    """Whether the file broke before its end."""
+    lacking: tuple[str, ...] = ()
+    """The services that the run had to do without."""
+    notices: tuple[str, ...] = ()
+    """Sentences for the user: where decoding stopped, what a service said, whom to credit."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The version, method, plugins and options that made it."""
+    thumbnails: Sequence[bytes] = field(default=(), repr=False, compare=False, metadata={"json": False})
+    """A JPEG for each keyframe. Not in the JSON form, so empty in a loaded result."""
+
+    def __getitem__(self, tag: str) -> TagResult:
+        return {found.tag.casefold(): found for found in reversed(self.tags)}[tag.casefold()]
+
+    def __contains__(self, tag: object) -> bool:
+        """Whether `result[tag]` exists, whatever its verdict."""
+        return isinstance(tag, str) and any(found.tag.casefold() == tag.casefold() for found in self.tags)
+
+    def __iter__(self) -> Iterator[TagResult]:
+        return iter(self.tags)
+
+    @property
+    def seen(self) -> list[TagResult]:
+        return self._own("seen")
+
+    @property
+    def not_seen(self) -> list[TagResult]:
+        return self._own("not-seen")
+
+    @property
+    def filtered(self) -> list[TagResult]:
+        return self._own("filtered")
+
+    @property
+    def suggested(self) -> list[TagResult]:
+        return [tag for tag in self.tags if tag.origin == "suggested"]
+
+    def _own(self, verdict: Verdict) -> list[TagResult]:
+        return [tag for tag in self.tags if tag.origin == "video" and tag.verdict == verdict]
+
+    def to_json(self) -> str:
+        return json.dumps({"schema": SCHEMA} | _plain(self), default=_plain, allow_nan=False)
+
+    @classmethod
+    def from_json(cls, text: str, name: str = "The text") -> Result:
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            document = json.loads(text)
+            if document["schema"] > SCHEMA:
+                raise VidtagError(f"{name} is a result from a newer vidtag. Upgrade vidtag to read it.")
+            return TypeAdapter(cls).validate_python(document)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise VidtagError(
+                f"{name} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}. Save it again."
+            ) from error
+        except json.JSONDecodeError as error:
+            raise VidtagError(
+                f"{name} is not a vidtag result, as line {error.lineno} is not JSON. "
+                "Save one with `-o result.json`."
+            ) from error
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise VidtagError(f"{name} is not a vidtag result. Save one with `-o result.json`.") from error
+
+    @classmethod
+    def load(cls, path: str | Path) -> Result:
+        """The result that a JSON file holds."""
+        return cls.from_json(read_text(Path(path)), str(path))
+
+
+def _plain(value: Any) -> dict[str, Any]:
+    if not is_dataclass(value):
+        raise TypeError(f"{type(value).__name__} has no JSON form")
+    return {f.name: getattr(value, f.name) for f in fields(value) if f.metadata.get("json", True)}

@@ -1,0 +1,1 @@
+"""Readers for people's tables, word lists, times and photos."""

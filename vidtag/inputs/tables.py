@@ -1,0 +1,103 @@
+"""Tables as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from vidtag.core.tags import tag_key
+from vidtag.support.errors import VidtagError
+from vidtag.support.files import read_text
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN_ROWS = 30
+_OPEN_QUOTE = "a quote is left open. Close it."
+_TEXT_MARK = re.compile(r"^'(?=[=+\-@'])")  # keeps a spreadsheet from running the cell
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int
+    cells: Mapping[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        """The cell without surrounding spaces. Empty if the table lacks the column."""
+        return self.cells.get(column, "")
+
+    def error(self, problem: str) -> VidtagError:
+        return VidtagError(f"{self.path}, line {self.line}: {problem}")
+
+
+class _Record(NamedTuple):
+    line: int
+    cells: list[str]
+    text: str
+
+
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), listing: str | None = None
+) -> list[Row]:
+    """The rows under the header that names the `required` columns, in any order, case or separator.
+
+    `listing` names a column of lists, whose items must not spill into the next column.
+    """
+    lines = io.StringIO(read_text(path)).readlines()
+    wanted = {tag_key(column): column for column in [*required, *optional]}
+    for separator in SEPARATORS:
+        records = _records(path, lines, separator)
+        for heading in islice(records, HEADER_WITHIN_ROWS):
+            if len(heading.cells) == 1 and set(heading.cells[0]) & set(SEPARATORS):
+                continue  # another separator divides this row
+            header = [wanted.get(tag_key(cell)) for cell in heading.cells]
+            if not set(required) <= set(header):
+                continue
+            if twice := [column for column in wanted.values() if header.count(column) > 1]:
+                raise Row(path, heading.line, {}).error(f"two columns are named {twice[0]!r}. Keep one.")
+            body = [record for record in records if record.cells != heading.cells]
+            if listing and separator == "," and (spilled := _spilled(body, heading, header.index(listing))):
+                problem = f"the {listing} seem to run into the next column. Put quotes around them."
+                raise Row(path, spilled.line, {}).error(problem)
+            return [_row(path, record, header, separator) for record in body]
+    raise VidtagError(f"{path} has no header row with the columns {', '.join(required)}. Add one.")
+
+
+def _records(path: Path, lines: list[str], separator: str) -> Iterator[_Record]:
+    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    try:
+        for cells in reader:
+            if any(stripped := [_TEXT_MARK.sub("", cell.strip()) for cell in cells]):
+                yield _Record(start + 1, stripped, "".join(lines[start : reader.line_num]).strip("\n"))
+            start = reader.line_num
+    except csv.Error as error:
+        raise Row(path, start + 1, {}).error(_OPEN_QUOTE) from error
+
+
+def _spilled(records: list[_Record], heading: _Record, column: int) -> _Record | None:
+    """The first record whose bare list goes on in the next cell: `a.jpg,sea, sky` or `a.jpg,sea,sky,`."""
+    quoting = any('"' in record.text for record in records)
+    padded = quoting and all(len(record.cells) > len(heading.cells) for record in records)
+    for record in records:
+        item, following = [*record.cells[column:], "", ""][:2]
+        too_wide = len(record.cells) > len(heading.cells) and not padded
+        if item and following and (f"{item}," if too_wide else f",{item}, ") in record.text:
+            return record
+    return None
+
+
+def _row(path: Path, record: _Record, header: list[str | None], separator: str) -> Row:
+    row = Row(
+        path, record.line, {name: cell for name, cell in zip(header, record.cells, strict=False) if name}
+    )
+    if "\n" in record.text:  # either a cell holds a line break, or it has swallowed the rows below
+        try:
+            list(csv.reader([record.text], delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error as error:
+            raise row.error(_OPEN_QUOTE) from error
+    if any(record.cells[len(header) :]):
+        raise row.error("there are more cells than columns. Put quotes around a cell that holds a list.")
+    return row

@@ -1,0 +1,176 @@
+"""What the host adds to a photo source: checks, a cache, and the sense to stop calling one that is down."""
+
+import io
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from threading import Lock
+
+from PIL import Image as Pillow
+
+from vidtag.core.media import Photo
+from vidtag.inputs.photos import FORMATS
+from vidtag.plugins.guard import Guarded
+from vidtag.services.service import RefusedError
+from vidtag.support.cache import Cache, cache_key
+from vidtag.support.errors import PluginError, ServiceError, Throttled, VidtagError
+from vidtag.support.progress import log
+
+KEEP_SECONDS = 7 * 24 * 3600
+DOWNLOAD_PIXELS = 4096 * 4096
+FAILED_DOWNLOADS_IN_A_ROW = 8
+RETRY_PHOTO_SECONDS = 3600
+"""How long a photo is left alone after a fault that may pass, such as HTTP 500."""
+
+
+class PhotoFetcher:
+    """One video's use of a source on this machine, whose photos are read only when they are needed."""
+
+    keep_seconds: float | None = None
+
+    def __init__(self, source: Guarded) -> None:
+        self.source = source
+
+    def search(self, tag: str, count: int) -> list[Photo]:
+        photos = list(self.source.search(tag, count) or ())[:count]
+        if not all(isinstance(photo, Photo) for photo in photos):
+            raise self.source.misbehaved("returned from search what is not a Photo")
+        return photos
+
+    def has(self, photo: Photo) -> bool:
+        """Whether `load` can give the photo without waiting for a service."""
+        return True
+
+    def download(self, photo: Photo) -> None:
+        """Try to get a photo that `has` denies."""
+
+    def download_fault(self) -> ServiceError | None:
+        """Why downloads failed, if the service is to blame and not the photos."""
+        return None
+
+    def load(self, photo: Photo) -> bytes:
+        if not isinstance(image := self.source.load(photo), bytes):
+            raise self.source.misbehaved("returned from load what is not bytes")
+        return image
+
+
+class OnlinePhotoFetcher(PhotoFetcher):
+    """One video's use of a service. Each answer is cached as it comes, so an interrupted run resumes."""
+
+    def __init__(self, source: Guarded, fresh: bool) -> None:
+        super().__init__(source)
+        self.keep_seconds = getattr(source, "keep_seconds", KEEP_SECONDS)
+        self._fresh = fresh
+        self._images: dict[str, bytes] = {}
+        """By the photo's id. Empty for one that is gone or unusable, so that it is not asked for again."""
+        self._search_fault: ServiceError | None = None
+        self._served: list[Photo] = []
+        """Photos that the service has delivered, the latest last."""
+        self._failures: dict[str, ServiceError] = {}
+        """By the photo's id: faults that may be the photo's or the service's."""
+        self._failed_downloads = 0
+        self._checking = Lock()
+
+    def search(self, tag: str, count: int) -> list[Photo]:
+        key = cache_key(self.source, tag.casefold(), count)
+        if (photos := self._recall(key)) is None:
+            if self._search_fault:
+                raise self._search_fault
+            try:
+                photos = super().search(tag, count)
+            except ServiceError as fault:
+                self._search_fault = fault
+                raise
+            Cache("photo-searches").put(
+                key, json.dumps([asdict(p) for p in photos]).encode(), self.keep_seconds
+            )
+        if not self._fresh:
+            self._images |= Cache("photos").get_many(photo.id for photo in photos)
+            self._served[:0] = filter(self.has, photos)
+        return photos
+
+    def has(self, photo: Photo) -> bool:
+        return bool(self._images.get(photo.id))
+
+    def download(self, photo: Photo) -> None:
+        if photo.id in self._images or photo.id in self._failures or self._given_up():
+            return
+        try:
+            image = _checked(super().load(photo))
+        except Throttled:
+            self._failed_downloads = FAILED_DOWNLOADS_IN_A_ROW
+            raise
+        except ServiceError as fault:
+            self._failures[photo.id] = fault
+            self._failed_downloads += 1
+        except PluginError:
+            raise
+        except VidtagError as error:
+            self._skip(photo.id, error, self.keep_seconds)
+        else:
+            self._store(photo.id, image, self.keep_seconds)
+            self._served.append(photo)
+            self._failed_downloads = 0
+        self._check_service()
+
+    def download_fault(self) -> ServiceError | None:
+        faults = list(self._failures.values())
+        # With no other photo to compare, one refusal more likely means a private photo than a block.
+        if len(faults) == 1 and isinstance(faults[0], RefusedError) and not self._served:
+            return None
+        return faults[0] if faults else None
+
+    def load(self, photo: Photo) -> bytes:
+        return self._images[photo.id]
+
+    def _check_service(self) -> None:
+        """Skip the photos that failed if the service still delivers one that it delivered before.
+
+        A photo that has become private and a block on the caller both get HTTP 403.
+        """
+        with self._checking:
+            failures = dict(self._failures)
+            if not failures or not self._served or self._given_up():
+                return
+            try:
+                super().load(self._served[-1])
+            except PluginError:
+                raise
+            except VidtagError:
+                self._failed_downloads += 1
+                self._served.insert(0, self._served.pop())  # it may be private too, so try another next
+                return
+            for photo_id, fault in failures.items():
+                lasting = isinstance(fault, RefusedError)
+                self._skip(photo_id, fault, self.keep_seconds if lasting else RETRY_PHOTO_SECONDS)
+                del self._failures[photo_id]
+            self._failed_downloads = 0
+
+    def _given_up(self) -> bool:
+        return self._failed_downloads >= FAILED_DOWNLOADS_IN_A_ROW
+
+    def _skip(self, photo_id: str, error: VidtagError, seconds: float | None) -> None:
+        log.debug("Skipped the photo %s. %s", photo_id, error)
+        self._store(photo_id, b"", seconds)
+
+    def _store(self, photo_id: str, image: bytes, seconds: float | None) -> None:
+        Cache("photos").put(photo_id, image, seconds)
+        self._images[photo_id] = image
+
+    def _recall(self, key: str) -> list[Photo] | None:
+        with suppress(KeyError, TypeError, ValueError):  # nothing is stored, or nothing readable
+            if not self._fresh:
+                rows = json.loads(Cache("photo-searches").get(key) or b"")
+                return [Photo(**row | {"tags": tuple(row["tags"])}) for row in rows]
+        return None
+
+
+def _checked(image: bytes) -> bytes:
+    """A stranger's photo, judged by its header alone."""
+    with (
+        suppress(OSError, ValueError, SyntaxError, Pillow.DecompressionBombError),
+        Pillow.open(io.BytesIO(image), formats=FORMATS) as picture,
+    ):
+        if picture.width * picture.height <= DOWNLOAD_PIXELS:
+            return image
+    raise VidtagError("It is too large, or not an image.")

@@ -1,0 +1,191 @@
+"""Settings made real: the chosen plugins, built with their options and checked before any work."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any
+
+from vidtag.core.collection import Candidates
+from vidtag.core.media import Video
+from vidtag.core.tags import Tag
+from vidtag.plugins import options
+from vidtag.plugins.checked import CHECKED
+from vidtag.plugins.extractor import Extractor
+from vidtag.plugins.guard import Guarded, blaming
+from vidtag.plugins.refiner import CheckedRefiner
+from vidtag.plugins.registry import PluginInfo, Registry
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import PluginError, VidtagError
+from vidtag.support.progress import log
+
+_DEEPEST_WRAPPING = 8
+
+
+class Engine:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.choices = settings.resolve()
+        self.registry = Registry(settings.plugins)
+        self._extractors: dict[str, Extractor] = {}
+        for problem in self.registry.problems:
+            log.warning(problem)
+        self._check_names()
+        self._check_options()
+
+    def build(self, kind: str, name: str, **given: Any) -> Any:
+        """A new plugin, with the user's options over the `given` ones. Feature extractors are shared."""
+        return self.build_entry(self.registry.find(kind, name), given)
+
+    def build_entry(self, entry: PluginInfo, given: Mapping[str, Any], depth: int = 0) -> Any:
+        if entry.kind == "feature" and entry.name in self._extractors:
+            return self._extractors[entry.name]
+        if depth > _DEEPEST_WRAPPING:
+            raise VidtagError(f"The {entry} wraps itself. Give its options another plugin.")
+        parameters = options.parameters(entry)
+        arguments = {**given, **self._options_of(entry)}
+        for name, parameter in parameters.items():
+            if kind := options.plugin_kind(parameter):
+                method_choice = self.choices.index if kind == "index" else None
+                chosen = arguments.get(name) or method_choice or parameter.default
+                if isinstance(chosen, str):
+                    arguments[name] = self.build_entry(self.registry.find(kind, chosen), {}, depth + 1)
+            if name not in arguments and parameter.default is parameter.empty:
+                raise VidtagError(f"The {entry} needs an option. Add --set {entry.name}.{name}=VALUE.")
+        run = {name: getattr(self.settings, name) for name in options.FROM_THE_RUN if name in parameters}
+        with blaming(entry):
+            try:
+                plugin = entry.load()(**{name: value for name, value in run.items() if value} | arguments)
+            except ValueError as error:
+                reason = " ".join(str(error).split()).rstrip(".")
+                raise VidtagError(f"The options of the {entry} are wrong: {reason}.") from error
+        return self._hold(plugin, entry, options.in_effect(parameters, arguments))
+
+    def check_video_plugins(self) -> None:
+        """Build what a video needs only once it is fetched, so that a wrong option is refused before that."""
+        self.build("detector", str(self.choices.detector))
+        _ = self.extractors, self.filters
+
+    @cached_property
+    def extractors(self) -> list[Extractor]:
+        if not self.choices.features:
+            raise VidtagError("No feature extractor is chosen. Name one with --features.")
+        return [self.build("feature", name) for name in dict.fromkeys(self.choices.features)]
+
+    @cached_property
+    def filters(self) -> list[Any]:
+        return [self.build("filter", name) for name in self.choices.filters or ()]
+
+    def refiner(self) -> CheckedRefiner:
+        """The chosen refiner, not yet fitted."""
+        refiner: CheckedRefiner = self.build("refiner", str(self.choices.refiner))
+        if "text" in refiner.needs and not any(extractor.reads_text for extractor in self.extractors):
+            raise VidtagError(
+                f"The refiner {refiner.name!r} compares pictures with text, and none of the chosen features "
+                "reads text. Add siglip2 to --features, or choose a refiner such as tagrel."
+            )
+        return refiner
+
+    def source_for(self, source: str) -> Any:
+        """The video source that the user chose, or else the one that claims `source`."""
+        if self.choices.video_source:
+            return self.build("source", self.choices.video_source)
+        # Outside plugins are asked first, as they claim less than the built-in ones do.
+        entries = [entry for entry in self.registry if entry.kind == "source"]
+        for entry in sorted(entries, key=lambda entry: entry.built_in):
+            try:
+                if (plugin := self.build("source", entry.name)).claims(source):
+                    return plugin
+            except VidtagError as error:
+                if entry.built_in and not isinstance(error, PluginError):
+                    raise
+                log.warning(str(error))
+        raise VidtagError(
+            f"Cannot open {source!r}. Give a video file, or an address that starts with https://."
+        )
+
+    def candidates(self, tags: Sequence[str]) -> Candidates:
+        readers = [extractor for extractor in self.extractors if extractor.reads_text]
+        encoders = {extractor.name: extractor.embed_texts for extractor in readers}
+        return Candidates(tags, encoders, profile=(readers or self.extractors)[0].profile)
+
+    def filter_tags(self, tags: Sequence[Tag], video: Video | None = None) -> list[Tag]:
+        """The tags in order, after every chosen filter has had its say."""
+        judged = list(tags)
+        for plugin in self.filters:
+            rows = [row for row, tag in enumerate(judged) if tag.reason is None]
+            answers = plugin.filter([judged[row] for row in rows], video) if rows else []
+            for row, tag in zip(rows, answers, strict=True):
+                judged[row] = tag
+        return judged
+
+    def record(self) -> dict[str, Any]:
+        """How a result was made, without secrets, for its `settings`."""
+        chosen = {name: value for name, value in vars(self.choices).items() if value not in (None, {})}
+        chosen["options"] = {
+            name: {option: _recordable(option, value) for option, value in values.items()}
+            for name, values in self.choices.options.items()
+        }
+        used = {name for value in chosen.values() for name in _names(value)}
+        packages = {entry.package: entry.version for entry in self.registry if entry.name in used}
+        versions = {"vidtag": version("vidtag"), **packages}
+        return {"method": self.settings.method, **chosen, "fast": self.settings.fast, "versions": versions}
+
+    def _check_names(self) -> None:
+        """Refuse a wrong name now, not after an hour of decoding."""
+        choices = self.choices
+        for kind, names in {
+            "source": [choices.video_source],
+            "expander": choices.expanders,
+            "photo-source": [choices.photo_source],
+            "index": [choices.index],
+            "evaluator": choices.evaluators,
+            "detector": [choices.detector],
+            "filter": choices.filters,
+            "feature": choices.features,
+            "refiner": [choices.refiner, choices.correction_refiner],
+        }.items():
+            for name in filter(None, names or ()):
+                self.registry.find(kind, name)
+
+    def _check_options(self) -> None:
+        """This run's own options are checked now. A config file's wait until their plugin is built."""
+        for name in self.choices.options:
+            try:
+                namesakes = self.registry.named(name)
+            except VidtagError:
+                if name in self.settings.options:
+                    raise
+                log.warning("%s has options for %r, which is no plugin.", self.settings.config_file, name)
+                continue
+            for entry in namesakes if name in self.settings.options else ():
+                self._options_of(entry)
+
+    def _options_of(self, entry: PluginInfo) -> dict[str, Any]:
+        """The user's options in their types, less those that are meant for a namesake of another kind."""
+        chosen = self.choices.options.get(entry.name, {})
+        namesakes = [other for other in self.registry if other.name == entry.name]
+        return {
+            option: options.convert(entry, option, value)
+            for option, value in chosen.items()
+            if option in options.parameters(entry)
+            or not any(option in options.parameters(other) for other in namesakes)
+        }
+
+    def _hold(self, plugin: object, entry: PluginInfo, values: Mapping[str, Any]) -> Guarded:
+        """The plugin inside the checks of its kind."""
+        if entry.kind == "feature":
+            self._extractors[entry.name] = Extractor(plugin, entry, values, self.settings.fresh)
+            return self._extractors[entry.name]
+        if entry.kind == "refiner":
+            return CheckedRefiner(plugin, entry, values, self.settings.fresh)
+        return CHECKED.get(entry.kind, Guarded)(plugin, entry, values)
+
+
+def _names(choice: object) -> Sequence[object]:
+    return choice if isinstance(choice, list | tuple) else [choice] if isinstance(choice, str) else []
+
+
+def _recordable(option: str, value: object) -> object:
+    if options.is_secret(option):
+        return "(hidden)"
+    return value if isinstance(value, str | int | float | None) else str(value)

@@ -1,0 +1,111 @@
+"""What the host adds to a refiner: its needs are checked, its fit cached and its scores inspected."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from vidtag.core.collection import Candidates, Collection, Scores
+from vidtag.plugins.checked import are_rows
+from vidtag.plugins.guard import Guarded
+from vidtag.plugins.registry import PluginInfo
+from vidtag.support.cache import Cache, cache_key
+from vidtag.support.errors import VidtagError
+
+NEEDS = {"photos", "owners", "text", "time"}
+USUAL_THRESHOLDS = {"probability": 0.5, "votes": 3.0, "score": 0.5}
+
+
+class CheckedRefiner(Guarded):
+    def __init__(self, plugin: object, entry: PluginInfo, options: Mapping[str, Any], fresh: bool) -> None:
+        super().__init__(plugin, entry, options)
+        self.name = entry.name
+        self._fresh = fresh
+        self._reference = Collection.empty()
+        # A refiner that wraps another needs what that one needs.
+        wrapped = [option for option in options.values() if isinstance(option, CheckedRefiner)]
+        own = self._optional("needs", ())
+        own = [own] if isinstance(own, str) else own
+        self.needs: frozenset[str] = frozenset(own).union(*(refiner.needs for refiner in wrapped))
+        self.whole_collection: bool = any(
+            [self._optional("whole_collection"), *(refiner.whole_collection for refiner in wrapped)]
+        )
+        self.keeps_fit = self._optional("restore") is not None
+        if self.keeps_fit:
+            self._require_members("fitted")
+        if not self.needs <= NEEDS:
+            raise self.misbehaved(f"needs {sorted(self.needs - NEEDS)}, but only {sorted(NEEDS)} exist")
+
+    def fit(self, reference: Collection) -> "CheckedRefiner":
+        self._require(
+            "photos", len(reference) > 0, "tagged photos, and there are none. Use --photos or --online"
+        )
+        self._require("owners", reference.owners is not None, "each photo's owner. Add an owner column")
+        self._reference = reference
+        if not self.keeps_fit:
+            self._member("fit")(reference)
+            return self
+        cache, key = Cache("fitted"), cache_key(repr(self), reference.digest())
+        if not self._fresh and (arrays := cache.load_arrays(key)) is not None:
+            self.restore(reference, arrays)
+        else:
+            self._member("fit")(reference)
+            cache.save_arrays(key, self._fitted_arrays())
+        return self
+
+    def score(self, queries: Collection, candidates: Candidates) -> Scores:
+        """The plugin's scores, with both thresholds filled in."""
+        self._require("text", bool(candidates.encoders), "features that read text. Add siglip2 to --features")
+        self._require(
+            "time", queries.times is not None, "the keyframes of a video. Choose another for photos"
+        )
+        if self.whole_collection and (queries.rows_in(self._reference) < 0).any():
+            raise self.cannot_score_new_items()
+        for name, block in queries.blocks.items():
+            if self._reference.blocks.get(name, block).model != block.model:
+                raise VidtagError(f"The {name} vectors come from different models. Run again with --fresh.")
+        scores = self._member("score")(queries, candidates)
+        if not isinstance(scores, Scores):
+            raise self.misbehaved(f"returned {type(scores).__name__}, not vidtag.Scores")
+        self._check_evidence(scores, queries)
+        return self._completed(scores, (len(queries), len(candidates)))
+
+    def cannot_score_new_items(self) -> VidtagError:
+        return VidtagError(
+            f"The refiner {self.name!r} reworks a whole tagged collection, and cannot score new pictures. "
+            "Use it with `vidtag images refine`, or choose another."
+        )
+
+    def _require(self, need: str, met: bool, what: str) -> None:
+        if need in self.needs and not met:
+            raise VidtagError(f"The refiner {self.name!r} needs {what}.")
+
+    def _completed(self, scores: Scores, shape: tuple[int, int]) -> Scores:
+        values = self._numbers(scores.values, "score")
+        if values.shape != shape:
+            raise self.misbehaved(f"returned scores of the shape {values.shape}, not {shape}")
+        if scores.scale not in USUAL_THRESHOLDS:
+            raise self.misbehaved(f"has the scale {scores.scale!r}, not one of {list(USUAL_THRESHOLDS)}")
+        if scores.scale == "probability" and (
+            values.min(initial=0) < -1e-4 or values.max(initial=0) > 1.0001
+        ):
+            raise self.misbehaved('returned probabilities outside 0 to 1; its scale may be "score"')
+        own = USUAL_THRESHOLDS[scores.scale] if scores.threshold is None else scores.threshold
+        suggested = own if scores.suggestion_threshold is None else scores.suggestion_threshold
+        self._numbers([own, suggested], "score, as a threshold")
+        return replace(scores, values=values, threshold=float(own), suggestion_threshold=float(suggested))
+
+    def _check_evidence(self, scores: Scores, queries: Collection) -> None:
+        if scores.neighbours is not None and not are_rows(
+            scores.neighbours, len(queries), len(self._reference)
+        ):
+            raise self.misbehaved("returned `neighbours` that are not rows of the reference for each query")
+        if scores.regions is not None and np.shape(scores.regions) != np.shape(scores.values):
+            raise self.misbehaved("returned `regions` of another shape than its scores")
+
+    def _fitted_arrays(self) -> dict[str, Any]:
+        fitted = self.fitted()
+        if not isinstance(fitted, Mapping) or any(np.asarray(a).dtype == object for a in fitted.values()):
+            raise self.misbehaved("did not return arrays of numbers, by name, from fitted")
+        return dict(fitted)

@@ -1,0 +1,1 @@
+"""From scores to spans and verdicts, with corrections applied."""

@@ -1,0 +1,76 @@
+"""From the scores of a video's keyframes to its result. `localize` and `search` both end here."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from vidtag.core.analysis import Timeline
+from vidtag.core.collection import Candidates, Collection, Scores
+from vidtag.core.result import Result, Span, TagResult, VideoFacts
+from vidtag.core.tags import Tag, tag_key
+from vidtag.scoring.selection import Thresholds, select_tags
+from vidtag.scoring.verdicts import at_threshold
+
+VOTERS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class ScoredKeyframes:
+    """A refiner's scores for one video, with all that it was given."""
+
+    keyframes: Collection
+    candidates: Candidates
+    scores: Scores
+    reference: Collection
+
+    def result(
+        self, video: VideoFacts, timeline: Timeline, tags: Sequence[Tag], thresholds: Thresholds
+    ) -> Result:
+        """A verdict for each of the video's own tags, and the suggestions that are worth reporting."""
+        scores = self._scores_by_column(thresholds)
+        undecided = []
+        for tag in tags:
+            result = TagResult(tag.text, tag.origin, "filtered", (), tag.reason, tag.core, tag.source)
+            if tag.reason is None:
+                result = replace(result, verdict="not-seen", scores=scores[self._columns[tag_key(tag.query)]])
+            if tag.origin == "video" or result.scores:
+                undecided.append(result)
+        blank = Result(video, timeline.shots, tuple(undecided), timeline.keyframes, scale=self.scores.scale)
+        decided = at_threshold(blank, thresholds.own, thresholds.suggested)
+        return replace(decided, tags=tuple(map(self._with_evidence, decided.tags)))
+
+    def _scores_by_column(self, thresholds: Thresholds) -> dict[int, dict[int, float]]:
+        """For each candidate, the scores that the result keeps, by keyframe."""
+        selections = select_tags(
+            self.keyframes, self.candidates, self.scores, thresholds, drop_synonyms=self.candidates.broad
+        )
+        by_column: dict[int, dict[int, float]] = defaultdict(dict)
+        for row, selection in enumerate(selections):
+            for column, score in selection.scores.items():
+                by_column[column][row] = score
+        return by_column
+
+    def _with_evidence(self, tag: TagResult) -> TagResult:
+        key = tag_key(tag.core or tag.tag)
+        return replace(tag, spans=tuple(self._explained(span, key) for span in tag.spans))
+
+    def _explained(self, span: Span, key: str) -> Span:
+        """The span with the region that matched, and the photos that voted for it."""
+        assert span.keyframe is not None
+        boxes = next((block.boxes for block in self.keyframes.blocks.values() if block.boxes), ())
+        if boxes and self.scores.regions is not None:
+            span = replace(span, region=boxes[self.scores.regions[span.keyframe, self._columns[key]]])
+        if self.scores.neighbours is not None:
+            neighbours = [row for row in self.scores.neighbours[span.keyframe] if row >= 0]
+            voters = [row for row in neighbours if key in self._photo_tags[row]]
+            span = replace(span, photos=tuple(self.reference.ids[row] for row in voters[:VOTERS_NAMED]))
+        return span
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {tag_key(tag): column for column, tag in enumerate(self.candidates.tags)}
+
+    @cached_property
+    def _photo_tags(self) -> list[set[str]]:
+        return [set(map(tag_key, tags)) for tags in self.reference.tags]

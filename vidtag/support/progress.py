@@ -1,0 +1,98 @@
+"""Progress and warnings. They stay silent unless a command, or a program, asks to show them."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Protocol
+
+from vidtag.support.text import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+log = logging.getLogger("vidtag")
+
+_displays: list[Progress] = []
+
+
+class Advance(Protocol):
+    def __call__(self, amount: float = 1, /) -> None: ...
+
+
+@contextmanager
+def progress(label: str, total: float | None = None) -> Iterator[Advance]:
+    """Show a bar while the block runs. Call what it yields with each amount done."""
+    if not _displays:
+        yield lambda amount=1: None
+        return
+    display = _displays[-1]
+    task = display.add_task(printable(label), total=total)
+    try:
+        yield lambda amount=1: display.advance(task, amount)
+    finally:
+        display.remove_task(task)
+
+
+@contextmanager
+def show_progress() -> Iterator[None]:
+    """Draw bars and log messages on standard error while the block runs."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    display = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=5,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    handler = _Handler(lambda line: console.print(line, markup=False, highlight=False, soft_wrap=True))
+    level = log.level
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG if level == logging.DEBUG else logging.INFO)
+    _displays.append(display)
+    try:
+        with display:
+            yield
+    finally:
+        _displays.pop()
+        log.setLevel(level)
+        log.removeHandler(handler)
+
+
+@contextmanager
+def show_debug() -> Iterator[None]:
+    """Write every log message, debug lines included, to standard error while the block runs."""
+
+    def show(line: str) -> None:
+        if not _displays:  # otherwise `show_progress` writes it, above its bars
+            print(line, file=sys.stderr)
+
+    handler, level = _Handler(show), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+        log.removeHandler(handler)
+
+
+class _Handler(logging.Handler):
+    def __init__(self, show: Callable[[str], None]) -> None:
+        super().__init__()
+        self.show = show
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        if record.levelno < logging.INFO:
+            prefix = "Debug: "
+        self.show(prefix + printable(record.getMessage()))

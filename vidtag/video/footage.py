@@ -1,0 +1,139 @@
+"""Parts of a video, reached by seeking, at the times that a result gives."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+import av
+from av.format import Flags
+from av.stream import Disposition
+
+from vidtag.core.arrays import Image
+from vidtag.core.result import VideoFacts
+from vidtag.support.errors import VidtagError
+from vidtag.video.container import open_video, undecodable
+from vidtag.video.framing import sides_of_video
+from vidtag.video.identity import is_file_of
+from vidtag.video.pictures import Renderer, is_hdr, without_bars
+from vidtag.video.track import Track
+
+Timed = tuple[float, av.VideoFrame]
+
+_ROUNDING = 0.0015
+"""A result's times are rounded, so a frame this close to one is the frame that it means."""
+_LEADS = (0.0, 2.0, 20.0)
+"""A seek can land late. It is then tried again from this much earlier."""
+_WORTH_A_SEEK = 2.0
+_HELD_SECONDS = 0.25
+"""If a stretch's first frame comes later than this, as in a screen recording, the one before it leads."""
+
+
+class Footage:
+    """A video file's frames and sound. All times are on the player's clock."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with open_video(path) as container:
+            track = Track(container, path)
+            packets = track.packets()
+            first_time, first = next(track.frames(packets), (0.0, None))
+            if first is None:
+                raise undecodable(path)
+            self.picture_start = track.picture_start(first_time)
+            """When the first frame shows. It also stands for any earlier time."""
+            self.start_time = first_time - self.picture_start
+            """The file's own timestamp at 0 on the player's clock. Browsers do not subtract it."""
+            self._seekable = not track.untimed
+            if Flags.ts_discont in Flags(container.format.flags):  # seeks need a clock that never restarts
+                deque(packets, maxlen=0)
+                self._seekable = self._seekable and not track.restarted
+            self._renderer = Renderer(first, track.stream.sample_aspect_ratio, path)
+            self._sides = sides_of_video(path, self._renderer, first)
+            self.size = self._renderer.display_size(first)
+            self.is_hdr = is_hdr(first)
+            """Whether it is tagged as PQ or HLG."""
+            self.frame_rate = track.frame_rate or 1 / track.frame_seconds
+            self.has_sound = any(sound.codec_context for sound in container.streams.audio)
+
+    @classmethod
+    def of(cls, video: VideoFacts) -> Self:
+        path = Path(video.path or video.source)
+        if not is_file_of(video, path):
+            raise VidtagError(f"{path} is gone or has changed. Say where it is with `vidtag export --video`.")
+        return cls(path)
+
+    def frames_between(self, start: float, end: float) -> Iterator[Timed]:
+        """Each frame from `start` up to `end`, with its time. The first is timed at `start` itself."""
+        held, started = None, False
+        for time, frame in self._frames_from(start):
+            if time < start - _ROUNDING:
+                held = frame
+                continue
+            past_the_end = time >= end - _ROUNDING
+            if held and not started and (past_the_end or time > start + _HELD_SECONDS):
+                started = True
+                yield start, held
+            if started and past_the_end:
+                return
+            yield time if started else start, frame
+            started = True
+        if held and not started:
+            yield start, held
+
+    def pictures(self, times: Sequence[float]) -> Iterator[Image]:
+        """The picture that is on screen at each time, as the analysis saw it."""
+        frames: Iterator[Timed] = iter(())
+        frame, following, asked = None, None, float("inf")
+        for time in times:
+            if time < asked or (self._seekable and following and time > following[0] + _WORTH_A_SEEK):
+                frames = self._frames_from(time)
+                (_, frame), following = next(frames), next(frames, None)
+            while following and following[0] <= time + _ROUNDING:
+                frame, following = following[1], next(frames, None)
+            asked = time
+            assert frame is not None
+            yield without_bars(self._renderer.picture(frame, self._sides))
+
+    def render(self, frame: av.VideoFrame, width: int, height: int) -> Image:
+        """One of its frames as an upright, opaque, SDR picture in RGB, scaled to `width` by `height`."""
+        return self._renderer.render(frame, width, height)
+
+    def sounds(self, start: float) -> Iterator[tuple[float, av.AudioFrame]]:
+        """The default sound track with its times, from before `start`."""
+        time = None
+        for sound in self._sounds_from(start) if self.has_sound else ():
+            if sound.time is not None and (self._seekable or time is None):
+                time = sound.time - self.start_time
+            yield time or 0, sound
+            time = (time or 0) + sound.samples / sound.sample_rate
+
+    def _frames_from(self, start: float) -> Iterator[Timed]:
+        """From a frame at or before `start` to the last."""
+        for lead in (lead for lead in _LEADS if self._seekable and lead < start):
+            frames = self._decoded(start - lead)
+            first = next((timed for timed in frames if timed[1].key_frame), None)
+            if first and first[0] <= start + _ROUNDING:
+                return chain([first], frames)
+        return self._decoded(None)
+
+    def _decoded(self, seek: float | None) -> Iterator[Timed]:
+        with open_video(self.path) as container, suppress(av.FFmpegError):
+            track = Track(container, self.path)
+            track.codec.thread_type = "AUTO"
+            if seek is not None:
+                container.seek(int((self.start_time + seek + _ROUNDING) / track.tick), stream=track.stream)
+            for time, frame in track.frames(track.packets()):
+                yield time - self.start_time, frame
+
+    def _sounds_from(self, start: float) -> Iterator[av.AudioFrame]:
+        with open_video(self.path) as container, suppress(av.FFmpegError):
+            tracks = [track for track in container.streams.audio if track.codec_context]
+            track = max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
+            if self._seekable and start > _WORTH_A_SEEK:
+                container.seek(int((self.start_time + start - _WORTH_A_SEEK) * av.time_base))
+            for packet in container.demux(track):
+                with suppress(av.FFmpegError):  # a player carries on past damage too
+                    yield from packet.decode()
