@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from vidtag.core.result import Result
-from vidtag.library.loading import load_corrections
+from vidtag.library.correction_set import load_corrections
 from vidtag.pipeline import Pipeline, Source, Tags
 from vidtag.plugins.settings import Settings
 from vidtag.support.files import PathLike

@@ -14,8 +14,8 @@ from vidtag.core.corrections import Correction, CorrectionSet
 from vidtag.core.result import Result, VideoFacts
 from vidtag.library import catalog, corrections, locations, search
 from vidtag.library.catalog import IndexedVideo
+from vidtag.library.correction_set import read_corrections
 from vidtag.library.database import reading, writing
-from vidtag.library.loading import read_corrections
 from vidtag.library.locations import canonical
 from vidtag.library.queries import PictureQuery, TextQuery
 from vidtag.library.search import Hit
@@ -133,16 +133,18 @@ class Library:
     ) -> Correction:
         """Record that `tag` is, or is not, on screen from `start` to `end`. The video need not be indexed."""
         from vidtag.core.labels import Judgement
-        from vidtag.library.recording import record
+        from vidtag.library.judgements import store_judgements
 
-        return record(self.path, self.engine, [Judgement(fspath(source), tag, start, end, present)])[0]
+        return store_judgements(
+            self.path, self.engine, [Judgement(fspath(source), tag, start, end, present)]
+        )[0]
 
     def correct_from(self, file: Source) -> list[Correction]:
         """Record the verdicts in a CSV file such as the result page saves: all of them, or none."""
         from vidtag.inputs.judgements import read_judgements
-        from vidtag.library.recording import record
+        from vidtag.library.judgements import store_judgements
 
-        return record(self.path, self.engine, read_judgements(Path(file)), Path(file).parent)
+        return store_judgements(self.path, self.engine, read_judgements(Path(file)), Path(file).parent)
 
     def corrections(self) -> list[Correction]:
         with reading(self.path) as db:

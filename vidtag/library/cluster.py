@@ -1,4 +1,4 @@
-"""Indexing on a Dask cluster. Workers return each video's entry, and only the client writes the library."""
+"""Indexing on a Dask cluster. Workers return each video's record, and only the client writes the library."""
 
 # mypy: allow-untyped-calls
 
@@ -29,12 +29,12 @@ except ImportError as error:
     ) from error
 
 _QUEUED_PER_THREAD = 2
-_one_at_a_time = Lock()  # a video keeps all of a worker's cores busy
+_worker_lock = Lock()  # a video keeps all of a worker's cores busy
 _pipelines: dict[str, Pipeline] = {}
 
 
 def on_cluster(address: str, request: IndexRequest, jobs: Sequence[Job], throttles: Throttles) -> Answers:
-    """Each job with its answer, as they finish. Dask gives a lost worker's job to another."""
+    """Run the jobs, and yield each with its answer as it finishes. Dask retries a lost worker's job."""
     logging.getLogger("distributed.client").addFilter(_has_no_traceback)
     try:
         client = Client(address, set_as_default=False)
@@ -58,6 +58,7 @@ def on_cluster(address: str, request: IndexRequest, jobs: Sequence[Job], throttl
 
 
 def _dispatch(client: Client, request: IndexRequest, jobs: Sequence[Job], throttles: Throttles) -> Answers:
+    """Submit the jobs a few at a time, and yield each with its answer."""
     finished = as_completed(loop=client.loop)
     running: dict[Future[VideoRecord | Outcome], Job] = {}
     waiting: dict[str | None, deque[Job]] = {}  # by site
@@ -65,19 +66,22 @@ def _dispatch(client: Client, request: IndexRequest, jobs: Sequence[Job], thrott
         waiting.setdefault(job.site, deque()).append(job)
     while any(waiting.values()) or running:
         # Only a few are sent ahead, or the answers would pile up in the workers' memory.
-        room = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values()))
+        queue_limit = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values()))
         for site, queue in waiting.items():
             while queue and (outcome := postponed(queue[0], throttles)):
                 yield queue.popleft(), outcome
-            # A site is asked for one video at a time, so that nothing more is sent to it once it throttles.
-            while queue and len(running) < room and not (site and site in {j.site for j in running.values()}):
+            while queue and len(running) < queue_limit:
+                # One video at a time from a site, so that nothing more is sent to it once it throttles.
+                if site and any(other.site == site for other in running.values()):
+                    break
                 job = queue.popleft()
-                future = client.submit(_work, request, job, key=f"vidtag-{uuid.uuid4().hex}")
+                future = client.submit(_index_on_worker, request, job, key=f"vidtag-{uuid.uuid4().hex}")
                 running[future] = job
                 finished.add(future)
         if not running:
             return
-        job = running.pop(future := next(finished))
+        future = next(finished)
+        job = running.pop(future)
         try:
             answer = future.result()
         except KilledWorker:
@@ -86,9 +90,9 @@ def _dispatch(client: Client, request: IndexRequest, jobs: Sequence[Job], thrott
         yield job, answer
 
 
-def _work(request: IndexRequest, job: Job) -> VideoRecord | Outcome:
-    """Runs on a worker, which keeps its model loaded from one video to the next."""
-    with _one_at_a_time:
+def _index_on_worker(request: IndexRequest, job: Job) -> VideoRecord | Outcome:
+    """Index one video. The worker keeps its model loaded from one video to the next."""
+    with _worker_lock:
         key = f"{request.recipe} {request.settings!r}"
         if key not in _pipelines:
             pipeline = Pipeline(request.settings)
@@ -100,12 +104,15 @@ def _work(request: IndexRequest, job: Job) -> VideoRecord | Outcome:
 
 
 def _has_no_traceback(record: logging.LogRecord) -> bool:
-    """Dask logs one for a lost scheduler, which is then raised and explained."""
+    """A log filter. Dask logs a traceback for a lost scheduler, which vidtag reports in one line."""
     return not record.exc_info
 
 
 def _with_full_paths(settings: Settings) -> Settings:
-    """A worker has its own current folder."""
-    named = {name: getattr(settings, name) for name in ("config", "vocabulary", "photos")}
-    paths: dict[str, Any] = {n: Path(p).absolute() for n, p in named.items() if isinstance(p, str | Path)}
+    """The settings with absolute paths, as a worker has its own current folder."""
+    paths: dict[str, Any] = {}
+    for name in ("config", "vocabulary", "photos"):
+        value = getattr(settings, name)
+        if isinstance(value, str | Path):
+            paths[name] = Path(value).absolute()
     return replace(settings, plugins=[Path(path).absolute() for path in settings.plugins], **paths)

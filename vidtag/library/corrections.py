@@ -1,4 +1,4 @@
-"""Corrections in the library, and the examples that each one leaves for the scorer."""
+"""Reads and writes the `corrections` table, and the example keyframes stored with each correction."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -25,18 +25,18 @@ def read(db: Database, video: str | None = None) -> list[Correction]:
     where, arguments = ("where video = ?", [video]) if video else ("", [])
     rows = db.execute(f"select {_COLUMNS} from corrections {where} order by id", arguments)
     return [
-        Correction(id, video, source, tag, start, end, bool(on), sha256, picture_start)
-        for id, video, source, tag, start, end, on, sha256, picture_start in rows
+        Correction(id, video, source, tag, start, end, bool(present), sha256, picture_start)
+        for id, video, source, tag, start, end, present, sha256, picture_start in rows
     ]
 
 
 def add(db: Database, analysis: Analysis, correction: Correction) -> Correction:
-    """Store the correction under a new id, in place of any that says just the same."""
-    alike = db.execute(
+    """Store the correction under a new id, replacing any identical one."""
+    same_range = db.execute(
         'select id, tag from corrections where video = ? and start = ? and "end" = ? and present = ?',
         [correction.video, correction.start, correction.end, correction.present],
     ).fetchall()
-    forget(db, [number for number, tag in alike if tag_key(tag) == tag_key(correction.tag)])
+    forget(db, [number for number, tag in same_range if tag_key(tag) == tag_key(correction.tag)])
     values = "null, :video, :source, :tag, :start, :end, :present, :sha256, :picture_start"
     cursor = db.execute(f"insert into corrections ({_COLUMNS}) values ({values})", vars(correction))
     stored = replace(correction, id=cursor.lastrowid or 0)
@@ -45,18 +45,21 @@ def add(db: Database, analysis: Analysis, correction: Correction) -> Correction:
 
 
 def forget(db: Database, ids: Iterable[int]) -> None:
+    """Delete the corrections with these ids."""
     db.conn.executemany("delete from corrections where id = ?", ([number] for number in ids))
 
 
 def update(db: Database, correction: Correction) -> None:
     """Rewrite a stored correction. If its clock has changed, its examples move with it."""
-    (before,) = db.execute("select picture_start from corrections where id = ?", [correction.id]).fetchone()
+    (old_start,) = db.execute(
+        "select picture_start from corrections where id = ?", [correction.id]
+    ).fetchone()
     db.execute(
         'update corrections set video = :video, source = :source, start = :start, "end" = :end,'
         " sha256 = :sha256, picture_start = :picture_start where id = :id",
         vars(correction),
     )
-    if delay := (correction.picture_start or 0) - (before or 0):
+    if delay := (correction.picture_start or 0) - (old_start or 0):
         # The time is part of the key, so rows that were updated one by one could collide.
         sql = "select model, time, shot, directions from examples where correction = ?"
         examples = db.execute(sql, [correction.id]).fetchall()
@@ -68,10 +71,10 @@ def update(db: Database, correction: Correction) -> None:
 
 
 def example_rows(keyframes: Sequence[Keyframe], start: float, end: float) -> list[int]:
-    """A few keyframes from across the range."""
+    """The rows of up to `EXAMPLES_PER_CORRECTION` keyframes, spread evenly over the range."""
     rows = keyframes_within(keyframes, start, end)
     spread = np.linspace(0, len(rows) - 1, min(len(rows), EXAMPLES_PER_CORRECTION))
-    return [rows[round(place)] for place in spread]
+    return [rows[round(position)] for position in spread]
 
 
 def keep_examples(db: Database, analysis: Analysis, correction: Correction) -> None:

@@ -8,12 +8,12 @@ from pathlib import Path
 from statistics import fmean
 
 from vidtag.core.corrections import CorrectionSet
-from vidtag.library import catalog, locations, replacing, upgrading
+from vidtag.library import catalog, locations, upgrading, versions
 from vidtag.library.catalog import VideoRecord
+from vidtag.library.correction_set import read_corrections
 from vidtag.library.database import reading, writing
-from vidtag.library.edits import Pictures
+from vidtag.library.edit_detection import Thumbnails
 from vidtag.library.ids import video_id
-from vidtag.library.loading import read_corrections
 from vidtag.library.locations import Location
 from vidtag.library.planning import Job, Outcome, Plan, Snapshot, failure
 from vidtag.library.recipes import recipe_of
@@ -92,16 +92,16 @@ def _record_moves(library: Path, plan: Plan) -> None:
         known, _ = plan.before.places.get(move.location.source, (None, None))
         if known and known.id != move.id:
             with reading(library) as db:
-                pictures = Pictures.stored(db, move.id)
-            versions = replacing.earlier_versions(library, [known.id], pictures, move.location)
-            earlier[move.location.source] = versions
+                thumbnails = Thumbnails.stored(db, move.id)
+            edited_from = versions.earlier_versions(library, [known.id], thumbnails, move.location)
+            earlier[move.location.source] = edited_from
     with writing(library) as db:  # all at once, as two files may have swapped names
         for move in plan.moves:
             catalog.move(db, move.id, move.location, move.video.title, move.video.category)
         displaced = locations.displaced(db)
         for move in plan.moves:
             if replaced := [old for old in earlier.get(move.location.source, ()) if old in displaced]:
-                replacing.take_over(db, move.id, move.location.source, replaced)
+                versions.take_over(db, move.id, move.location.source, replaced)
 
 
 def _store_all(library: Path, plan: Plan, jobs: Sequence[Job], answers: Answers) -> list[Outcome]:
@@ -145,18 +145,18 @@ def _store(library: Path, before: Snapshot, entry: VideoRecord, copies: Sequence
     candidates = {at: before.others_at(at.source, analysis.sha256) for at in places}
     if entry.location.is_local and analysis.fingerprint not in before.by_fingerprint:
         with reading(library) as db:
-            lost = replacing.lost_with_corrections(db, timeline.duration - timeline.picture_start)
+            lost = versions.lost_with_corrections(db, timeline.duration - timeline.picture_start)
         candidates[entry.location] += [old for old in lost if old not in candidates[entry.location]]
     # Comparing may decode, so it is done before the library is locked.
-    pictures = Pictures.of(analysis)
-    earlier = {at: replacing.earlier_versions(library, candidates[at], pictures, at) for at in places}
+    thumbnails = Thumbnails.of(analysis)
+    earlier = {at: versions.earlier_versions(library, candidates[at], thumbnails, at) for at in places}
     file = upgrading.OpenedFile(analysis.fingerprint, timeline.picture_start, lambda: analysis.sha256)
     with writing(library) as db:
         upgrading.upgrade(db, file)
         catalog.store(db, entry, copies)
         video = video_id(db, analysis.fingerprint, analysis.sha256)
         for location in places:
-            replacing.take_over(db, video, location.source, earlier[location])
+            versions.take_over(db, video, location.source, earlier[location])
 
 
 def _reported(outcome: Outcome) -> Outcome:

@@ -1,4 +1,4 @@
-"""Where each indexed video is, and what happens to a video when its file is no longer there."""
+"""The `locations` table: the paths and URLs of each indexed video, and which of them are missing."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _COLUMNS = "source, path, size, modified_ns, tags, changed_ns, inode"
 
 @dataclass(frozen=True)
 class Location:
-    """A place where a video was found. Two that are equal hold the same, unchanged file."""
+    """A path or URL at which a video was found. Equal locations hold the same, unchanged file."""
 
     source: str
     """An absolute path, or a URL."""
@@ -70,7 +70,7 @@ class Location:
 
 
 def canonical(source: str | os.PathLike[str]) -> str:
-    """A source as the library spells it: a URL as it is, and a path in full."""
+    """The form in which the library stores a source: a URL as it is, and a path made absolute."""
     source = os.fspath(source)
     if "://" in source and not os.path.lexists(source):
         return source
@@ -81,7 +81,7 @@ def canonical(source: str | os.PathLike[str]) -> str:
 
 
 def read(db: Database, video: str) -> list[Location]:
-    """The video's places. It has none if another recording took its last one."""
+    """The video's locations. It has none if another recording replaced it at its last one."""
     rows = db.execute(f"select {_COLUMNS} from locations where video = ? order by source", [video])
     return [
         Location(source, path, size, modified_ns, tuple(json.loads(tags)), changed_ns, inode)
@@ -90,7 +90,7 @@ def read(db: Database, video: str) -> list[Location]:
 
 
 def under(db: Database, source: str) -> list[tuple[str, str]]:
-    """The source and id of each video at the place itself or under a folder. Displaced videos come first."""
+    """The source and id of each video at `source`, or in that folder. Displaced videos come first."""
     source = source.encode(errors="replace").decode()
     folder = source.rstrip(os.sep) + os.sep
     places = (
@@ -103,12 +103,12 @@ def under(db: Database, source: str) -> list[tuple[str, str]]:
 
 
 def displaced(db: Database) -> dict[str, str]:
-    """By id, the last path of each video that lost it to another recording."""
+    """By id, the last path of each video whose file was overwritten by another recording."""
     return dict(db.execute("select id, displaced_from from videos where displaced_from is not null"))
 
 
 def add(db: Database, video: str, location: Location) -> None:
-    """Note that the video is at `location`, and forget the places that it has left for it.
+    """Store that the video is at `location`, and delete the locations that it has moved from.
 
     Another video that was there, and nowhere else, stays in the library as displaced.
     """
@@ -118,10 +118,10 @@ def add(db: Database, video: str, location: Location) -> None:
             db.execute("delete from locations where source = ?", [earlier.source])
             sql = "update corrections set source = ? where video = ? and source = ?"
             db.execute(sql, [source, video, earlier.source])
-    occupant = db.execute("select video from locations where source = ?", [source]).fetchone()
+    previous_video = db.execute("select video from locations where source = ?", [source]).fetchone()
     write(db, video, location)
-    if occupant and not read(db, occupant[0]):
-        db.execute("update videos set displaced_from = ? where id = ?", [source, occupant[0]])
+    if previous_video and not read(db, previous_video[0]):
+        db.execute("update videos set displaced_from = ? where id = ?", [source, previous_video[0]])
     db.execute("update videos set displaced_from = null where id = ?", [video])
 
 
@@ -133,7 +133,7 @@ def write(db: Database, video: str, location: Location) -> None:
 
 
 def remove(db: Database, places: list[tuple[str, str]]) -> list[str]:
-    """Forget these pairs of a source and a video, and the videos that then have no place."""
+    """Delete these (source, video) pairs, and the videos left with no location. Returns the sources."""
     for source, video in places:
         db.execute("delete from locations where source = ? and video = ?", [source, video])
         if not read(db, video):

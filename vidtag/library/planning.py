@@ -1,4 +1,4 @@
-"""Which of the user's videos need work. The rest are recognised from their size and dates, or their hash."""
+"""Plans an `index` run. Unchanged and moved videos are recognised by size and dates, or by hash."""
 
 from __future__ import annotations
 
@@ -57,6 +57,7 @@ class Move:
 
 
 def failure(source: str, error: Exception) -> Outcome:
+    """The outcome to report for a video that raised `error`."""
     if isinstance(error, Throttled):
         return Outcome(source, "postponed", str(error))
     if isinstance(error, VidtagError):
@@ -78,27 +79,29 @@ class Plan:
         self._files: dict[str, list[list[Location]]] = {}  # by fingerprint, the groups of identical files
         with reading(library) as db:
             self.before = Snapshot(db)
-        members = list(dict.fromkeys(self._members(sources)))
-        with progress("Looking for changes", len(members)) as advance:
-            for source in members:
+        video_sources = list(dict.fromkeys(self._list_videos(sources)))
+        with progress("Looking for changes", len(video_sources)) as advance:
+            for source in video_sources:
                 try:
-                    self._consider(source)
+                    self._plan_source(source)
                 except (VidtagError, OSError) as error:
                     self.outcomes.append(failure(source, error))
                 advance()
 
     @property
     def jobs(self) -> list[Job]:
+        """One job for each group of identical files, and then the downloads."""
         jobs = []
-        # Known videos go first, so a renamed one has its new place before another file takes the old.
-        for identity in sorted(self._files, key=lambda identity: identity not in self.before.by_fingerprint):
-            for copies in self._files[identity]:
-                # One that has tags is read, as "clip copy.mp4" lacks the .info.json.
+        # Known videos go first, so a renamed one has its new path before another file takes the old.
+        for file_fingerprint in sorted(self._files, key=lambda key: key not in self.before.by_fingerprint):
+            for copies in self._files[file_fingerprint]:
+                # A copy that has tags is preferred, as "clip copy.mp4" lacks the .info.json.
                 first, *rest = sorted(copies, key=lambda copy: not copy.tags)
                 jobs.append(Job(first.source, self._recipe, first.size, rest))
         return jobs + self._downloads
 
-    def _members(self, sources: Iterable[str]) -> Iterator[str]:
+    def _list_videos(self, sources: Iterable[str]) -> Iterator[str]:
+        """The source of each single video, with folders and playlists expanded."""
         for source in sources:
             site = ""
             try:
@@ -107,18 +110,18 @@ class Plan:
                 if site in self.throttles and source not in self.before.places:
                     raise Throttled(self.throttles[site])
                 # An address in the library is a single video, so its site need not be asked.
-                is_listed = hasattr(plugin, "members") and not self.before.has_download(source)
-                yield from map(canonical, plugin.members(source) if is_listed else [source])
+                may_be_playlist = hasattr(plugin, "members") and not self.before.has_download(source)
+                yield from map(canonical, plugin.members(source) if may_be_playlist else [source])
             except (VidtagError, OSError) as error:
                 if isinstance(error, Throttled):
                     self.throttles[site] = str(error)
                 self.outcomes.append(failure(source, error))
 
-    def _consider(self, source: str) -> None:
+    def _plan_source(self, source: str) -> None:
         if source != source.encode(errors="replace").decode():
             raise VidtagError(f"The name of {source} is not valid Unicode. Rename it.")
         if Path(source).is_absolute():
-            self._consider_file(self._pipeline.fetch(source, self._tags))
+            self._plan_file(self._pipeline.fetch(source, self._tags))
             return
         plugin = self._pipeline.engine.source_for(source)
         recipe = download_recipe(self._recipe, plugin)
@@ -129,42 +132,48 @@ class Plan:
         else:
             self._downloads.append(Job(source, recipe, site=site_of(source, plugin.plugin_info.name)))
 
-    def _consider_file(self, video: Video) -> None:
-        here = Location.of(video)
-        known, before = self.before.places.get(video.source, (None, None))
-        if known and before == here and self._is_finished(known):
+    def _plan_file(self, video: Video) -> None:
+        location = Location.of(video)
+        known, stored_location = self.before.places.get(video.source, (None, None))
+        if known and stored_location == location and self._is_finished(known):
             self.outcomes.append(Outcome(video.source, "unchanged"))
             if (known.title, known.category) != (video.title, video.category):
-                self.moves.append(Move(known.id, video, here))
+                self.moves.append(Move(known.id, video, location))
             return
-        identity = fingerprint(video.path)
-        if identity in self.before.outdated:
+        file_fingerprint = fingerprint(video.path)
+        if file_fingerprint in self.before.outdated:
             upgrading.upgrade_for_file(self._library, video.path)
         # The fingerprint reads only samples, so a match is confirmed by the hash of the whole file.
-        for match in filter(self._is_finished, self.before.by_fingerprint.get(identity, ())):
-            if before and match is known:
-                same_tags = here.tags == before.tags
+        for match in filter(self._is_finished, self.before.by_fingerprint.get(file_fingerprint, ())):
+            if stored_location and match is known:
+                same_tags = location.tags == stored_location.tags
             else:
-                same_tags = here.tags in [(), *(location.tags for location in match.locations)]
+                same_tags = not location.tags or any(location.tags == other.tags for other in match.locations)
             if same_tags and content_hash(video.path) == match.sha256:
-                self.moves.append(Move(match.id, video, here))
+                self.moves.append(Move(match.id, video, location))
                 self.outcomes.append(Outcome(video.source, "unchanged" if match is known else "moved"))
                 return
-        groups = self._files.setdefault(identity, [])
+        self._queue_file(video, location, file_fingerprint)
+
+    def _queue_file(self, video: Video, location: Location, file_fingerprint: str) -> None:
+        """Add the file to a group of identical ones, so that their contents are analysed only once."""
+        groups = self._files.setdefault(file_fingerprint, [])
         for group in groups:
             if content_hash(Path(group[0].path)) == content_hash(video.path):
-                group.append(here)
+                group.append(location)
                 return
-        groups.append([here])
+        groups.append([location])
 
     def _is_finished(self, video: KnownVideo) -> bool:
-        """Whether it is whole, lacks nothing and was indexed with this run's recipe."""
+        """Whether the video was indexed completely and with this run's recipe, so needs no new job."""
         fresh = self._pipeline.engine.settings.fresh
         return video.complete and video.recipe.startswith(self._recipe) and not fresh
 
 
 @dataclass(frozen=True)
 class KnownVideo:
+    """What planning needs to know of a video that is already in the library."""
+
     id: str
     sha256: str
     recipe: str
@@ -183,7 +192,7 @@ class Snapshot:
             KnownVideo(**row, locations=locations.read(db, row["id"]))
             for row in db.query(f"{sql} from videos")
         ]
-        self.places = {at.source: (video, at) for video in videos for at in video.locations}
+        self.places = {location.source: (video, location) for video in videos for location in video.locations}
         self.by_fingerprint: dict[str, list[KnownVideo]] = {}
         for video in videos:
             self.by_fingerprint.setdefault(fingerprint_of(video.id), []).append(video)

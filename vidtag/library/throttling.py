@@ -1,8 +1,8 @@
-"""The sites that are limiting requests. `index` asks them nothing more, and leaves their videos for later."""
+"""Groups sources by site, so that `index` can postpone all the videos of a site that limits requests."""
 
 from urllib.parse import urlsplit
 
-_OTHER_HOSTS = {"youtu.be": "youtube.com", "youtube-nocookie.com": "youtube.com"}
+_HOST_ALIASES = {"youtu.be": "youtube.com", "youtube-nocookie.com": "youtube.com"}
 _HOST_PREFIXES = ("www.", "m.", "music.", "player.")
 
 Throttles = dict[str, str]
@@ -10,7 +10,7 @@ Throttles = dict[str, str]
 
 
 def site_of(source: str, plugin_name: str) -> str:
-    """The host of a web address. Any other source counts as one site with all that its plugin fetches."""
+    """The host of a web address, or the plugin's name for any other source."""
     try:
         address = urlsplit(source)
     except ValueError:
@@ -20,4 +20,4 @@ def site_of(source: str, plugin_name: str) -> str:
     host = address.netloc.rpartition("@")[2].lower()
     for prefix in _HOST_PREFIXES:
         host = host.removeprefix(prefix)
-    return _OTHER_HOSTS.get(host, host)
+    return _HOST_ALIASES.get(host, host)

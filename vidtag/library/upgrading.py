@@ -1,4 +1,4 @@
-"""Rows from the first release, completed when their video's file is next opened.
+"""Upgrades the rows that the first release wrote, when their video's file is next opened.
 
 Their times count from the first frame, not on the player's clock, and their corrections name a file only by
 its fingerprint. A migration cannot fix either, as it needs the file. A null `picture_start` marks such a row.
@@ -25,7 +25,7 @@ from vidtag.video.identity import picture_start
 
 @dataclass(frozen=True)
 class OpenedFile:
-    """What the old rows lack."""
+    """The facts about a video file that are needed to upgrade its old rows."""
 
     fingerprint: str
     picture_start: float
@@ -47,11 +47,14 @@ def upgrade_for_file(library: Path, path: Path, expected: str | None = None) -> 
     written stays as it is, so callers also apply the answer to what they read.
     """
     with reading(library) as db:
-        waiting = {expected} if expected else outdated(db)
-    if not (waiting and (identity := _fingerprint_if_readable(path)) in waiting):
+        fingerprints = {expected} if expected else outdated(db)
+    if not fingerprints:
+        return None
+    file_fingerprint = _fingerprint_if_readable(path)
+    if file_fingerprint is None or file_fingerprint not in fingerprints:
         return None
     try:
-        file = OpenedFile(str(identity), picture_start(path), partial(content_hash, path))
+        file = OpenedFile(file_fingerprint, picture_start(path), partial(content_hash, path))
     except VidtagError:
         return None
     try:
@@ -92,13 +95,16 @@ def upgraded_corrections(db: Database, file: OpenedFile) -> list[Correction]:
 
 
 def _corrected_file_hash(db: Database, correction: Correction, file: OpenedFile) -> str:
-    """Several files may share the fingerprint. The one still at the corrected path, if any, is meant."""
+    """The hash of the file that the correction was made for.
+
+    Several files may share the fingerprint. The one still at the corrected path, if any, is meant.
+    """
     if correction.sha256:
         return correction.sha256
     indexed = db.execute("select sha256 from videos where id = ?", [correction.video]).fetchone()
-    places = [location.source for location in locations.read(db, correction.video)]
+    sources = [location.source for location in locations.read(db, correction.video)]
     source = Path(correction.source)
-    if places != [correction.source] and _fingerprint_if_readable(source) == correction.video:
+    if sources != [correction.source] and _fingerprint_if_readable(source) == correction.video:
         return content_hash(source)
     return str(indexed[0]) if indexed else file.sha256()
 

@@ -1,4 +1,4 @@
-"""From a user's verdicts to stored corrections: finding each video, and checking each range."""
+"""Checks a user's judgements, finds the video that each one names, and stores them as corrections."""
 
 import math
 import os
@@ -25,63 +25,71 @@ from vidtag.support.text import printable
 from vidtag.video.analyse import analyse
 
 
-def record(
-    library: Path, engine: Engine, verdicts: Sequence[Judgement], near: Path | None = None
+def store_judgements(
+    library: Path, engine: Engine, judgements: Sequence[Judgement], folder: Path | None = None
 ) -> list[Correction]:
-    """Store all the verdicts, or none. A video that is named loosely is also looked for `near`."""
-    for verdict in verdicts:
-        _check(verdict)
+    """Store all the judgements, or none. A video that is not found is also looked for in `folder`."""
+    for judgement in judgements:
+        _validate(judgement)
     with reading(library) as db:
-        places = dict(db.execute("select source, video from locations order by source").fetchall())
-    found = {name: _find(name, places, near) for name in dict.fromkeys(v.video for v in verdicts)}
-    videos = {source: _identify(library, engine, source, places) for source in dict.fromkeys(found.values())}
-    if not verdicts:
+        indexed = dict(db.execute("select source, video from locations order by source").fetchall())
+    names = dict.fromkeys(judgement.video for judgement in judgements)
+    sources = {name: _resolve_source(name, indexed, folder) for name in names}
+    videos = {
+        source: _identify(library, engine, source, indexed) for source in dict.fromkeys(sources.values())
+    }
+    if not judgements:
         return []
     with writing(library) as db:
-        stored = [
-            _add(db, verdict, found[verdict.video], videos[found[verdict.video]]) for verdict in verdicts
-        ]
+        stored = []
+        for judgement in judgements:
+            source = sources[judgement.video]
+            stored.append(_store(db, judgement, source, videos[source]))
         for video in {correction.video for correction in stored}:
             catalog.tabulate(db, video)
     return stored
 
 
-def _check(verdict: Judgement) -> None:
-    require_short([verdict.tag])
-    if not printable(verdict.tag).strip():
+def _validate(judgement: Judgement) -> None:
+    require_short([judgement.tag])
+    if not printable(judgement.tag).strip():
         raise VidtagError("The tag is empty. Name what is, or is not, on screen.")
-    if not (math.isfinite(verdict.start) and 0 <= verdict.start < verdict.end):
+    if not (math.isfinite(judgement.start) and 0 <= judgement.start < judgement.end):
         raise VidtagError(
-            f"{verdict.start:g} to {verdict.end:g} is not a time range. Give the start, then the end."
+            f"{judgement.start:g} to {judgement.end:g} is not a time range. Give the start, then the end."
         )
 
 
-def _find(name: str, places: dict[str, str], near: Path | None) -> str:
-    """The source that is meant."""
+def _resolve_source(name: str, indexed: dict[str, str], folder: Path | None) -> str:
+    """The URL or absolute path that `name` refers to. `indexed` maps the library's sources to video ids."""
     source = canonical(name)
     if not Path(source).is_absolute():
         return source
-    bare = PureWindowsPath(name).name  # a page may have been saved on another system
-    for guess in [Path(source), *([near / name, near / bare] if near and source not in places else [])]:
+    file_name = PureWindowsPath(name).name  # a page may have been saved on another system
+    guesses = [Path(source)]
+    if folder and source not in indexed:
+        guesses += [folder / name, folder / file_name]
+    for guess in guesses:
         if _is_file(guess):
             return canonical(guess)
-    if source not in places and (near or bare == name):
-        namesakes = [place for place in places if Path(place).name == bare]
-        if len({places[place] for place in namesakes}) > 1:
+    if source not in indexed and (folder or file_name == name):
+        same_name = [other for other in indexed if Path(other).name == file_name]
+        if len({indexed[other] for other in same_name}) > 1:
             raise VidtagError(
-                f"Several indexed videos are named {bare}. Give a full path, such as {namesakes[0]}."
+                f"Several indexed videos are named {file_name}. Give a full path, such as {same_name[0]}."
             )
-        source = namesakes[0] if namesakes else source
+        if same_name:
+            return same_name[0]
     return source
 
 
-def _identify(library: Path, engine: Engine, source: str, places: dict[str, str]) -> str | Analysis:
+def _identify(library: Path, engine: Engine, source: str, indexed: dict[str, str]) -> str | Analysis:
     """The id of the indexed video that `source` holds or, if it is not indexed, its analysis."""
-    if source in places and not _is_file(Path(source)):
+    if source in indexed and not _is_file(Path(source)):
         with reading(library) as db:
-            elsewhere = catalog.facts(db, places[source]).path  # a download, or a copy
+            elsewhere = catalog.facts(db, indexed[source]).path  # a download, or a copy
         upgrade_for_file(library, Path(str(elsewhere)))
-        return places[source]
+        return indexed[source]
     path = Path(source) if _is_file(Path(source)) else engine.source_for(source).fetch(source).path
     upgrade_for_file(library, path)
     identity = (fingerprint(path), content_hash(path))
@@ -92,7 +100,7 @@ def _identify(library: Path, engine: Engine, source: str, places: dict[str, str]
     return analyse(engine, path)
 
 
-def _add(db: Database, verdict: Judgement, source: str, video: str | Analysis) -> Correction:
+def _store(db: Database, judgement: Judgement, source: str, video: str | Analysis) -> Correction:
     sha256: str | None
     picture_start: float | None
     if isinstance(video, Analysis):
@@ -102,16 +110,16 @@ def _add(db: Database, verdict: Judgement, source: str, video: str | Analysis) -
         analysis, facts = vectors.analysis(db, video), catalog.facts(db, video)
         sha256, picture_start = facts.sha256, facts.picture_start
     duration = analysis.timeline.duration
-    if verdict.start >= duration:
-        raise VidtagError(f"{source} ends at {duration:g} s, before {verdict.start:g} s. Check the times.")
+    if judgement.start >= duration:
+        raise VidtagError(f"{source} ends at {duration:g} s, before {judgement.start:g} s. Check the times.")
     correction = Correction(
         id=0,
         video=analysis.fingerprint,
         source=printable(source),
-        tag=" ".join(printable(verdict.tag).split()),
-        start=float(verdict.start),
-        end=min(verdict.end, duration),
-        present=verdict.right,
+        tag=" ".join(printable(judgement.tag).split()),
+        start=float(judgement.start),
+        end=min(judgement.end, duration),
+        present=judgement.right,
         sha256=sha256,
         picture_start=picture_start,
     )
