@@ -33,7 +33,8 @@ class YouTubeChapters:
                 f"{result.video.source} cannot have YouTube chapters: there must be {YOUTUBE_CHAPTERS}, "
                 f"of {self.shortest:g} s or more each, and {why}. The ffmetadata format has no such rule."
             )
-        save_text(path, "".join(f"{clock(s.start, 0):0>5} {_for_description(s.name)}\n" for s in scenes))
+        lines = [f"{clock(scene.start, 0):0>5} {_escape_for_youtube(scene.name)}\n" for scene in scenes]
+        save_text(path, "".join(lines))
 
 
 @dataclass
@@ -48,18 +49,18 @@ class FfMetadata:
             raise ValueError("shortest must be more than 0")
 
     def write(self, result: Result, path: Path) -> None:
-        lines = [";FFMETADATA1", _title(one_line(result.video.title))]
+        lines = [";FFMETADATA1", _title_line(one_line(result.video.title))]
         for scene in find_scenes(result, self.shortest):
             times = [f"START={round(scene.start * 1000)}", f"END={round(scene.end * 1000)}"]
-            lines += ["", "[CHAPTER]", "TIMEBASE=1/1000", *times, _title(scene.name)]
+            lines += ["", "[CHAPTER]", "TIMEBASE=1/1000", *times, _title_line(scene.name)]
         save_text(path, "\n".join(lines) + "\n")
 
 
-def _for_description(name: str) -> str:
-    """YouTube refuses angle brackets, and would take a time within a name for another chapter."""
+def _escape_for_youtube(name: str) -> str:
+    """Replace angle brackets, which YouTube refuses, and the colon in a time, which starts a chapter."""
     return re.sub(r"(?<=\d):(?=\d)", "\N{RATIO}", name).replace("<", "‹").replace(">", "›")
 
 
-def _title(text: str) -> str:
+def _title_line(text: str) -> str:
     # FFmpeg joins a line that ends in a backslash to the next one, even if the backslash is escaped.
     return "title=" + re.sub(r"[=;#\\]", r"\\\g<0>", text) + " " * text.endswith("\\")

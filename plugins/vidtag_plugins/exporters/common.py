@@ -1,4 +1,4 @@
-"""What several formats need."""
+"""Text and address helpers that several exporters use."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ def one_line(text: str) -> str:
 
 
 def address(video: VideoFacts) -> str:
-    """What names the video to other commands: its page if it was fetched, and otherwise its file."""
+    """The video's URL if it was downloaded, and otherwise its path."""
     return (video.url if is_web(video.source) else video.path) or video.source
 
 

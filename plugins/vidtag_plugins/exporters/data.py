@@ -1,4 +1,4 @@
-"""A result as data."""
+"""A result as JSON or CSV."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -38,8 +38,8 @@ class Csv:
 
 def _rows(result: Result) -> Iterator[tuple[object, ...]]:
     for tag in result.tags:
-        about = (address(result.video), tag.tag, tag.origin, tag.verdict)
+        tag_columns = (address(result.video), tag.tag, tag.origin, tag.verdict)
         for span in tag.spans:
-            yield *about, round(span.start, 3), round(span.end, 3), span.score, None
+            yield *tag_columns, round(span.start, 3), round(span.end, 3), span.score, None
         if not tag.spans:
-            yield *about, None, None, tag.best_score, tag.reason
+            yield *tag_columns, None, None, tag.best_score, tag.reason

@@ -27,29 +27,33 @@ class VideoIntelligence:
 
 
 class _Annotator:
+    """Builds the annotations of one video."""
+
     def __init__(self, result: Result) -> None:
         self.result = result
         self.tags = [tag for tag in result.tags if tag.spans]
         self.cuts = [shot.start for shot in result.shots]
         # A confidence is between 0 and 1, so scores of other scales become shares of the highest.
-        self.top = max([1.0, *(span.score for tag in self.tags for span in tag.spans)])
+        self.highest_score = max([1.0, *(span.score for tag in self.tags for span in tag.spans)])
 
     def annotations(self) -> dict[str, Any]:
         video = self.result.video
         return {
             "inputUri": video.source,
             "segment": _segment(0, video.duration),
-            "segmentLabelAnnotations": [_label(tag, segments=[self._in_video(tag)]) for tag in self.tags],
-            "shotLabelAnnotations": [_label(tag, segments=self._in_shots(tag)) for tag in self.tags],
-            "frameLabelAnnotations": [_label(tag, frames=self._in_frames(tag)) for tag in self.tags],
+            "segmentLabelAnnotations": [
+                _label(tag, segments=[self._video_segment(tag)]) for tag in self.tags
+            ],
+            "shotLabelAnnotations": [_label(tag, segments=self._shot_segments(tag)) for tag in self.tags],
+            "frameLabelAnnotations": [_label(tag, frames=self._frame_labels(tag)) for tag in self.tags],
             "shotAnnotations": [_segment(shot.start, shot.end) for shot in self.result.shots],
         }
 
-    def _in_video(self, tag: TagResult) -> dict[str, Any]:
+    def _video_segment(self, tag: TagResult) -> dict[str, Any]:
         best = max(span.score for span in tag.spans)
         return {"segment": _segment(0, self.result.video.duration), "confidence": self._confidence(best)}
 
-    def _in_shots(self, tag: TagResult) -> list[dict[str, Any]]:
+    def _shot_segments(self, tag: TagResult) -> list[dict[str, Any]]:
         """Each span, divided at the cuts within it."""
         segments = []
         for span in tag.spans:
@@ -58,7 +62,7 @@ class _Annotator:
                 segments.append({"segment": _segment(start, end), "confidence": self._confidence(span.score)})
         return segments
 
-    def _in_frames(self, tag: TagResult) -> list[dict[str, Any]]:
+    def _frame_labels(self, tag: TagResult) -> list[dict[str, Any]]:
         edges = [time for span in tag.spans for time in (span.start, span.end)]
         scored = sorted((self.result.keyframes[row].time, score) for row, score in tag.scores.items())
         return [
@@ -68,7 +72,7 @@ class _Annotator:
         ]
 
     def _confidence(self, score: float) -> float:
-        return round(min(1, max(0, score / self.top)), 4)
+        return round(min(1, max(0, score / self.highest_score)), 4)
 
 
 def _label(tag: TagResult, **places: list[dict[str, Any]]) -> dict[str, Any]:

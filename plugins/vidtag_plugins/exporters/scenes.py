@@ -16,14 +16,16 @@ Doubles = NDArray[np.float64]
 MOST_SCENES = 30
 MOST_BOUNDARIES = 1_000
 """Of a long video, only the strongest changes may start a scene, which bounds time and memory."""
-WORTH_A_SCENE = 0.01
-"""The least share of the video's variety that one more scene must account for."""
+LEAST_GAIN = 0.01
+"""The least share of the variance in what is shown that one more scene must explain."""
 OWN_TAG_WEIGHT = 1.5
 TAGS_IN_A_NAME = 3
 
 
 @dataclass(frozen=True)
 class Scene:
+    """A named run of shots."""
+
     start: float
     end: float
     name: str
@@ -39,14 +41,15 @@ def find_scenes(result: Result, shortest: float, fewest: int = 1, whole_seconds:
     times = np.array([*sorted(start for start in starts if start < end), end], dtype=float)
     shown = np.array([_seconds_shown(tag, times) for tag in tags]).reshape(len(tags), len(times)).T
     times, shown = _strongest_changes(times, shown)
-    price = max(WORTH_A_SCENE, shortest / (end or 1) / 2)  # in a short video, any shot is a large share
-    edges = _best_edges(_gains(times, shown, shortest), price, fewest)
-    overall = shown[-1] / (end or 1)
-    scenes = [
-        Scene(times[a], times[b], _name(tags, (shown[b] - shown[a]) / (times[b] - times[a]), overall))
-        for a, b in pairwise(edges)
-    ]
-    merged = list(_merge_namesakes(scenes))
+    # The penalty is higher in a short video, where any shot is a large share.
+    scene_penalty = max(LEAST_GAIN, shortest / (end or 1) / 2)
+    edges = _best_edges(_gains(times, shown, shortest), scene_penalty, fewest)
+    video_shares = shown[-1] / (end or 1)
+    scenes = []
+    for first, last in pairwise(edges):
+        scene_shares = (shown[last] - shown[first]) / (times[last] - times[first])
+        scenes.append(Scene(times[first], times[last], _scene_name(tags, scene_shares, video_shares)))
+    merged = list(_merge_same_names(scenes))
     return list(_numbered(merged if len(merged) >= fewest else scenes))
 
 
@@ -58,6 +61,7 @@ def _seconds_shown(tag: TagResult, times: Doubles) -> Doubles:
 
 
 def _strongest_changes(times: Doubles, shown: Doubles) -> tuple[Doubles, Doubles]:
+    """Keep the first and last times, and the `MOST_BOUNDARIES` at which the tags change most."""
     shares = np.diff(shown, axis=0) / np.diff(times)[:, None]
     change = np.abs(np.diff(shares, axis=0)).sum(axis=1)
     inner = 1 + np.argsort(-change, kind="stable")[:MOST_BOUNDARIES]
@@ -75,7 +79,7 @@ def _gains(times: Doubles, shown: Doubles, shortest: float) -> Doubles:
     return np.where(lengths >= min(shortest, times[-1]), shares, -np.inf)
 
 
-def _best_edges(gains: Doubles, price: float, fewest: int) -> list[int]:
+def _best_edges(gains: Doubles, scene_penalty: float, fewest: int) -> list[int]:
     """The best division for each number of scenes, by dynamic programming, and then the best of those."""
     best, previous, totals = gains[0], [np.zeros(len(gains), int)], [gains[0, -1]]
     while len(totals) < MOST_SCENES:
@@ -86,34 +90,35 @@ def _best_edges(gains: Doubles, price: float, fewest: int) -> list[int]:
         previous.append(extended.argmax(axis=0))
         totals.append(best[-1])
     counts = range(min(fewest, len(totals)), len(totals) + 1)
-    count = max(counts, key=lambda count: totals[count - 1] - price * count)
+    count = max(counts, key=lambda count: totals[count - 1] - scene_penalty * count)
     edges = [len(gains) - 1]
     for starts in reversed(previous[:count]):
         edges.append(int(starts[edges[-1]]))
     return sorted(set(edges))
 
 
-def _name(tags: Sequence[TagResult], here: Doubles, overall: Doubles) -> str:
-    """As tf-idf does, it prefers tags that fill this scene and little of the rest."""
+def _scene_name(tags: Sequence[TagResult], scene_shares: Doubles, video_shares: Doubles) -> str:
+    """Name a scene by the tags that fill much of it and little of the whole video, as tf-idf does."""
     weights = np.array([OWN_TAG_WEIGHT if tag.origin == "video" else 1 for tag in tags])
-    merit = (weights * here * np.log(1.25 / np.maximum(overall, 0.05)) * (here > 0.15)).round(3)
+    rarity = np.log(1.25 / np.maximum(video_shares, 0.05))
+    relevance = (weights * scene_shares * rarity * (scene_shares > 0.15)).round(3)
     names: list[str] = []
-    for n in np.argsort(-merit, kind="stable")[:TAGS_IN_A_NAME]:
-        name = one_line(tags[n].tag)
+    for column in np.argsort(-relevance, kind="stable")[:TAGS_IN_A_NAME]:
+        name = one_line(tags[column].tag)
         repeats = set(name.casefold().split()) <= set(" ".join(names).casefold().split())
-        if merit[n] > merit.max() / 2 and not repeats:
+        if relevance[column] > relevance.max() / 2 and not repeats:
             names.append(name)
     return ", ".join(names)
 
 
-def _merge_namesakes(scenes: Sequence[Scene]) -> Iterator[Scene]:
+def _merge_same_names(scenes: Sequence[Scene]) -> Iterator[Scene]:
     for _, run in groupby(scenes, key=lambda scene: scene.name):
-        namesakes = list(run)
-        yield replace(namesakes[0], end=namesakes[-1].end)
+        same_name = list(run)
+        yield replace(same_name[0], end=same_name[-1].end)
 
 
 def _numbered(scenes: Sequence[Scene]) -> Iterator[Scene]:
-    """With a number where a scene has no name, or its neighbour's."""
+    """Capitalise the names, and number the scenes that have no name or the same as their neighbour."""
     for name, run in groupby(enumerate(scenes, 1), key=lambda pair: pair[1].name):
         for part, (number, scene) in enumerate(run, 1):
             title = name[:1].upper() + name[1:] + (f" ({part})" if part > 1 else "")

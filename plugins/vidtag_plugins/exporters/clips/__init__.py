@@ -1,4 +1,4 @@
-"""The spans as video, with their sound."""
+"""Exporters that cut the spans out of the video, with their sound."""
 
 import re
 import sys
@@ -15,13 +15,17 @@ NAME_BYTES = 60
 
 
 class _Part(NamedTuple):
+    """A time range of one video."""
+
     video: VideoFacts
     start: float
     end: float
 
 
 @dataclass
-class _Spans:
+class _VideoExporter:
+    """The options and the encoding that `Clips` and `Reel` share."""
+
     tag: str | None = None
     """By default, all of the video's own tags that are seen, or failing those, the suggestions."""
     suggestions: bool = False
@@ -62,7 +66,7 @@ class _Spans:
 
 
 @dataclass
-class Clips(_Spans):
+class Clips(_VideoExporter):
     """A folder with an MP4 file for each span."""
 
     extensions = ("/",)
@@ -75,18 +79,18 @@ class Clips(_Spans):
         files, taken = {}, set()
         for result in results:
             stem = _for_file_name(Path(result.video.path or result.video.source).stem)
-            for text, span in [(tag.tag, span) for tag in self._tags_to_cut(result) for span in tag.spans]:
-                time = re.sub(r"(\d+):(\d\d\.\d)$", r"\1m\2s", clock(span.start)).replace(":", "h")
-                name = f"{_for_file_name(text)}_{stem}_{time}"
-                while name.casefold() in taken:
-                    name += "_"
-                taken.add(name.casefold())
-                files[path / f"{name}.mp4"] = [_Part(result.video, span.start, span.end)]
+            for tag in self._tags_to_cut(result):
+                for span in tag.spans:
+                    name = f"{_for_file_name(tag.tag)}_{stem}_{_time_for_file_name(span.start)}"
+                    while name.casefold() in taken:
+                        name += "_"
+                    taken.add(name.casefold())
+                    files[path / f"{name}.mp4"] = [_Part(result.video, span.start, span.end)]
         return files
 
 
 @dataclass
-class Reel(_Spans):
+class Reel(_VideoExporter):
     """One MP4 file with the spans one after another."""
 
     extensions = (".mp4",)
@@ -99,8 +103,13 @@ class Reel(_Spans):
         return {path: parts}
 
 
+def _time_for_file_name(seconds: float) -> str:
+    """A time without colons, such as 1h02m03.4s."""
+    return re.sub(r"(\d+):(\d\d\.\d)$", r"\1m\2s", clock(seconds)).replace(":", "h")
+
+
 def _for_file_name(text: str) -> str:
-    """Safe on every system, and in a shell: of ASCII, only letters and digits are kept."""
+    """The text made safe for any file system and shell: of ASCII, only letters and digits are kept."""
     words = re.sub(r"[^0-9A-Za-z\x80-\U0010ffff]+", "-", one_line(text))
     storable = words.encode(sys.getfilesystemencoding(), "ignore")[:NAME_BYTES]
     return storable.decode(sys.getfilesystemencoding(), "ignore").strip("-") or "clip"

@@ -42,11 +42,11 @@ class Converter:
             f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/1"
             f":colorspace={frame.colorspace}:range={frame.color_range}"
         )
-        kind = source, frame.color_primaries
-        if kind not in self._graphs:
-            self._graphs[kind] = self._graph(frame, source)
-        self._graphs[kind].vpush(frame)
-        converted = self._graphs[kind].vpull()
+        frame_format = source, frame.color_primaries
+        if frame_format not in self._graphs:
+            self._graphs[frame_format] = self._graph(frame, source)
+        self._graphs[frame_format].vpush(frame)
+        converted = self._graphs[frame_format].vpull()
         for name, value in BT709_LABELS.items():
             setattr(converted, name, value)
         return converted
@@ -58,7 +58,7 @@ class Converter:
             colours += ":out_primaries=bt709:in_transfer=bt709:out_transfer=bt709"
         steps = [
             ("buffer", source),
-            *_turns(frame),
+            *_orientation_filters(frame),
             ("scale", "{}:{}:{}".format(*self._inner_size, colours)),
             ("format", "yuv420p"),
             ("pad", "{}:{}:-1:-1".format(*self._size)),
@@ -69,15 +69,17 @@ class Converter:
         return graph
 
 
-def _turns(frame: av.VideoFrame) -> list[tuple[str, str]]:
+def _orientation_filters(frame: av.VideoFrame) -> list[tuple[str, str]]:
     """The display matrix as filters. Unlike `frame.rotation`, it also tells of mirroring."""
     if not (side_data := frame.side_data.get("DISPLAYMATRIX")):
         return []
     matrix = np.frombuffer(bytes(side_data), np.int32).reshape(3, 3)[:2, :2]
     across, down = matrix.sum(axis=0)
-    needed = {
-        ("transpose", "cclock_flip"): abs(matrix[0, 1]) > abs(matrix[0, 0]),
-        ("hflip", ""): across < 0,
-        ("vflip", ""): down < 0,
-    }
-    return [step for step in needed if needed[step]]
+    filters = []
+    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+        filters.append(("transpose", "cclock_flip"))
+    if across < 0:
+        filters.append(("hflip", ""))
+    if down < 0:
+        filters.append(("vflip", ""))
+    return filters

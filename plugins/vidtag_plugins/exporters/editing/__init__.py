@@ -12,7 +12,9 @@ from vidtag_plugins.exporters.common import save_text
 
 
 @dataclass
-class _Timeline:
+class _TimelineExporter:
+    """The options and the writing that all the timeline formats share."""
+
     cut: bool = False
     """Whether to lay out only the spans, one after another, and not the whole video."""
     suggestions: bool = True
@@ -37,7 +39,7 @@ class _Timeline:
 
 
 @dataclass
-class Otio(_Timeline):
+class Otio(_TimelineExporter):
     """An OpenTimelineIO timeline with the tags as markers."""
 
     extensions = (".otio",)
@@ -45,7 +47,7 @@ class Otio(_Timeline):
 
 
 @dataclass
-class Edl(_Timeline):
+class Edl(_TimelineExporter):
     """A CMX 3600 edit decision list with the tags as locators."""
 
     extensions = (".edl",)
@@ -53,7 +55,7 @@ class Edl(_Timeline):
 
 
 @dataclass
-class Xmeml(_Timeline):
+class Xmeml(_TimelineExporter):
     """Final Cut Pro 7 XML, for Premiere and Resolve, with the tags as markers."""
 
     extensions = (".xml",)
@@ -61,7 +63,7 @@ class Xmeml(_Timeline):
 
 
 @dataclass
-class Fcpxml(_Timeline):
+class Fcpxml(_TimelineExporter):
     """Final Cut Pro XML with the tags as markers and keyword ranges."""
 
     extensions = (".fcpxml",)

@@ -9,6 +9,7 @@ MOST_EVENTS = 999
 
 
 def to_text(timeline: schema.Timeline) -> str:
+    """The timeline as an edit decision list."""
     clips, record = timeline.video_tracks()[0], timeline.global_start_time
     if len(clips) > MOST_EVENTS or any(clip.duration().rate != record.rate for clip in clips):
         raise VidtagError(f"An EDL holds up to {MOST_EVENTS} clips of one frame rate. Use .otio or .xml.")
@@ -17,8 +18,11 @@ def to_text(timeline: schema.Timeline) -> str:
     for number, clip in enumerate(clips, 1):
         facts, source = clip.media_reference.metadata["vidtag"], clip.source_range
         times = [
-            *(_timecode(t, facts["drop_frame"]) for t in (source.start_time, source.end_time_exclusive())),
-            *(_timecode(t, drop_frame) for t in (record, record + source.duration)),
+            *(
+                _timecode(time, facts["drop_frame"])
+                for time in (source.start_time, source.end_time_exclusive())
+            ),
+            *(_timecode(time, drop_frame) for time in (record, record + source.duration)),
         ]
         lines += [
             "",

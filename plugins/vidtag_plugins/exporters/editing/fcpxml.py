@@ -9,13 +9,16 @@ from opentimelineio.opentime import RationalTime, TimeRange
 
 
 def to_text(timeline: schema.Timeline) -> str:
+    """The timeline as an FCPXML document."""
     root = Element("fcpxml", version="1.8")
     resources, clips = SubElement(root, "resources"), timeline.video_tracks()[0]
     media = {clip.media_reference.target_url: clip.media_reference for clip in clips}
     assets = {url: _add_asset(resources, reference) for url, reference in media.items()}
     start = timeline.global_start_time
     project = SubElement(SubElement(root, "event", name="vidtag"), "project", name=timeline.name)
-    sequence = SubElement(project, "sequence", format="r1", tcStart=_time(start), **_counting(timeline))
+    sequence = SubElement(
+        project, "sequence", format="r1", tcStart=_time(start), **_timecode_format(timeline)
+    )
     spine, offset = SubElement(sequence, "spine"), start
     for clip in clips:
         # Whatever its own rate, a clip must start and end on the sequence's frames.
@@ -28,7 +31,7 @@ def to_text(timeline: schema.Timeline) -> str:
             offset=_time(offset),
             start=_time(clip.source_range.start_time),
             duration=_time(length),
-            **_counting(clip.media_reference),
+            **_timecode_format(clip.media_reference),
         )
         _add_markers(element, clip)
         offset = offset + length
@@ -42,24 +45,24 @@ def _add_asset(resources: Element, media: schema.ExternalReference) -> str:
     frame = _time(RationalTime(1, media.available_range.duration.rate))
     size = {side: str(facts[side]) for side in ("width", "height")}
     SubElement(resources, "format", size, id=format_id, frameDuration=frame)
-    about = {"id": asset_id, "name": media.name, "src": media.target_url, "format": format_id}
+    attributes = {"id": asset_id, "name": media.name, "src": media.target_url, "format": format_id}
     streams = {"hasVideo": "1", "hasAudio": "1" if facts["channels"] else "0"}
-    SubElement(resources, "asset", about | _range(media.available_range) | streams)
+    SubElement(resources, "asset", attributes | _range(media.available_range) | streams)
     return asset_id
 
 
 def _add_markers(element: Element, clip: schema.Clip) -> None:
     """Final Cut's markers last one frame, so a keyword holds each span's length."""
     for marker in clip.markers:
-        where = marker.marked_range
-        first_frame = TimeRange(where.start_time, RationalTime(1, where.start_time.rate))
+        marked = marker.marked_range
+        first_frame = TimeRange(marked.start_time, RationalTime(1, marked.start_time.rate))
         SubElement(element, "marker", _range(first_frame), value=marker.name, note=marker.comment)
         for span in marker.metadata["vidtag"]["spans"]:
             keyword = span["tag"].replace(",", "")  # commas make lists
             SubElement(element, "keyword", _range(span["range"]), value=keyword)
 
 
-def _counting(item: Any) -> dict[str, Any]:
+def _timecode_format(item: Any) -> dict[str, Any]:
     return {"tcFormat": "DF" if item.metadata["vidtag"]["drop_frame"] else "NDF"}
 
 

@@ -24,16 +24,20 @@ from vidtag_plugins.exporters.common import one_line, warn_if_fetched
 
 NTSC = 1000 / 1001
 RATES = (24 * NTSC, 24, 25, 30 * NTSC, 30, 48, 50, 60 * NTSC, 60)
-"""Those that have a timecode."""
+"""The frame rates that have a timecode."""
 _COLOURS = {"video": schema.MarkerColor.GREEN, "suggested": schema.MarkerColor.CYAN}
 
 
 def to_text(timeline: schema.Timeline) -> str:
+    """The timeline as OpenTimelineIO's JSON."""
     return adapters.otio_json.write_to_string(timeline)
 
 
 def build_timeline(results: Sequence[Result], cut: bool, suggestions: bool) -> schema.Timeline:
-    """The media and the timeline have `width`, `height`, `drop_frame` and `channels` in their metadata."""
+    """One timeline for all the results, with a marker where each span starts.
+
+    The media and the timeline have `width`, `height`, `drop_frame` and `channels` in their metadata.
+    """
     clips = [clip for result in results for clip in _clips(result, cut, suggestions)]
     if not clips:
         raise VidtagError("No tag is on screen, so the timeline would be empty. Lower --threshold.")
@@ -66,7 +70,7 @@ def _clips(result: Result, cut: bool, suggestions: bool) -> list[schema.Clip]:
             span, tag = marks.popleft()
             frame = _range_in(clip, media, span).start_time.value
             by_frame.setdefault(frame, []).append((span, tag))
-        clip.markers.extend([_marker(together, clip, media, result) for together in by_frame.values()])
+        clip.markers.extend([_marker(same_frame, clip, media, result) for same_frame in by_frame.values()])
         clips.append(clip)
     return clips
 
@@ -106,6 +110,8 @@ def sound_of(clip: schema.Clip, channel: int = 1) -> schema.Clip | schema.Gap:
 
 @dataclass(frozen=True)
 class _Media:
+    """A video file as a timeline refers to it, with its start timecode."""
+
     start: RationalTime
     reference: schema.ExternalReference
 
@@ -139,12 +145,12 @@ class _Media:
 def _editing_rate(rate: float) -> float:
     """The rate itself if it has a timecode, or else the one that its frames fit best: 30 for 15 or 10."""
 
-    def misfit(standard: float) -> tuple[float, float]:
+    def rate_error(standard: float) -> tuple[float, float]:
         ratio = max(standard / rate, rate / standard)
         return round(abs(ratio / round(ratio) - 1), 4), ratio
 
     near = [standard for standard in RATES if abs(standard / rate - 1) < 0.03]
-    return min(near or RATES, key=misfit)
+    return min(near or RATES, key=rate_error)
 
 
 def _sound_channels(file: Path) -> int:

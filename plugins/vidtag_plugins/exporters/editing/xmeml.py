@@ -11,6 +11,7 @@ from vidtag_plugins.exporters.editing.otio import sound_of
 
 
 def to_text(timeline: schema.Timeline) -> str:
+    """The timeline as a Final Cut Pro 7 XML document."""
     facts = timeline.metadata["vidtag"]
     timeline.metadata["fcp_xml"] = _timecode(facts) | {"media": {"video": {"format": _size(facts)}}}
     pictures = list(timeline.video_tracks()[0])
@@ -52,20 +53,22 @@ def _link_clips(root: Element, channels: list[int]) -> None:
         for track in root.iterfind(f".//sequence/media/{kind}/track")
     ]
     clips_so_far: Counter[int] = Counter()
-    for count in channels:
+    for channel_count in channels:
         items, links = [], []
-        for channel in range(count + 1):  # 0 is the picture
+        for channel in range(channel_count + 1):  # 0 is the picture
             item = tracks[channel][clips_so_far[channel]]
             clips_so_far[channel] += 1
             track = {"mediatype": "audio" if channel else "video", "trackindex": channel or 1}
             link = {"linkclipref": item.get("id"), **track, "clipindex": clips_so_far[channel]}
             if channel:
                 _append(item, "sourcetrack", track)
-                if count == 2:
+                if channel_count == 2:
                     link["groupindex"] = 1  # makes the two a stereo pair
             items.append(item)
             links.append(link)
-        for item in items if count else ():
+        if not channel_count:
+            continue
+        for item in items:
             for link in links:
                 _append(item, "link", link)
 
