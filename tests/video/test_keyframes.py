@@ -83,6 +83,7 @@ def test_the_number_of_cores_changes_nothing(scan, tmp_path, monkeypatch):
 @dataclass
 class Hindsight:
     delay: float
+    skips_frames = False
 
     def detect(self, frames):
         return [Transition(frame.time) for frame in frames if frame.time == 1]

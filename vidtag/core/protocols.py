@@ -1,30 +1,30 @@
 """What each kind of plugin must be able to do. A plugin inherits from nothing.
 
-A plugin's options are its constructor's keyword arguments. Members that a docstring calls optional
-may be left out. `docs/plugins/` explains each kind with an example.
+A plugin's options are its constructor's keyword arguments. The kinds come first. The optional
+abilities follow: `Supports...` adds methods to a kind, and `Has...` is one attribute.
+`docs/plugins/` explains each kind with an example.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from vidtag.core.arrays import Floats, Image
     from vidtag.core.collection import Block, Candidates, Collection, Neighbours, Scores
     from vidtag.core.frame import Frame, Transition
     from vidtag.core.media import Photo, Video
-    from vidtag.core.result import Result
+    from vidtag.core.result import Box, Result
     from vidtag.core.tags import Tag
     from vidtag.core.trial import Trial
 
 
 class VideoSource(Protocol):
-    """Turns what the user typed into a file to decode and its description.
-
-    Optional: `members(source)` lists the videos of a folder or playlist, or just `source`.
-    """
+    """Turns what the user typed into a file to decode and its description."""
 
     def claims(self, source: str) -> bool: ...
 
@@ -32,28 +32,13 @@ class VideoSource(Protocol):
 
 
 class ShotDetector(Protocol):
-    """Finds the transitions between shots while the frames stream past.
-
-    Optional:
-        delay: the most seconds after its start that a transition is reported (2).
-        skips_frames: True if it does without the frames that no others are predicted from.
-    """
+    """Finds the transitions between shots while the frames stream past."""
 
     def detect(self, frames: Iterator[Frame]) -> Iterable[Transition]: ...
 
 
 class FeatureExtractor(Protocol):
-    """Turns pictures of any size into vectors.
-
-    Optional:
-        metric: "cosine" (the default), "l2" or "l1".
-        model: names the vector space, if other plugins or options share it.
-        embed_texts(texts): vectors for tags, in the same space.
-        boxes, embed_regions(images): images x (1 + boxes) x dimensions, the whole picture first.
-        fit(images): learns from a sample of the photos; `model` must then name what was learned.
-        batch_size: the most images in one call (16).
-        thread_safe: whether the host may make several calls at once (False).
-    """
+    """Turns pictures of any size into vectors."""
 
     def embed_images(self, images: Sequence[Image]) -> Floats: ...
 
@@ -68,10 +53,7 @@ class TagFilter(Protocol):
 
 
 class TagExpander(Protocol):
-    """Proposes related tags, best first, each with its `source`. Raises `ServiceError` when it cannot.
-
-    Optional: `online`, whether the tags leave the machine (True).
-    """
+    """Proposes related tags, best first, each with its `source`. Raises `ServiceError` when it cannot."""
 
     def expand(self, tags: Sequence[str], video: Video) -> Iterable[Tag]: ...
 
@@ -81,12 +63,6 @@ class PhotoSource(Protocol):
 
     The host caches an online source's answers, and calls `load` from several threads. Any other
     `VidtagError` from `load` skips that one photo.
-
-    Optional:
-        online: whether the tags leave the machine (True).
-        searches_a_minute: added tags fetch photos only within this, unless the refiner needs photos.
-        keep_seconds: how long its photos and their vectors may be cached.
-        notice: a sentence that results must carry.
     """
 
     def search(self, tag: str, count: int) -> Sequence[Photo]: ...
@@ -103,13 +79,7 @@ class NeighbourIndex(Protocol):
 
 
 class Refiner(Protocol):
-    """Scores tags for photos or keyframes. The reference may be empty, and may hold the queries.
-
-    Optional:
-        needs: any of "photos" (a reference that is not empty), "owners", "text" and "time".
-        whole_collection: True if it can score only the collection that it was fitted on.
-        fitted(), restore(reference, arrays): what `fit` learned, as named arrays, for the host to cache.
-    """
+    """Scores tags for photos or keyframes. The reference may be empty, and may hold the queries."""
 
     def fit(self, reference: Collection) -> object: ...
 
@@ -117,25 +87,199 @@ class Refiner(Protocol):
 
 
 class Evaluator(Protocol):
-    """Turns scores and ground truth into named figures. None is undefined, and an int is a count.
-
-    Optional:
-        subject: "video" or "photos", if it suits only one.
-        meanings: a few words on each figure, by name, for the report.
-    """
+    """Turns scores and ground truth into named figures. None is undefined, and an int is a count."""
 
     def evaluate(self, trials: Sequence[Trial]) -> Mapping[str, float | None]: ...
 
 
 class Exporter(Protocol):
-    """Writes a result to `path`, which the host then moves into place.
-
-    Optional:
-        extensions: the file name endings that choose it, such as (".vtt",).
-        write_all(results, path): several videos in one output.
-        needs: ("thumbnails",) if it shows keyframes.
-        folder: True if `path` is an empty folder to fill.
-        file_names(results): the files that it will put in that folder, to be checked before it runs.
-    """
+    """Writes a result to `path`, which the host then moves into place."""
 
     def write(self, result: Result, path: Path) -> None: ...
+
+
+# Optional methods
+
+
+class SupportsMembers(VideoSource, Protocol):
+    """A video source that lists the videos of a folder or playlist, or just `source` for one video."""
+
+    def members(self, source: str) -> Iterable[str]: ...
+
+
+class SupportsTexts(FeatureExtractor, Protocol):
+    """A feature extractor that gives texts vectors in the same space as pictures."""
+
+    def embed_texts(self, texts: Sequence[str]) -> Floats: ...
+
+
+class SupportsRegions(FeatureExtractor, Protocol):
+    """A feature extractor that also describes fixed regions of each picture."""
+
+    @property
+    def boxes(self) -> Sequence[Box]: ...
+
+    def embed_regions(self, images: Sequence[Image]) -> Floats:
+        """Images x (1 + boxes) x dimensions, with the whole picture first."""
+
+
+class SupportsFit(FeatureExtractor, Protocol):
+    """A feature extractor that learns from a sample of the photos. Its `model` must name what it learned."""
+
+    def fit(self, images: Sequence[Image]) -> object: ...
+
+
+class SupportsRestore(Refiner, Protocol):
+    """A refiner whose fit the host can cache, as named arrays."""
+
+    def fitted(self) -> Mapping[str, NDArray[Any]]: ...
+
+    def restore(self, reference: Collection, arrays: Mapping[str, NDArray[Any]]) -> object: ...
+
+
+class SupportsTeach(Refiner, Protocol):
+    """A refiner that adjusts the scores of its `base` option to follow the user's corrections."""
+
+    def teach(
+        self, examples: Collection, rejected: Sequence[Sequence[str]], unknown: Sequence[str]
+    ) -> object:
+        """Take corrected keyframes, in place of any earlier ones. It is called before `fit`.
+
+        examples: keyframes that show the tags they carry.
+        rejected: for each example, the tags that it does not show.
+        unknown: tags whose words mean nothing to the model, such as a pet's name.
+        """
+
+
+class SupportsWriteAll(Exporter, Protocol):
+    """An exporter that writes several videos to one output."""
+
+    def write_all(self, results: Sequence[Result], path: Path) -> None: ...
+
+
+class SupportsFileNames(Exporter, Protocol):
+    """An exporter that names the files it will put in its folder, so that a clash is refused early."""
+
+    def file_names(self, results: Sequence[Result]) -> Iterable[str]: ...
+
+
+# Optional attributes. They are declared as properties, so that a plain class attribute fits too.
+
+
+class HasVersion(Protocol):
+    """Any plugin: changing `version` discards what is cached from it."""
+
+    @property
+    def version(self) -> object: ...
+
+
+class HasDelay(Protocol):
+    """A shot detector: the most seconds after its start that a transition is reported."""
+
+    @property
+    def delay(self) -> float: ...
+
+
+class HasSkipsFrames(Protocol):
+    """A shot detector: whether the decoder may skip frames that no others are predicted from."""
+
+    @property
+    def skips_frames(self) -> bool: ...
+
+
+class HasMetric(Protocol):
+    """A feature extractor: how its vectors are compared, by "cosine", "l2" or "l1"."""
+
+    @property
+    def metric(self) -> str: ...
+
+
+class HasModel(Protocol):
+    """A feature extractor: the name of its vector space, which other plugins may share."""
+
+    @property
+    def model(self) -> str: ...
+
+
+class HasBatchSize(Protocol):
+    """A feature extractor: the most images in one call."""
+
+    @property
+    def batch_size(self) -> int: ...
+
+
+class HasThreadSafe(Protocol):
+    """A feature extractor: whether the host may make several calls at once."""
+
+    @property
+    def thread_safe(self) -> bool: ...
+
+
+class HasOnline(Protocol):
+    """An expander or a photo source: whether the tags leave the machine."""
+
+    @property
+    def online(self) -> bool: ...
+
+
+class HasKeepSeconds(Protocol):
+    """An online photo source: how long its photos and their vectors may be cached."""
+
+    @property
+    def keep_seconds(self) -> float | None: ...
+
+
+class HasSearchesAMinute(Protocol):
+    """A photo source: its rate limit. Added tags fetch photos only within it."""
+
+    @property
+    def searches_a_minute(self) -> float: ...
+
+
+class HasNotice(Protocol):
+    """A photo source: a sentence that results must carry."""
+
+    @property
+    def notice(self) -> str | None: ...
+
+
+class HasNeeds(Protocol):
+    """A refiner: any of "photos", "owners", "text" and "time". An exporter: "thumbnails"."""
+
+    @property
+    def needs(self) -> Iterable[str]: ...
+
+
+class HasWholeCollection(Protocol):
+    """A refiner: whether it can score only the collection that it was fitted on."""
+
+    @property
+    def whole_collection(self) -> bool: ...
+
+
+class HasSubject(Protocol):
+    """An evaluator: "video" or "photos", if it suits only one."""
+
+    @property
+    def subject(self) -> str | None: ...
+
+
+class HasMeanings(Protocol):
+    """An evaluator: a few words on each figure, by name, for the report."""
+
+    @property
+    def meanings(self) -> Mapping[str, str]: ...
+
+
+class HasExtensions(Protocol):
+    """An exporter: the file name endings that choose it, such as (".vtt",)."""
+
+    @property
+    def extensions(self) -> Sequence[str]: ...
+
+
+class HasFolder(Protocol):
+    """An exporter: whether `path` is an empty folder to fill."""
+
+    @property
+    def folder(self) -> bool: ...

@@ -3,14 +3,13 @@
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from math import isfinite
-from numbers import Integral, Real
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from vidtag.core.trial import Trial
 from vidtag.evaluation.report import Estimate
+from vidtag.plugins.checked import CheckedEvaluator
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.registry import HOST_PACKAGE
 from vidtag.support.errors import PluginError, VidtagError
@@ -29,7 +28,7 @@ class EvaluatorSet:
     """The evaluators that the settings choose, or else all that suit the subject."""
 
     def __init__(self, engine: Engine, subject: Literal["video", "photos"]) -> None:
-        self.evaluators: dict[str, Any] = {}
+        self.evaluators: dict[str, CheckedEvaluator] = {}
         self._asked_for = bool(engine.choices.evaluators)
         for name in engine.choices.evaluators or engine.registry.names("evaluator"):
             try:
@@ -37,7 +36,7 @@ class EvaluatorSet:
             except VidtagError as error:
                 self._skip(engine.registry.find("evaluator", name).package, error)
                 continue
-            if getattr(evaluator, "subject", subject) == subject:
+            if evaluator.suits(subject):
                 self.evaluators[name] = evaluator
             elif self._asked_for:
                 raise VidtagError(f"The evaluator {name!r} is for {evaluator.subject}. Leave it out.")
@@ -50,7 +49,7 @@ class EvaluatorSet:
 
     def meanings(self) -> dict[str, str]:
         """What the evaluators say of their figures."""
-        return dict(ChainMap(*(getattr(evaluator, "meanings", {}) for evaluator in self.evaluators.values())))
+        return dict(ChainMap(*(evaluator.meanings for evaluator in self.evaluators.values())))
 
     def record(self) -> dict[str, str]:
         """Each evaluator's package and version."""
@@ -62,7 +61,7 @@ class EvaluatorSet:
         figures: dict[str, int | float | None] = {}
         for name, evaluator in list(self.evaluators.items()):
             try:
-                answer = checked_figures(evaluator, trials)
+                answer = evaluator.evaluate(trials)
             except PluginError as error:
                 self._skip(evaluator.plugin_info.package, error)
                 del self.evaluators[name]
@@ -91,24 +90,6 @@ class EvaluatorSet:
         if self._asked_for or package == HOST_PACKAGE:
             raise error
         log.warning("%s Its figures are left out.", error)
-
-
-def checked_figures(evaluator: Any, trials: Sequence[Trial]) -> Figures:
-    """The evaluator's answer, as plain numbers."""
-    answer = evaluator.evaluate(trials)
-    if not isinstance(answer, Mapping) or not all(
-        isinstance(name, str) and isinstance(value, Real | None) for name, value in answer.items()
-    ):
-        raise evaluator.misbehaved("did not return a number or None for each figure's name")
-    if not all(value is None or isfinite(value) for value in answer.values()):
-        raise evaluator.misbehaved("returned NaN or infinity, where None stands for undefined")
-    return {name: _plain(value) for name, value in answer.items()}
-
-
-def _plain(value: Any) -> int | float | None:
-    if value is None:
-        return None
-    return int(value) if isinstance(value, Integral) else float(value)
 
 
 def bootstrap(measure: Callable[[Sequence[T]], Figures], trials: Sequence[T]) -> Estimates:

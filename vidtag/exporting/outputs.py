@@ -14,6 +14,7 @@ from vidtag.core.result import Result
 from vidtag.exporting.media_files import complete_mark
 from vidtag.exporting.paths import cannot_write, check_output, real, same_file, scratch_path, video_inputs
 from vidtag.exporting.saved import relinked, with_thumbnails
+from vidtag.plugins.checked.exporter import CheckedExporter, extensions_of
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.options import parameters
 from vidtag.plugins.settings import Settings
@@ -70,7 +71,7 @@ class Exports:
         """Write every output that can be written, then raise for those that cannot."""
         videos = [result.video.path for result in results if result.video.path]
         inputs = [*self.inputs, *(path for video in videos for path in video_inputs(video))]
-        if any("thumbnails" in getattr(output.exporter, "needs", ()) for output in self.outputs):
+        if any("thumbnails" in output.exporter.needs for output in self.outputs):
             results = tuple(map(with_thumbnails, results))
         failures = []
         for output in sorted(self.outputs, key=lambda output: output.path == STDOUT):  # a pipe may close
@@ -88,15 +89,15 @@ class Exports:
 @dataclass(frozen=True)
 class _Output:
     name: str
-    exporter: Any
+    exporter: CheckedExporter
     path: Path
 
     @property
     def is_folder(self) -> bool:
-        return getattr(self.exporter, "folder", False)
+        return self.exporter.folder
 
     def check(self, inputs: Sequence[PathLike], several: bool) -> None:
-        if several and not hasattr(self.exporter, "write_all"):
+        if several and not self.exporter.holds_several:
             raise VidtagError(f"The format {self.name} holds one video. Choose another, such as html or csv.")
         if self.path != STDOUT:
             check_output(self.path, inputs, folder=self.is_folder)
@@ -122,12 +123,7 @@ class _Output:
         log.info("Wrote %s", self.path)
 
     def _run(self, results: Sequence[Result], path: Path) -> None:
-        if len(results) == 1:
-            self.exporter.write(results[0], path)
-        else:
-            self.exporter.write_all(results, path)
-        if not path.exists():
-            raise self.exporter.misbehaved("wrote no file")
+        self.exporter.write_results(results, path)
         for file in path.iterdir() if path.is_dir() else [path]:
             complete_mark(file)
 
@@ -139,8 +135,8 @@ class _Output:
             sys.stdout.flush()
 
     def _fill_folder(self, results: Sequence[Result], inputs: Sequence[PathLike]) -> None:
-        if self.path.is_dir() and hasattr(self.exporter, "file_names"):
-            for name in self.exporter.file_names(results):
+        if self.path.is_dir():
+            for name in self.exporter.planned_files(results):
                 check_output(self.path / name, inputs)
         scratch = scratch_path(self.path if self.path.is_dir() else real(self.path).parent)
         scratch.mkdir()
@@ -183,7 +179,7 @@ def _format_for(engine: Engine, path: str) -> str:
     broken = []
     for entry in (entry for entry in engine.registry if entry.kind == "exporter"):
         try:
-            formats = dict.fromkeys(getattr(entry.load(), "extensions", ()), entry.name) | formats
+            formats = dict.fromkeys(extensions_of(entry), entry.name) | formats
         except PluginError as error:
             broken.append(str(error))
     if fitting := [ending for ending in formats if path.lower().replace("\\", "/").endswith(ending)]:

@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Any
 
 from vidtag.core.collection import Candidates, Collection
-from vidtag.evaluation.measuring import EvaluatorSet, Figures, bootstrap, checked_figures
+from vidtag.evaluation.measuring import EvaluatorSet, Figures, bootstrap
 from vidtag.images.collecting import DEFAULT_METHOD, closed_vocabulary, common_tags, filtered_vocabulary
 from vidtag.images.datasets import Dataset, read_dataset
 from vidtag.images.experiments import Experiment, Protocol, Split, scored_concepts, with_labels
@@ -107,7 +107,7 @@ class _Entrant:
                 trial = split.trial(answers, keep)
                 figures.append(panel.figures([trial]))
                 trials = {m: replace(trial, chosen=answers.ranks <= m) for m in TAGS_KEPT}
-                curves.append({m: checked_figures(f_scores, [trials[m]]) for m in TAGS_KEPT})
+                curves.append({m: f_scores.evaluate([trials[m]]) for m in TAGS_KEPT})
                 advance()
         return Outcome(
             self.name,

@@ -11,7 +11,7 @@ from vidtag.core.collection import Candidates, Collection
 from vidtag.core.tags import tag_key
 from vidtag.core.trial import Trial
 from vidtag.images.collecting import common_tags
-from vidtag.plugins.refiner import CheckedRefiner
+from vidtag.plugins.checked import CheckedRefiner
 from vidtag.support.errors import VidtagError, unknown
 from vidtag.support.parallel import batches
 

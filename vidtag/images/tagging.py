@@ -12,8 +12,8 @@ from vidtag.core.tags import Tag, distinct, require_short, split_tags, tag_key
 from vidtag.images.collecting import DEFAULT_METHOD, closed_vocabulary, collect, filtered_vocabulary
 from vidtag.inputs.photos import local_photo, read_photo_folder
 from vidtag.inputs.vocabulary import everyday_words
+from vidtag.plugins.checked import CheckedRefiner
 from vidtag.plugins.engine import Engine
-from vidtag.plugins.refiner import CheckedRefiner
 from vidtag.plugins.settings import Settings
 from vidtag.scoring.selection import ANY_EVIDENCE, ScoresByColumn, Thresholds, select_tags
 from vidtag.support.errors import VidtagError

@@ -8,20 +8,19 @@ from itertools import count
 from queue import PriorityQueue
 from threading import Condition, Thread
 
-from vidtag.plugins.guard import Guarded
+from vidtag.plugins.checked import CheckedExpander, CheckedPhotoSource
 from vidtag.services import deadline
 from vidtag.support.errors import ServiceError
 
-
-def is_online(plugin: Guarded) -> bool:
-    return getattr(plugin, "online", True)
+Provider = CheckedExpander | CheckedPhotoSource
+"""A plugin that is asked about a video's tags."""
 
 
 @dataclass(frozen=True, eq=False)
 class JobGroup:
     """One plugin's jobs of one sort, and how many may run at once."""
 
-    plugin: Guarded
+    plugin: Provider
     threads: int = 1
 
 

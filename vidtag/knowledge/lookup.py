@@ -11,10 +11,10 @@ from typing import Self
 from vidtag.core.collection import Collection
 from vidtag.core.media import Photo, Video
 from vidtag.core.tags import Tag, distinct, tag_key
-from vidtag.knowledge.job_queue import JobGroup, JobQueue, is_online
+from vidtag.knowledge.job_queue import JobGroup, JobQueue, Provider
 from vidtag.knowledge.retrieval import Retrieval
+from vidtag.plugins.checked import CheckedExpander, CheckedPhotoSource
 from vidtag.plugins.engine import Engine
-from vidtag.plugins.guard import Guarded
 from vidtag.support import limits
 from vidtag.support.errors import VidtagError
 from vidtag.support.progress import progress
@@ -44,16 +44,16 @@ class KnowledgeLookup:
     engine: Engine
     video: Video
     queries: Sequence[str]
-    expanders: Sequence[Guarded]
-    source: Guarded | None
+    expanders: Sequence[CheckedExpander]
+    source: CheckedPhotoSource | None
     needs_photos: bool
 
     def __enter__(self) -> Self:
         self._jobs = JobQueue()
-        self._added: dict[Guarded, list[Tag]] = {}
+        self._added: dict[CheckedExpander, list[Tag]] = {}
         self._filtering = Lock()
         self._over = False
-        self._own = self.queries[: OWN_TAGS_SEARCHED if self.source and is_online(self.source) else None]
+        self._own = self.queries[: OWN_TAGS_SEARCHED if self.source and self.source.online else None]
         self._retrieval = Retrieval(self.engine, self.source, self._jobs) if self.source else None
         if self._retrieval:
             self._retrieval.request(self._own, tier=0)
@@ -81,14 +81,14 @@ class KnowledgeLookup:
         notices = (*lacks.values(), *self._photo_notices(photos))
         return Knowledge(collection, photos, tuple(first_of_each.values()), lacking, notices)
 
-    def _wait(self) -> dict[Guarded, str]:
+    def _wait(self) -> dict[Provider, str]:
         """Returns what went wrong, for each plugin that did not do all its work."""
         jobs, seconds = self._jobs, self.engine.settings.wait
         if not self.needs_photos:
             jobs.deadline.limit(seconds)
         with progress("Waiting for photos and related tags"):
             while busy := jobs.busy_lanes(_POLL_SECONDS):
-                if jobs.deadline.spent and all(is_online(lane.plugin) for lane in busy):
+                if jobs.deadline.spent and all(lane.plugin.online for lane in busy):
                     break
                 if self._retrieval:
                     self._retrieval.describe_arrivals()
@@ -98,14 +98,15 @@ class KnowledgeLookup:
             lacks[self.source] = str(download_fault)
         lacks |= {lane.plugin: str(fault) for lane, fault in dict(jobs.faults).items()}
         self._stop()
-        return {plugin: lacks[plugin] for plugin in [*self.expanders, self.source] if plugin in lacks}
+        in_order: list[Provider | None] = [*self.expanders, self.source]
+        return {plugin: lacks[plugin] for plugin in in_order if plugin and plugin in lacks}
 
     def _stop(self) -> None:
         self._jobs.dismiss()
         with self._filtering:  # A filter may be inside a model, and a thread that exits there crashes.
             self._over = True
 
-    def _expand(self, expander: Guarded) -> None:
+    def _expand(self, expander: CheckedExpander) -> None:
         proposed: list[Tag] = []
         try:
             proposed.extend(islice(self._new_tags(expander), TAGS_PER_EXPANDER))
@@ -117,11 +118,9 @@ class KnowledgeLookup:
             if self._retrieval:
                 self._retrieval.request(self._searched(self._added.get(expander, [])), tier=1)
 
-    def _new_tags(self, expander: Guarded) -> Iterator[Tag]:
+    def _new_tags(self, expander: CheckedExpander) -> Iterator[Tag]:
         known = set(map(tag_key, [*self.queries, *self.video.tags]))
-        for tag in expander.expand(list(self.queries), self.video) or ():
-            if not isinstance(tag, Tag):
-                raise expander.misbehaved("returned from expand what is not a Tag")
+        for tag in expander.expand(self.queries, self.video):
             if 0 < len(tag.text) <= limits.TAG_CHARACTERS and tag_key(tag.text) not in known:
                 known.add(tag_key(tag.text))
                 yield replace(tag, origin="suggested", source=tag.source or expander.plugin_info.name)
@@ -131,12 +130,12 @@ class KnowledgeLookup:
         own = set(map(tag_key, self.queries))
         new = distinct(tag.query for tag in added if tag_key(tag.query) not in own)
         # A run with a deadline asks for no more than the service will answer at once.
-        room = math.inf if self.needs_photos else getattr(self.source, "searches_a_minute", math.inf)
+        room = self.source.searches_a_minute if self.source and not self.needs_photos else math.inf
         spare = min(max(room - len(self._own), 0), ADDED_TAGS_SEARCHED)
         return new[: int(spare) // len(self.expanders)]
 
     def _photo_notices(self, photos: Sequence[Photo]) -> Iterator[str]:
         if len(self._own) < len(self.queries):
             yield f"Only the first {len(self._own)} tags fetched photos, to stay within the service's quota."
-        if photos and (notice := getattr(self.source, "notice", None)):
-            yield notice
+        if photos and self.source and self.source.notice:
+            yield self.source.notice

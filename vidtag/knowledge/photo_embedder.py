@@ -10,7 +10,7 @@ import numpy as np
 from vidtag.core.collection import Collection
 from vidtag.core.media import Photo
 from vidtag.inputs.photos import load_image
-from vidtag.plugins.extractor import Extractor
+from vidtag.plugins.checked import CheckedExtractor
 from vidtag.support.cache import Cache
 from vidtag.support.errors import VidtagError
 from vidtag.support.parallel import batches, in_parallel
@@ -28,7 +28,7 @@ def _read_file(photo: Photo) -> Path:
 class PhotoEmbedder:
     """Turns photos into a collection. A photo is loaded only if one of its vectors is not cached."""
 
-    extractors: Sequence[Extractor]
+    extractors: Sequence[CheckedExtractor]
     load: Callable[[Photo], Path | bytes] = _read_file
     keep_seconds: float | None = None
     fresh: bool = False
@@ -41,7 +41,7 @@ class PhotoEmbedder:
                 with suppress(VidtagError):  # `collect` reports it
                     images.append(load_image(self.load(photo)))
             for extractor in learners if images else ():
-                extractor.fit(images)
+                extractor.learn_from(images)
 
     def collect(self, photos: Sequence[Photo]) -> Collection:
         """The photos that can be read, in order. The others are reported and left out."""
@@ -84,5 +84,5 @@ class PhotoEmbedder:
         return added
 
     @staticmethod
-    def _cache(extractor: Extractor) -> Cache:
+    def _cache(extractor: CheckedExtractor) -> Cache:
         return Cache(f"photo-vectors:{extractor.key}")

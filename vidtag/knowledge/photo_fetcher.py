@@ -10,13 +10,12 @@ from PIL import Image as Pillow
 
 from vidtag.core.media import Photo
 from vidtag.inputs.photos import FORMATS
-from vidtag.plugins.guard import Guarded
+from vidtag.plugins.checked import CheckedPhotoSource
 from vidtag.services.service import RefusedError
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.errors import PluginError, ServiceError, Throttled, VidtagError
 from vidtag.support.progress import log
 
-KEEP_SECONDS = 7 * 24 * 3600
 DOWNLOAD_PIXELS = 4096 * 4096
 FAILED_DOWNLOADS_IN_A_ROW = 8
 RETRY_PHOTO_SECONDS = 3600
@@ -28,14 +27,11 @@ class PhotoFetcher:
 
     keep_seconds: float | None = None
 
-    def __init__(self, source: Guarded) -> None:
+    def __init__(self, source: CheckedPhotoSource) -> None:
         self.source = source
 
     def search(self, tag: str, count: int) -> list[Photo]:
-        photos = list(self.source.search(tag, count) or ())[:count]
-        if not all(isinstance(photo, Photo) for photo in photos):
-            raise self.source.misbehaved("returned from search what is not a Photo")
-        return photos
+        return self.source.search(tag, count)
 
     def has(self, photo: Photo) -> bool:
         """Whether `load` can give the photo without waiting for a service."""
@@ -49,17 +45,15 @@ class PhotoFetcher:
         return None
 
     def load(self, photo: Photo) -> bytes:
-        if not isinstance(image := self.source.load(photo), bytes):
-            raise self.source.misbehaved("returned from load what is not bytes")
-        return image
+        return self.source.load(photo)
 
 
 class OnlinePhotoFetcher(PhotoFetcher):
     """One video's use of a service. Each answer is cached as it comes, so an interrupted run resumes."""
 
-    def __init__(self, source: Guarded, fresh: bool) -> None:
+    def __init__(self, source: CheckedPhotoSource, fresh: bool) -> None:
         super().__init__(source)
-        self.keep_seconds = getattr(source, "keep_seconds", KEEP_SECONDS)
+        self.keep_seconds = source.keep_seconds
         self._fresh = fresh
         self._images: dict[str, bytes] = {}
         """By the photo's id. Empty for one that is gone or unusable, so that it is not asked for again."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from vidtag.core.media import Video
 from vidtag.core.tags import distinct
-from vidtag.knowledge.job_queue import is_online
+from vidtag.knowledge.job_queue import Provider
 from vidtag.knowledge.lookup import KnowledgeLookup
+from vidtag.plugins.checked import CheckedPhotoSource
 from vidtag.plugins.engine import Engine
-from vidtag.plugins.guard import Guarded
 from vidtag.support.errors import VidtagError
 from vidtag.support.progress import log
 
@@ -29,7 +29,7 @@ class KnowledgeProviders:
         self.needs_photos = needs_photos
         self.expanders = [engine.build("expander", n) for n in dict.fromkeys(engine.choices.expanders or ())]
         self.source = self._build_source()
-        if needs_photos and settings.online is False and is_online(self.source):
+        if needs_photos and settings.online is False and self.source.online:
             raise VidtagError(_NO_PHOTOS)
 
     def start(self, video: Video, queries: Sequence[str]) -> KnowledgeLookup:
@@ -42,7 +42,7 @@ class KnowledgeProviders:
             raise VidtagError("This method needs photos, and there is no tag to find them by. Add --tags.")
         return KnowledgeLookup(self.engine, video, distinct(queries), expanders, source, self.needs_photos)
 
-    def _build_source(self) -> Guarded:
+    def _build_source(self) -> CheckedPhotoSource:
         folder = self.engine.settings.photos
         service = "flickr" if os.environ.get("FLICKR_API_KEY", "").strip() else "openverse"
         name = self.engine.choices.photo_source or ("folder" if folder else service)
@@ -50,10 +50,10 @@ class KnowledgeProviders:
             raise VidtagError(f"Both --photos and the photo source {name!r} are chosen. Leave one out.")
         return self.engine.build("photo-source", name, **({"path": folder} if folder else {}))
 
-    def _may_see(self, plugin: Guarded, video: Video) -> bool:
+    def _may_see(self, plugin: Provider, video: Video) -> bool:
         """The privacy rule: a local file's tags leave the machine only when the user says so."""
         settings, name = self.engine.settings, plugin.plugin_info.name
-        if not is_online(plugin) or (video.public if settings.online is None else settings.online):
+        if not plugin.online or (video.public if settings.online is None else settings.online):
             return True
         if settings.online is None and name in (settings.photo_source, *(settings.expanders or ())):
             log.warning(f"{name!r} is not used, as it would send a local file's tags away. Add --online.")

@@ -7,11 +7,11 @@ from functools import partial
 from vidtag.core.collection import Collection
 from vidtag.core.media import Photo
 from vidtag.core.tags import distinct
-from vidtag.knowledge.job_queue import JobGroup, JobQueue, is_online
+from vidtag.knowledge.job_queue import JobGroup, JobQueue
 from vidtag.knowledge.photo_embedder import PhotoEmbedder
 from vidtag.knowledge.photo_fetcher import OnlinePhotoFetcher, PhotoFetcher
+from vidtag.plugins.checked import CheckedPhotoSource
 from vidtag.plugins.engine import Engine
-from vidtag.plugins.guard import Guarded
 from vidtag.support.errors import ServiceError
 
 DOWNLOADS_AT_ONCE = 4
@@ -20,9 +20,9 @@ DOWNLOADS_AT_ONCE = 4
 class Retrieval:
     """Photos arrive in any order, and are put in the order of their tags only at the end."""
 
-    def __init__(self, engine: Engine, source: Guarded, jobs: JobQueue) -> None:
+    def __init__(self, engine: Engine, source: CheckedPhotoSource, jobs: JobQueue) -> None:
         fresh = engine.settings.fresh
-        self._fetcher = OnlinePhotoFetcher(source, fresh) if is_online(source) else PhotoFetcher(source)
+        self._fetcher = OnlinePhotoFetcher(source, fresh) if source.online else PhotoFetcher(source)
         self._embedder = PhotoEmbedder(
             engine.extractors, self._fetcher.load, self._fetcher.keep_seconds, fresh
         )

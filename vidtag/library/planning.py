@@ -110,8 +110,8 @@ class Plan:
                 if site in self.throttles and source not in self.before.places:
                     raise Throttled(self.throttles[site])
                 # An address in the library is a single video, so its site need not be asked.
-                may_be_playlist = hasattr(plugin, "members") and not self.before.has_download(source)
-                yield from map(canonical, plugin.members(source) if may_be_playlist else [source])
+                is_known = self.before.has_download(source)
+                yield from map(canonical, [source] if is_known else plugin.list_members(source))
             except (VidtagError, OSError) as error:
                 if isinstance(error, Throttled):
                     self.throttles[site] = str(error)

@@ -12,8 +12,8 @@ from vidtag.core.corrections import CorrectionSet
 from vidtag.core.result import Result, VideoFacts
 from vidtag.core.tags import Tag, require_short, tag_key
 from vidtag.inputs.photos import load_image
+from vidtag.plugins.checked import CheckedExtractor
 from vidtag.plugins.engine import Engine
-from vidtag.plugins.extractor import Extractor
 from vidtag.scoring.corrections import is_about
 from vidtag.scoring.results import ScoredKeyframes
 from vidtag.scoring.scorer import Scorer
@@ -25,7 +25,7 @@ _EXAMPLES_SCANNED = 16
 
 
 class Query(Protocol):
-    extractor: Extractor
+    extractor: CheckedExtractor
     vectors: Floats
     """Unit vectors. The videos that have a keyframe nearest to one of them are scored first."""
     corrected_videos: set[str]
@@ -42,7 +42,7 @@ class TextQuery:
         if not text.strip():
             raise VidtagError('The query is empty. Say what to look for, such as "dog on a beach".')
         require_short([text])
-        self.extractor: Extractor = engine.build("feature", engine.candidates([]).text_block)
+        self.extractor: CheckedExtractor = engine.build("feature", engine.candidates([]).text_block)
         self._scorer = Scorer(engine, engine.refiner(), corrections)
         [self._tag] = self._scorer.admit(engine.filter_tags([Tag(text.strip())]))
         marked = [correction for correction in corrections.corrections if correction.present]

@@ -90,4 +90,4 @@ def _plain_plugin(plugin: Guarded) -> list[Any]:
     if entry.kind == "photo-source" and "path" in options:
         options["path"] = Path(options["path"])  # --photos may be relative here, and is absolute on a worker
     code = None if entry.built_in else [entry.version, plugin.plugin_source]
-    return [entry.name, code, _plain(getattr(plugin, "version", None)), _plain(options)]
+    return [entry.name, code, _plain(plugin.plugin_version), _plain(options)]

@@ -12,7 +12,7 @@ from vidtag.core.analysis import Analysis, Timeline
 from vidtag.core.arrays import Floats, directions, unit
 from vidtag.core.collection import Block
 from vidtag.core.result import Box, Keyframe
-from vidtag.plugins.extractor import Extractor
+from vidtag.plugins.checked import CheckedExtractor
 
 _FLOAT = np.dtype("<f4")
 _ROWS_AT_ONCE = 256  # as float32, they stay in the processor's cache
@@ -108,7 +108,7 @@ def videos_with(db: Database, model: str) -> set[str]:
     return {video for (video,) in db.execute("select video from vectors where model = ?", [model])}
 
 
-def analysis(db: Database, video: str, extractor: Extractor | None = None) -> Analysis:
+def analysis(db: Database, video: str, extractor: CheckedExtractor | None = None) -> Analysis:
     """An indexed video's analysis, with the block of one `extractor` or, by model, those of all."""
     duration, sha256 = db.execute("select duration, sha256 from videos where id = ?", [video]).fetchone()
     timeline = Timeline(duration, (), keyframes(db, video))

@@ -3,16 +3,27 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Literal, overload
 
 from vidtag.core.collection import Candidates
 from vidtag.core.media import Video
+from vidtag.core.protocols import SupportsTeach
 from vidtag.core.tags import Tag
 from vidtag.plugins import options
-from vidtag.plugins.checked import CHECKED
-from vidtag.plugins.extractor import Extractor
-from vidtag.plugins.guard import Guarded, blaming
-from vidtag.plugins.refiner import CheckedRefiner
+from vidtag.plugins.checked import (
+    WRAPPERS,
+    CheckedDetector,
+    CheckedEvaluator,
+    CheckedExpander,
+    CheckedExporter,
+    CheckedExtractor,
+    CheckedFilter,
+    CheckedIndex,
+    CheckedPhotoSource,
+    CheckedRefiner,
+    CheckedSource,
+)
+from vidtag.plugins.guard import Guarded, as_plugin_error
 from vidtag.plugins.registry import PluginInfo, Registry
 from vidtag.plugins.settings import Settings
 from vidtag.support.errors import PluginError, VidtagError
@@ -26,17 +37,37 @@ class Engine:
         self.settings = settings
         self.choices = settings.resolve()
         self.registry = Registry(settings.plugins)
-        self._extractors: dict[str, Extractor] = {}
+        self._extractors: dict[str, CheckedExtractor] = {}
         for problem in self.registry.problems:
             log.warning(problem)
         self._check_names()
         self._check_options()
 
-    def build(self, kind: str, name: str, **given: Any) -> Any:
+    @overload
+    def build(self, kind: Literal["source"], name: str, **given: object) -> CheckedSource: ...
+    @overload
+    def build(self, kind: Literal["detector"], name: str, **given: object) -> CheckedDetector: ...
+    @overload
+    def build(self, kind: Literal["feature"], name: str, **given: object) -> CheckedExtractor: ...
+    @overload
+    def build(self, kind: Literal["filter"], name: str, **given: object) -> CheckedFilter: ...
+    @overload
+    def build(self, kind: Literal["expander"], name: str, **given: object) -> CheckedExpander: ...
+    @overload
+    def build(self, kind: Literal["photo-source"], name: str, **given: object) -> CheckedPhotoSource: ...
+    @overload
+    def build(self, kind: Literal["index"], name: str, **given: object) -> CheckedIndex: ...
+    @overload
+    def build(self, kind: Literal["refiner"], name: str, **given: object) -> CheckedRefiner: ...
+    @overload
+    def build(self, kind: Literal["evaluator"], name: str, **given: object) -> CheckedEvaluator: ...
+    @overload
+    def build(self, kind: Literal["exporter"], name: str, **given: object) -> CheckedExporter: ...
+    def build(self, kind: str, name: str, **given: object) -> Guarded:
         """A new plugin, with the user's options over the `given` ones. Feature extractors are shared."""
         return self.build_entry(self.registry.find(kind, name), given)
 
-    def build_entry(self, entry: PluginInfo, given: Mapping[str, Any], depth: int = 0) -> Any:
+    def build_entry(self, entry: PluginInfo, given: Mapping[str, Any], depth: int = 0) -> Guarded:
         if entry.kind == "feature" and entry.name in self._extractors:
             return self._extractors[entry.name]
         if depth > _DEEPEST_WRAPPING:
@@ -52,13 +83,13 @@ class Engine:
             if name not in arguments and parameter.default is parameter.empty:
                 raise VidtagError(f"The {entry} needs an option. Add --set {entry.name}.{name}=VALUE.")
         run = {name: getattr(self.settings, name) for name in options.FROM_THE_RUN if name in parameters}
-        with blaming(entry):
+        with as_plugin_error(entry):
             try:
                 plugin = entry.load()(**{name: value for name, value in run.items() if value} | arguments)
             except ValueError as error:
                 reason = " ".join(str(error).split()).rstrip(".")
                 raise VidtagError(f"The options of the {entry} are wrong: {reason}.") from error
-        return self._hold(plugin, entry, options.in_effect(parameters, arguments))
+        return self._wrap(plugin, entry, options.in_effect(parameters, arguments))
 
     def check_video_plugins(self) -> None:
         """Build what a video needs only once it is fetched, so that a wrong option is refused before that."""
@@ -66,18 +97,18 @@ class Engine:
         _ = self.extractors, self.filters
 
     @cached_property
-    def extractors(self) -> list[Extractor]:
+    def extractors(self) -> list[CheckedExtractor]:
         if not self.choices.features:
             raise VidtagError("No feature extractor is chosen. Name one with --features.")
         return [self.build("feature", name) for name in dict.fromkeys(self.choices.features)]
 
     @cached_property
-    def filters(self) -> list[Any]:
+    def filters(self) -> list[CheckedFilter]:
         return [self.build("filter", name) for name in self.choices.filters or ()]
 
     def refiner(self) -> CheckedRefiner:
         """The chosen refiner, not yet fitted."""
-        refiner: CheckedRefiner = self.build("refiner", str(self.choices.refiner))
+        refiner = self.build("refiner", str(self.choices.refiner))
         if "text" in refiner.needs and not any(extractor.reads_text for extractor in self.extractors):
             raise VidtagError(
                 f"The refiner {refiner.name!r} compares pictures with text, and none of the chosen features "
@@ -85,7 +116,19 @@ class Engine:
             )
         return refiner
 
-    def source_for(self, source: str) -> Any:
+    def correction_refiner(self, base: CheckedRefiner) -> CheckedRefiner:
+        """The refiner that learns from corrections, wrapped around `base` and not yet taught."""
+        name = str(self.choices.correction_refiner)
+        takes_base = "base" in options.parameters(self.registry.find("refiner", name))
+        refiner = self.build("refiner", name, base=base) if takes_base else None
+        if refiner is None or not refiner.plugin_has(SupportsTeach):
+            raise VidtagError(
+                f"The refiner {name!r} cannot learn from corrections, which takes a `teach` method and a "
+                "`base` option. Choose another correction_refiner, or leave that setting out."
+            )
+        return refiner
+
+    def source_for(self, source: str) -> CheckedSource:
         """The video source that the user chose, or else the one that claims `source`."""
         if self.choices.video_source:
             return self.build("source", self.choices.video_source)
@@ -171,14 +214,12 @@ class Engine:
             or not any(option in options.parameters(other) for other in namesakes)
         }
 
-    def _hold(self, plugin: object, entry: PluginInfo, values: Mapping[str, Any]) -> Guarded:
-        """The plugin inside the checks of its kind."""
-        if entry.kind == "feature":
-            self._extractors[entry.name] = Extractor(plugin, entry, values, self.settings.fresh)
-            return self._extractors[entry.name]
-        if entry.kind == "refiner":
-            return CheckedRefiner(plugin, entry, values, self.settings.fresh)
-        return CHECKED.get(entry.kind, Guarded)(plugin, entry, values)
+    def _wrap(self, plugin: object, info: PluginInfo, values: Mapping[str, Any]) -> Guarded:
+        """The plugin inside the wrapper of its kind."""
+        wrapper = WRAPPERS[info.kind](plugin, info, values, self.settings.fresh)
+        if isinstance(wrapper, CheckedExtractor):
+            self._extractors[info.name] = wrapper
+        return wrapper
 
 
 def _names(choice: object) -> Sequence[object]:

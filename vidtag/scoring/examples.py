@@ -9,7 +9,7 @@ from vidtag.core.collection import Block, Collection
 from vidtag.core.corrections import Example
 from vidtag.core.tags import tag_key
 from vidtag.inputs.vocabulary import everyday_words
-from vidtag.plugins.extractor import Extractor
+from vidtag.plugins.checked import CheckedExtractor
 
 PEOPLE = ("person", "man", "woman", "child")
 ANIMALS = ("animal", "cat", "dog")
@@ -17,7 +17,7 @@ PERSON_DEVIATIONS = 2.75
 """A picture may show a person if one of `PEOPLE` matches it this far above the everyday words."""
 
 
-def transferable(examples: Sequence[Example], extractor: Extractor) -> list[Example]:
+def transferable(examples: Sequence[Example], extractor: CheckedExtractor) -> list[Example]:
     """The extractor's examples that say something about other keyframes than their own."""
     return [
         example
@@ -56,13 +56,13 @@ def as_collection(
     return collection, [spellings(group, present=False) for group in groups]
 
 
-def _stands_out(example: Example, extractor: Extractor) -> bool:
+def _stands_out(example: Example, extractor: CheckedExtractor) -> bool:
     """An example that looks like most of its own video would claim all of it."""
     likeness = example.likeness_to_rest
     return likeness is None or likeness < extractor.profile.alike_cosine
 
 
-def _may_name_a_person(example: Example, extractor: Extractor) -> bool:
+def _may_name_a_person(example: Example, extractor: CheckedExtractor) -> bool:
     """Whether the example may show somebody, and its tag may be their name. Nobody is known by their face."""
     if not example.present or example.tag in everyday_words():
         return False

@@ -9,8 +9,8 @@ from vidtag.core.collection import Collection
 from vidtag.core.corrections import CorrectionSet, Example
 from vidtag.core.result import Result, VideoFacts
 from vidtag.core.tags import Tag, distinct, tag_key, visual_queries
+from vidtag.plugins.checked import CheckedRefiner
 from vidtag.plugins.engine import Engine
-from vidtag.plugins.refiner import CheckedRefiner
 from vidtag.scoring.corrections import corrected
 from vidtag.scoring.examples import as_collection, transferable
 from vidtag.scoring.results import ScoredKeyframes
@@ -64,8 +64,8 @@ class Scorer:
         block_name = next(extractor.name for extractor in self.engine.extractors if extractor.model == model)
         cores = {tag_key(tag.text): tag.core for tag in tags if tag.core}
         examples, rejected = as_collection(self.examples, block_name, cores)
-        wrapper: CheckedRefiner = self.engine.build("refiner", name, base=self.refiner)
-        wrapper.teach(examples, rejected, self._unknown_to_the_model(tags))
+        wrapper = self.engine.correction_refiner(self.refiner)
+        wrapper.learn_from(examples, rejected, self._unknown_to_the_model(tags))
         return wrapper
 
     def _unknown_to_the_model(self, tags: Sequence[Tag]) -> list[str]:

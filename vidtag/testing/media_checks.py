@@ -14,7 +14,6 @@ from vidtag.testing.outcomes import result
 from vidtag.testing.shapes import RATE, SHAPES, picture, write_video
 from vidtag.testing.subject import AWKWARD_TAGS, Subject
 from vidtag.video.container import open_video
-from vidtag.video.scan import USUAL_DELAY
 
 _CHAPTER_SECONDS = 10
 """The shortest shot that every format can hold."""
@@ -69,7 +68,7 @@ def _detect(subject: Subject, pictures: Sequence[Image]) -> list[Transition]:
             planes = np.rint(16 + small.transpose(2, 0, 1) * (219 / 255)).astype(np.uint8, order="C")
             yield Frame(now, planes, partial(np.copy, image))
 
-    delay = getattr(plugin, "delay", USUAL_DELAY)
+    delay = plugin.delay
     for transition in plugin.detect(frames()):
         in_time = now - transition.start <= delay + 1 / RATE
         subject.require(in_time, f"yield each transition within {delay:g} s, or set a longer `delay`")

@@ -1,14 +1,12 @@
 """The promises of the plugins that work on vectors and scores."""
 
 from dataclasses import replace
-from math import isfinite
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from vidtag.core.arrays import Floats
 from vidtag.core.collection import Block, Collection, Metric
-from vidtag.evaluation.measuring import checked_figures
 from vidtag.testing.items import BLOCK, candidates, keyframes, photos
 from vidtag.testing.outcomes import trials
 from vidtag.testing.shapes import SHAPES
@@ -110,7 +108,7 @@ def _no_vote_for_itself(subject: Subject, plugin: Any) -> None:
 def evaluator(subject: Subject) -> None:
     plugin = subject.build()
     subjects: list[Literal["video", "photos"]] = ["video", "photos"]
-    suited = [each for each in subjects if getattr(plugin, "subject", each) == each]
+    suited = [each for each in subjects if plugin.suits(each)]
     subject.require(suited, 'have the `subject` "video" or "photos", or none')
     for each in suited:
         (trial,) = usual = trials(each)
@@ -120,11 +118,9 @@ def evaluator(subject: Subject) -> None:
             "a trial in which nothing was found": trials(each, found=False),
             "a trial in which nothing is judged": [replace(trial, judged=np.zeros_like(trial.judged))],
         }
-        first = checked_figures(plugin, usual)
+        first = plugin.evaluate(usual)
         subject.require(first, "return at least one figure")
         for case, given in cases.items():
             with subject.given(case):
-                checked_figures(plugin, given)
-                figures = plugin.evaluate(given).values()
-                subject.require(all(isfinite(value or 0) for value in figures), "return None in place of NaN")
-        subject.require(checked_figures(plugin, usual) == first, "give the same figures each time")
+                plugin.evaluate(given)
+        subject.require(plugin.evaluate(usual) == first, "give the same figures each time")

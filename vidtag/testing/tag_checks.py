@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from vidtag.core.media import Photo, Video
+from vidtag.core.protocols import PhotoSource, TagExpander
 from vidtag.core.tags import Tag
 from vidtag.inputs.photos import load_image
 from vidtag.testing.shapes import SHAPES
@@ -33,8 +34,10 @@ def expander(subject: Subject) -> None:
     tags = [subject.example or SHAPES[0]]
     for case, texts in {"no tags": [], "tags with punctuation and other scripts": AWKWARD_TAGS}.items():
         with subject.given(case):
-            list(subject.build().expand(texts, _video(subject, texts)))
-    first, second = (list(subject.build().expand(tags, _video(subject, tags))) for _ in range(2))
+            list(subject.build().plugin_as(TagExpander).expand(texts, _video(subject, texts)))
+    first, second = (
+        list(subject.build().plugin_as(TagExpander).expand(tags, _video(subject, tags))) for _ in range(2)
+    )
     subject.require(first, f"propose something for {tags[0]!r}; give check() an `example` that it knows")
     subject.require(
         all(isinstance(tag, Tag) and tag.text.strip() for tag in first), "give vidtag.Tag objects"
@@ -43,16 +46,16 @@ def expander(subject: Subject) -> None:
 
 
 def photo_source(subject: Subject) -> None:
-    plugin, tag, count = subject.build(), subject.example or SHAPES[0], 3
+    plugin, tag, count = subject.build().plugin_as(PhotoSource), subject.example or SHAPES[0], 3
     found = list(plugin.search(tag, count))
     subject.require(found, f"find photos of {tag!r}; give check() an `example` that it has")
     subject.require(all(isinstance(photo, Photo) for photo in found), "return vidtag.Photo objects")
     subject.require(len(found) <= count, "return no more photos than it is asked for")
     subject.require(len({photo.id for photo in found}) == len(found), "give each photo its own id")
-    again = [photo.id for photo in subject.build().search(tag, count)]
+    again = [photo.id for photo in subject.build().plugin_as(PhotoSource).search(tag, count)]
     subject.require(again == [photo.id for photo in found], "give the same ids, in the same order, each time")
     with subject.given("a photo that an earlier run found"):
-        data = subject.build().load(found[0])
+        data = subject.build().plugin_as(PhotoSource).load(found[0])
         subject.require(isinstance(data, bytes), "return bytes from load")
         load_image(data)
     with subject.given("a tag that no photo has"):

@@ -12,8 +12,8 @@ from vidtag.core.arrays import Image
 from vidtag.core.collection import Block
 from vidtag.core.result import Keyframe, VideoFacts
 from vidtag.inputs.photos import load_image, to_jpeg
+from vidtag.plugins.checked import CheckedExtractor
 from vidtag.plugins.engine import Engine
-from vidtag.plugins.extractor import Extractor
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.files import fingerprint
 from vidtag.support.hashing import content_hash
@@ -50,7 +50,7 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     return analysis
 
 
-def with_learned_blocks(analysis: Analysis, extractors: Sequence[Extractor]) -> Analysis:
+def with_learned_blocks(analysis: Analysis, extractors: Sequence[CheckedExtractor]) -> Analysis:
     """Adds the blocks of the extractors that had to learn from photos first. They describe the thumbnails."""
     blocks = {}
     for extractor in extractors:

@@ -12,8 +12,8 @@ from vidtag.core.analysis import Timeline
 from vidtag.core.arrays import Image
 from vidtag.core.clock import shifted, shifted_keyframes, shifted_shots
 from vidtag.core.frame import Frame, Transition
-from vidtag.core.protocols import ShotDetector
 from vidtag.core.result import Keyframe, Shot
+from vidtag.plugins.checked import CheckedDetector
 from vidtag.support.producer import iterate_in_thread
 from vidtag.support.progress import log, progress
 from vidtag.video.container import open_video
@@ -21,15 +21,13 @@ from vidtag.video.decoding import Decoder, Wanted
 from vidtag.video.keyframes import KeyframeSelector
 from vidtag.video.pictures import without_bars
 
-USUAL_DELAY = 2.0
-
 
 @dataclass
 class Scan:
     """Iterate it for each keyframe's picture, in time order. After that, read `timeline`."""
 
     path: Path
-    detector: ShotDetector
+    detector: CheckedDetector
     fast: bool = False
     timeline: Timeline = field(init=False, repr=False)
 
@@ -37,8 +35,8 @@ class Scan:
         return iterate_in_thread(self._run)
 
     def _run(self, hand_over: Callable[[Image | None], None]) -> None:
-        wanted: Wanted = "reference" if getattr(self.detector, "skips_frames", False) else "all"
-        delay = getattr(self.detector, "delay", USUAL_DELAY)
+        wanted: Wanted = "reference" if self.detector.skips_frames else "all"
+        delay = self.detector.delay
         with open_video(self.path) as container:
             decoder = Decoder(container, self.path, "intra" if self.fast else wanted)
             selector = KeyframeSelector(

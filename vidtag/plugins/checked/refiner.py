@@ -1,13 +1,14 @@
-"""What the host adds to a refiner: its needs are checked, its fit cached and its scores inspected."""
+"""The wrapper around a refiner: checks its needs and its scores, and caches its fit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from vidtag.core.collection import Candidates, Collection, Scores
-from vidtag.plugins.checked import are_rows
+from vidtag.core.protocols import Refiner, SupportsRestore, SupportsTeach
+from vidtag.plugins.checked.index import is_row_table
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.registry import PluginInfo
 from vidtag.support.cache import Cache, cache_key
@@ -18,39 +19,45 @@ USUAL_THRESHOLDS = {"probability": 0.5, "votes": 3.0, "score": 0.5}
 
 
 class CheckedRefiner(Guarded):
-    def __init__(self, plugin: object, entry: PluginInfo, options: Mapping[str, Any], fresh: bool) -> None:
-        super().__init__(plugin, entry, options)
-        self.name = entry.name
-        self._fresh = fresh
+    def __init__(self, plugin: object, info: PluginInfo, options: Mapping[str, Any], fresh: bool) -> None:
+        super().__init__(plugin, info, options, fresh)
+        self.name = info.name
         self._reference = Collection.empty()
         # A refiner that wraps another needs what that one needs.
         wrapped = [option for option in options.values() if isinstance(option, CheckedRefiner)]
-        own = self._optional("needs", ())
+        own: str | Sequence[str] = self._optional("needs", ())
         own = [own] if isinstance(own, str) else own
         self.needs: frozenset[str] = frozenset(own).union(*(refiner.needs for refiner in wrapped))
         self.whole_collection: bool = any(
-            [self._optional("whole_collection"), *(refiner.whole_collection for refiner in wrapped)]
+            [self._optional("whole_collection", False), *(refiner.whole_collection for refiner in wrapped)]
         )
-        self.keeps_fit = self._optional("restore") is not None
+        self.keeps_fit = self._optional("restore", None) is not None
         if self.keeps_fit:
-            self._require_members("fitted")
+            self._require_members(SupportsRestore)
         if not self.needs <= NEEDS:
             raise self.misbehaved(f"needs {sorted(self.needs - NEEDS)}, but only {sorted(NEEDS)} exist")
 
-    def fit(self, reference: Collection) -> "CheckedRefiner":
+    def learn_from(
+        self, examples: Collection, rejected: Sequence[Sequence[str]], unknown: Sequence[str]
+    ) -> None:
+        """Pass the user's corrections to the plugin's `teach`."""
+        self._require_members(SupportsTeach)
+        self.plugin_as(SupportsTeach).teach(examples, rejected, unknown)
+
+    def fit(self, reference: Collection) -> Self:
         self._require(
             "photos", len(reference) > 0, "tagged photos, and there are none. Use --photos or --online"
         )
         self._require("owners", reference.owners is not None, "each photo's owner. Add an owner column")
         self._reference = reference
         if not self.keeps_fit:
-            self._member("fit")(reference)
+            self.plugin_as(Refiner).fit(reference)
             return self
         cache, key = Cache("fitted"), cache_key(repr(self), reference.digest())
         if not self._fresh and (arrays := cache.load_arrays(key)) is not None:
-            self.restore(reference, arrays)
+            self.plugin_as(SupportsRestore).restore(reference, arrays)
         else:
-            self._member("fit")(reference)
+            self.plugin_as(Refiner).fit(reference)
             cache.save_arrays(key, self._fitted_arrays())
         return self
 
@@ -65,7 +72,7 @@ class CheckedRefiner(Guarded):
         for name, block in queries.blocks.items():
             if self._reference.blocks.get(name, block).model != block.model:
                 raise VidtagError(f"The {name} vectors come from different models. Run again with --fresh.")
-        scores = self._member("score")(queries, candidates)
+        scores = self.plugin_as(Refiner).score(queries, candidates)
         if not isinstance(scores, Scores):
             raise self.misbehaved(f"returned {type(scores).__name__}, not vidtag.Scores")
         self._check_evidence(scores, queries)
@@ -82,7 +89,7 @@ class CheckedRefiner(Guarded):
             raise VidtagError(f"The refiner {self.name!r} needs {what}.")
 
     def _completed(self, scores: Scores, shape: tuple[int, int]) -> Scores:
-        values = self._numbers(scores.values, "score")
+        values = self._finite_array(scores.values, "score")
         if values.shape != shape:
             raise self.misbehaved(f"returned scores of the shape {values.shape}, not {shape}")
         if scores.scale not in USUAL_THRESHOLDS:
@@ -93,11 +100,11 @@ class CheckedRefiner(Guarded):
             raise self.misbehaved('returned probabilities outside 0 to 1; its scale may be "score"')
         own = USUAL_THRESHOLDS[scores.scale] if scores.threshold is None else scores.threshold
         suggested = own if scores.suggestion_threshold is None else scores.suggestion_threshold
-        self._numbers([own, suggested], "score, as a threshold")
+        self._finite_array([own, suggested], "score, as a threshold")
         return replace(scores, values=values, threshold=float(own), suggestion_threshold=float(suggested))
 
     def _check_evidence(self, scores: Scores, queries: Collection) -> None:
-        if scores.neighbours is not None and not are_rows(
+        if scores.neighbours is not None and not is_row_table(
             scores.neighbours, len(queries), len(self._reference)
         ):
             raise self.misbehaved("returned `neighbours` that are not rows of the reference for each query")
@@ -105,7 +112,7 @@ class CheckedRefiner(Guarded):
             raise self.misbehaved("returned `regions` of another shape than its scores")
 
     def _fitted_arrays(self) -> dict[str, Any]:
-        fitted = self.fitted()
+        fitted = self.plugin_as(SupportsRestore).fitted()
         if not isinstance(fitted, Mapping) or any(np.asarray(a).dtype == object for a in fitted.values()):
             raise self.misbehaved("did not return arrays of numbers, by name, from fitted")
         return dict(fitted)

@@ -1,15 +1,17 @@
-"""What the host adds to a feature extractor: checks, batches, threads, progress and caching."""
+"""The wrapper around a feature extractor: checks, batches, threads, progress and caching."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from threading import Lock
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 
 from vidtag.core.arrays import Floats, Image, directions, unit
 from vidtag.core.collection import Block, Metric
 from vidtag.core.profile import Profile
+from vidtag.core.protocols import FeatureExtractor, SupportsFit, SupportsRegions, SupportsTexts
+from vidtag.core.result import Box
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.registry import PluginInfo
 from vidtag.support.cache import Cache, cache_key
@@ -17,21 +19,22 @@ from vidtag.support.errors import VidtagError
 from vidtag.support.parallel import batches, in_parallel
 from vidtag.support.progress import progress
 
+Item = TypeVar("Item")
 
-class Extractor(Guarded):
+
+class CheckedExtractor(Guarded):
     """A feature plugin whose answers are checked and cached. Threads may share it."""
 
-    def __init__(self, plugin: object, entry: PluginInfo, options: Mapping[str, Any], fresh: bool) -> None:
-        super().__init__(plugin, entry, options)
-        self.name = entry.name
+    def __init__(self, plugin: object, info: PluginInfo, options: Mapping[str, Any], fresh: bool) -> None:
+        super().__init__(plugin, info, options, fresh)
+        self.name = info.name
         self.metric: Metric = self._optional("metric", "cosine")
         self.batch_size: int = self._optional("batch_size", 16)
-        self.boxes = tuple(self._optional("boxes", ()))
-        self.reads_text = self._optional("embed_texts") is not None
-        self.learns = self._optional("fit") is not None
+        self.boxes: tuple[Box, ...] = tuple(self._optional("boxes", ()))
+        self.reads_text = self.plugin_has(SupportsTexts)
+        self.learns = self.plugin_has(SupportsFit)
         self.profile = Profile()
-        self._fresh = fresh
-        self._turn = nullcontext() if self._optional("thread_safe") else Lock()
+        self._call_lock = nullcontext() if self._optional("thread_safe", False) else Lock()
         self._texts: dict[str, Floats] = {}
         self._dimensions: dict[str, int] = {}
         if self.metric not in get_args(Metric):
@@ -39,11 +42,11 @@ class Extractor(Guarded):
         if not (isinstance(self.batch_size, int) and self.batch_size > 0):
             raise self.misbehaved(f"has the batch_size {self.batch_size!r}, not a whole number above 0")
         if self.boxes:
-            self._require_members("embed_regions")
+            self._require_members(SupportsRegions)
 
     @property
     def model(self) -> str:
-        name = self._optional("model")
+        name = self._optional("model", "")
         return name if name and isinstance(name, str) else repr(self)  # many call their network `model`
 
     @property
@@ -51,17 +54,24 @@ class Extractor(Guarded):
         """Changes whenever cached vectors must not be reused."""
         return cache_key(repr(self), self.model)
 
+    def learn_from(self, images: Sequence[Image]) -> None:
+        """Fit the plugin on these pictures, if it is one that learns."""
+        if self.learns:
+            self.plugin_as(SupportsFit).fit(images)
+
     def embed_images(self, images: Sequence[Image]) -> Floats:
-        return np.concatenate([self._call("embed_images", b) for b in batches(images, self.batch_size)])
+        embed = self.plugin_as(FeatureExtractor).embed_images
+        groups = batches(images, self.batch_size)
+        return np.concatenate([self._call(embed, "embed_images", group) for group in groups])
 
     def describe(self, images: Sequence[Image]) -> Block:
         """The images' block, with regions if the plugin has them."""
         if not self.boxes:
             return self.block(self.embed_images(images))
-        shape = (1 + len(self.boxes),)
-        views = np.concatenate(
-            [self._call("embed_regions", b, shape) for b in batches(images, self.batch_size)]
-        )
+        embed = self.plugin_as(SupportsRegions).embed_regions
+        views_each = (1 + len(self.boxes),)
+        groups = batches(images, self.batch_size)
+        views = np.concatenate([self._call(embed, "embed_regions", group, views_each) for group in groups])
         return Block(views[:, 0].copy(), self.metric, self.model, directions(views[:, 1:]), self.boxes)
 
     def block(self, vectors: Floats) -> Block:
@@ -75,18 +85,26 @@ class Extractor(Guarded):
         stored = cache.get_many(wanted) if wanted and not self._fresh else {}
         self._texts |= {wanted[found]: np.frombuffer(value, np.float32) for found, value in stored.items()}
         if missing := [text for text in wanted.values() if text not in self._texts]:
+            embed = self.plugin_as(SupportsTexts).embed_texts
             groups = batches(missing, min(64, 1 + len(missing) // 16))  # a few tags still fill every core
             with progress("Reading tags", len(missing)) as advance:
-                answers = in_parallel(lambda group: self._call("embed_texts", group), groups)
+                answers = in_parallel(lambda group: self._call(embed, "embed_texts", group), groups)
                 for group, vectors in zip(groups, answers, strict=True):
                     self._texts |= dict(zip(group, vectors, strict=True))
                     cache.put_many({cache_key(key, text): self._texts[text].tobytes() for text in group})
                     advance(len(group))
         return np.stack([self._texts[text] for text in texts]) if texts else self.embed_texts(["photo"])[:0]
 
-    def _call(self, method: str, items: Sequence[Any], middle: tuple[int, ...] = ()) -> Floats:
-        with self._turn:
-            vectors = self._numbers(self._member(method)(list(items)), method)
+    def _call(
+        self,
+        embed: Callable[[Sequence[Item]], Floats],
+        method: str,
+        items: Sequence[Item],
+        middle: tuple[int, ...] = (),
+    ) -> Floats:
+        """Embed one batch, and check that its shape is items x `middle` x dimensions."""
+        with self._call_lock:
+            vectors = self._finite_array(embed(list(items)), method)
         expected = (len(items), *middle)
         if vectors.shape[:-1] != expected or not vectors.shape[-1]:
             wanted = " x ".join(map(str, [*expected, "dimensions"]))
