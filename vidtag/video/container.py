@@ -1,4 +1,4 @@
-"""Opening a local video file, and nothing else that it may name."""
+"""Opens a local video file safely: FFmpeg may not follow it to other files or addresses."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from vidtag.support import limits
 from vidtag.support.errors import VidtagError
 
 # FFmpeg picks a format by content, and some formats (concat, HLS, DASH, image sequences) open other files
-# or addresses. These hold their own data. The audio formats are here to be refused in the right words.
-_SELF_CONTAINED = (
+# or addresses. These hold their own data. The audio formats are listed to get a clearer error.
+_SELF_CONTAINED_FORMATS = (
     "apng,asf,av1,avi,bink,dhav,dv,flic,flv,gif,gxf,h261,h263,h264,hevc,ivf,m4v,matroska,mjpeg,mov,mpeg,mpegts,"
     "mpegvideo,mxf,nsv,nut,obu,ogg,rm,smk,swf,vc1,vvc,wtv,yuv4mpegpipe,aac,ac3,aiff,flac,mp3,wav"
 )
-_NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
+_STILL_PICTURES = Disposition.attached_pic | Disposition.timed_thumbnails
 
 
 def open_video(path: Path) -> InputContainer:
@@ -27,7 +27,7 @@ def open_video(path: Path) -> InputContainer:
         _require_file(path)
         container = av.open(
             f"file:{path.absolute()}",
-            container_options={"format_whitelist": _SELF_CONTAINED, "protocol_whitelist": "file"},
+            container_options={"format_whitelist": _SELF_CONTAINED_FORMATS, "protocol_whitelist": "file"},
             metadata_errors="replace",
         )
     except PermissionError as error:
@@ -37,7 +37,7 @@ def open_video(path: Path) -> InputContainer:
             f"{path} is not a video file, or was cut short. Check that it plays, or fetch it again."
         ) from error
     try:
-        _require_footage(container, path)
+        _require_video_stream(container, path)
     except VidtagError:
         container.close()
         raise
@@ -46,15 +46,17 @@ def open_video(path: Path) -> InputContainer:
 
 def video_stream(container: InputContainer) -> VideoStream:
     """The track that a player would show: the default one, or else the largest. Never cover art."""
-    return max(_footage(container), key=_rank)
+    return max(_video_streams(container), key=_preference)
 
 
 def require_frame_size(path: Path, width: int, height: int) -> None:
+    """Raise an error if frames of this size exceed the pixel limit."""
     what = f"Pixels in each {width} x {height} frame of {path}"
     limits.require_at_most(limits.FRAME_PIXELS, width * height, what, "Scale the video down first.")
 
 
 def undecodable(path: Path) -> VidtagError:
+    """The error for a file in which no frame can be decoded."""
     return VidtagError(f"No frame of {path} can be decoded. Check that it plays, or fetch it again.")
 
 
@@ -67,8 +69,8 @@ def _require_file(path: Path) -> None:
         raise VidtagError(f"{path} is empty. Copy or fetch it again.")
 
 
-def _require_footage(container: InputContainer, path: Path) -> None:
-    if not _footage(container):
+def _require_video_stream(container: InputContainer, path: Path) -> None:
+    if not _video_streams(container):
         holds = "holds sound but no video" if container.streams.audio else "holds no video"
         raise VidtagError(f"{path} {holds}. Give a file with moving pictures.")
     stream = video_stream(container)
@@ -77,11 +79,13 @@ def _require_footage(container: InputContainer, path: Path) -> None:
     require_frame_size(path, stream.width, stream.height)
 
 
-def _footage(container: InputContainer) -> list[VideoStream]:
-    return [stream for stream in container.streams.video if not stream.disposition & _NOT_FOOTAGE]
+def _video_streams(container: InputContainer) -> list[VideoStream]:
+    return [stream for stream in container.streams.video if not stream.disposition & _STILL_PICTURES]
 
 
-def _rank(stream: VideoStream) -> tuple[bool, bool, bool, int]:
+def _preference(stream: VideoStream) -> tuple[bool, bool, bool, int]:
     decodable = stream.codec_context is not None
     default = bool(stream.disposition & Disposition.default)
-    return decodable, stream.frames != 1, default, stream.width * stream.height if decodable else 0
+    is_moving = stream.frames != 1
+    pixels = stream.width * stream.height if decodable else 0
+    return decodable, is_moving, default, pixels

@@ -1,6 +1,5 @@
-"""Parts of a video, reached by seeking, at the times that a result gives."""
+"""Reads a video's frames and sound at given times, by seeking."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -20,15 +19,15 @@ from vidtag.video.identity import is_file_of
 from vidtag.video.pictures import Renderer, is_hdr, without_bars
 from vidtag.video.track import Track
 
-Timed = tuple[float, av.VideoFrame]
+TimedFrame = tuple[float, av.VideoFrame]
 
 _ROUNDING = 0.0015
 """A result's times are rounded, so a frame this close to one is the frame that it means."""
-_LEADS = (0.0, 2.0, 20.0)
+_SEEK_MARGINS = (0.0, 2.0, 20.0)
 """A seek can land late. It is then tried again from this much earlier."""
-_WORTH_A_SEEK = 2.0
+_SHORTEST_SEEK_SECONDS = 2.0
 _HELD_SECONDS = 0.25
-"""If a stretch's first frame comes later than this, as in a screen recording, the one before it leads."""
+"""If a range's first frame is later than this, as in a screen recording, the frame before it is used too."""
 
 
 class Footage:
@@ -48,7 +47,8 @@ class Footage:
             """The file's own timestamp at 0 on the player's clock. Browsers do not subtract it."""
             self._seekable = not track.untimed
             if Flags.ts_discont in Flags(container.format.flags):  # seeks need a clock that never restarts
-                deque(packets, maxlen=0)
+                for _ in packets:  # reading them all sets `track.restarted`
+                    pass
                 self._seekable = self._seekable and not track.restarted
             self._renderer = Renderer(first, track.stream.sample_aspect_ratio, path)
             self._sides = sides_of_video(path, self._renderer, first)
@@ -60,12 +60,13 @@ class Footage:
 
     @classmethod
     def of(cls, video: VideoFacts) -> Self:
+        """Open the file that a result was made from. It is an error if the file has changed."""
         path = Path(video.path or video.source)
         if not is_file_of(video, path):
             raise VidtagError(f"{path} is gone or has changed. Say where it is with `vidtag export --video`.")
         return cls(path)
 
-    def frames_between(self, start: float, end: float) -> Iterator[Timed]:
+    def frames_between(self, start: float, end: float) -> Iterator[TimedFrame]:
         """Each frame from `start` up to `end`, with its time. The first is timed at `start` itself."""
         held, started = None, False
         for time, frame in self._frames_from(start):
@@ -85,15 +86,17 @@ class Footage:
 
     def pictures(self, times: Sequence[float]) -> Iterator[Image]:
         """The picture that is on screen at each time, as the analysis saw it."""
-        frames: Iterator[Timed] = iter(())
-        frame, following, asked = None, None, float("inf")
+        frames: Iterator[TimedFrame] = iter(())
+        frame, following, previous_time = None, None, float("inf")
         for time in times:
-            if time < asked or (self._seekable and following and time > following[0] + _WORTH_A_SEEK):
+            is_far_ahead = following is not None and time > following[0] + _SHORTEST_SEEK_SECONDS
+            if time < previous_time or (self._seekable and is_far_ahead):
                 frames = self._frames_from(time)
-                (_, frame), following = next(frames), next(frames, None)
+                _, frame = next(frames)
+                following = next(frames, None)
             while following and following[0] <= time + _ROUNDING:
                 frame, following = following[1], next(frames, None)
-            asked = time
+            previous_time = time
             assert frame is not None
             yield without_bars(self._renderer.picture(frame, self._sides))
 
@@ -110,16 +113,18 @@ class Footage:
             yield time or 0, sound
             time = (time or 0) + sound.samples / sound.sample_rate
 
-    def _frames_from(self, start: float) -> Iterator[Timed]:
+    def _frames_from(self, start: float) -> Iterator[TimedFrame]:
         """From a frame at or before `start` to the last."""
-        for lead in (lead for lead in _LEADS if self._seekable and lead < start):
-            frames = self._decoded(start - lead)
+        for margin in _SEEK_MARGINS:
+            if not self._seekable or margin >= start:
+                break
+            frames = self._decoded(start - margin)
             first = next((timed for timed in frames if timed[1].key_frame), None)
             if first and first[0] <= start + _ROUNDING:
                 return chain([first], frames)
         return self._decoded(None)
 
-    def _decoded(self, seek: float | None) -> Iterator[Timed]:
+    def _decoded(self, seek: float | None) -> Iterator[TimedFrame]:
         with open_video(self.path) as container, suppress(av.FFmpegError):
             track = Track(container, self.path)
             track.codec.thread_type = "AUTO"
@@ -132,8 +137,8 @@ class Footage:
         with open_video(self.path) as container, suppress(av.FFmpegError):
             tracks = [track for track in container.streams.audio if track.codec_context]
             track = max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
-            if self._seekable and start > _WORTH_A_SEEK:
-                container.seek(int((self.start_time + start - _WORTH_A_SEEK) * av.time_base))
+            if self._seekable and start > _SHORTEST_SEEK_SECONDS:
+                container.seek(int((self.start_time + start - _SHORTEST_SEEK_SECONDS) * av.time_base))
             for packet in container.demux(track):
                 with suppress(av.FFmpegError):  # a player carries on past damage too
                     yield from packet.decode()

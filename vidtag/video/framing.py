@@ -1,4 +1,4 @@
-"""Finding out, before it is decoded, whether a whole video lies between black or blurred sides.
+"""Samples a video before the main decode, to find black or blurred sides that last throughout.
 
 Sides hide cuts and changes from the detectors, and a single dark frame does not show where they end.
 """

@@ -34,21 +34,20 @@ _BT2020_TO_BT709 = np.array(
 
 
 class Renderer:
-    """Scales the frames of one stream. Each step keeps its own scaler, as setting one up is slow."""
+    """Turns the frames of one stream into thumbnails and upright RGB pictures."""
 
     def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None, path: Path) -> None:
         self._ignores_alpha = has_alpha(first) and alpha_is_padding(path)
         self._pixel_aspect = pixel_aspect or 1
-        self._alpha_sampler, self._sampler, self._averager, self._scaler = (
-            VideoReformatter() for _ in range(4)
-        )
-        matrix = first.side_data.get("DISPLAYMATRIX")
-        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
-        self._sideways = abs(b) > abs(a)
-        down, across = (b, c) if self._sideways else (d, a)
-        self._flips = tuple(axis for axis, direction in enumerate((down, across)) if direction < 0)
+        # Each step keeps its own scaler, as setting one up is slow.
+        self._alpha_sampler = VideoReformatter()
+        self._sampler = VideoReformatter()
+        self._averager = VideoReformatter()
+        self._scaler = VideoReformatter()
+        self._sideways, self._flips = _orientation(first)
 
     def display_size(self, frame: VideoFrame) -> tuple[int, int]:
+        """The width and height at which a player shows the frame."""
         width = max(1, round(frame.width * self._pixel_aspect))
         return (frame.height, width) if self._sideways else (width, frame.height)
 
@@ -136,12 +135,26 @@ def without_bars(picture: Image) -> Image:
     return np.ascontiguousarray(picture[rows, _between_bars(lit[rows].T)])
 
 
+def _orientation(frame: VideoFrame) -> tuple[bool, tuple[int, ...]]:
+    """From the display matrix: whether to swap the picture's axes, and which axes to flip after that."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if not matrix:
+        return False, ()
+    xx, xy, _, yx, yy = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    sideways = abs(xy) > abs(xx)
+    down, across = (xy, yx) if sideways else (yy, xx)
+    return sideways, tuple(axis for axis, direction in enumerate((down, across)) if direction < 0)
+
+
 def _scale_to_analyse(width: float, height: float) -> float:
     return min(1, SHORT_SIDE / min(width, height), LONG_SIDE / max(width, height))
 
 
 def _between_bars(lit: NDArray[np.bool_]) -> slice:
-    """Bars come in equal pairs and end in a straight edge, which the dark parts of a scene do not."""
+    """The rows between a pair of black bars, or all rows if there are none.
+
+    Bars come in equal pairs and end in a straight edge, which the dark parts of a scene do not.
+    """
     shares = lit.mean(axis=1)
     used, size = np.flatnonzero(shares > 0.02), len(shares)
     if len(used):
@@ -163,7 +176,7 @@ def _nits(signal: Floats, transfer: int) -> Floats:
 
 
 def _tone_mapped(nits: Floats) -> Image:
-    """Ordinary colours and brightness, with the highlights rolled off above the mid-tones."""
+    """HDR light as 8-bit BT.709, with the highlights rolled off above the mid-tones."""
     light = np.maximum(nits @ _BT2020_TO_BT709.T, 0) / _SDR_WHITE_NITS
     light = np.where(light < 0.5, light, 1 - 0.25 / np.maximum(light, 0.5))
     return np.rint(255 * light ** (1 / 2.4)).astype(np.uint8)

@@ -19,7 +19,7 @@ _LONGEST_SILENT_FREEZE_SECONDS = 3600
 
 
 class RestartDetector:
-    """Is shown a file's packets in their order."""
+    """Finds the packets at which the clock restarts. Give it a file's packets in their order."""
 
     def __init__(self, format_name: str, path: Path, can_jump: bool) -> None:
         self._format, self._path = format_name, path
@@ -31,6 +31,7 @@ class RestartDetector:
         """How much each sound track has played since the last video packet."""
 
     def add_sound(self, packet: av.Packet[Any]) -> None:
+        """Count an audio packet. Sound that plays through a gap shows that the picture only froze."""
         seconds = (packet.duration or 0) * float(packet.time_base or 0)
         self._sound_seconds[packet.stream_index] = self._sound_seconds.get(packet.stream_index, 0) + seconds
 

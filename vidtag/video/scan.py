@@ -1,4 +1,4 @@
-"""One decode that finds a video's shots and hands over its keyframes as it goes."""
+"""Finds a video's shots and keyframes in one decode."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ from vidtag.plugins.checked import CheckedDetector
 from vidtag.support.producer import iterate_in_thread
 from vidtag.support.progress import log, progress
 from vidtag.video.container import open_video
-from vidtag.video.decoding import Decoder, Wanted
+from vidtag.video.decoding import Decoder, FrameSelection
 from vidtag.video.keyframes import KeyframeSelector
 from vidtag.video.pictures import without_bars
 
 
 @dataclass
 class Scan:
-    """Iterate it for each keyframe's picture, in time order. After that, read `timeline`."""
+    """An iterable over the keyframes' pictures, in time order. Afterwards, `timeline` is set."""
 
     path: Path
     detector: CheckedDetector
@@ -34,36 +34,34 @@ class Scan:
     def __iter__(self) -> Iterator[Image]:
         return iterate_in_thread(self._run)
 
-    def _run(self, hand_over: Callable[[Image | None], None]) -> None:
-        wanted: Wanted = "reference" if self.detector.skips_frames else "all"
+    def _run(self, emit: Callable[[Image | None], None]) -> None:
+        selection: FrameSelection = "reference" if self.detector.skips_frames else "all"
         delay = self.detector.delay
         with open_video(self.path) as container:
-            decoder = Decoder(container, self.path, "intra" if self.fast else wanted)
-            selector = KeyframeSelector(
-                delay, decoder.pixels, lambda picture: hand_over(without_bars(picture))
-            )
-            with progress("Watching the video", decoder.promised or None) as advance:
+            decoder = Decoder(container, self.path, "intra" if self.fast else selection)
+            selector = KeyframeSelector(delay, decoder.pixels, lambda picture: emit(without_bars(picture)))
+            with progress("Watching the video", decoder.header_duration or None) as advance:
 
-                def watched() -> Iterator[Frame]:
+                def observed_frames() -> Iterator[Frame]:
                     reported = 0.0
                     for frame in decoder:
-                        hand_over(None)
+                        emit(None)  # lets the consumer stop the scan between keyframes
                         selector.add_frame(frame)
                         if frame.time > reported + 1:
                             advance(frame.time - reported)
                             reported = frame.time
                         yield frame
 
-                frames = watched()
-                boundaries = _passed_on(self.detector.detect(frames), selector)
+                frames = observed_frames()
+                boundaries = _forward_transitions(self.detector.detect(frames), selector)
                 for _ in frames:  # A detector may stop early.
                     pass
         selector.finish(decoder.duration)
         self.timeline = _timeline(decoder, boundaries, selector.stretches)
 
 
-def _passed_on(transitions: Iterable[Transition], selector: KeyframeSelector) -> set[float]:
-    """The times at which shots meet, each told to the selector as soon as it is known."""
+def _forward_transitions(transitions: Iterable[Transition], selector: KeyframeSelector) -> set[float]:
+    """Give each transition to the selector as soon as it is known, and return the shot boundaries."""
     boundaries, lateness = set(), 0.0
     for transition in transitions:
         boundaries.add(transition.boundary)

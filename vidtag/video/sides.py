@@ -25,7 +25,7 @@ _SEAM_PIXELS = 3
 
 @dataclass(frozen=True)
 class Sides:
-    """An equal pair, left and right of the video or above and below it."""
+    """A pair of equal bands that pad a video: left and right of it, or above and below it."""
 
     axis: int
     """1 for left and right, 0 for above and below."""
@@ -34,7 +34,7 @@ class Sides:
 
     def are_empty(self, picture: Image) -> bool:
         """Whether the picture has no detail in these sides."""
-        levels = _levels(picture, self.axis)
+        levels = _green_channel(picture, self.axis)
         return _are_empty(levels, round(self.share * levels.shape[1]))
 
     def crop(self, picture: Image) -> Image:
@@ -51,7 +51,7 @@ def find_sides(picture: Image) -> Sides | None:
     a slide, are part of the picture.
     """
     axis = 1 if picture.shape[1] >= picture.shape[0] else 0
-    levels = _levels(picture, axis)
+    levels = _green_channel(picture, axis)
     height, width = levels.shape
     first, last = round(_NARROWEST_SIDE * width), round(_WIDEST_SIDE * width)
     if first <= 3 * _SEAM_PIXELS or height < 3 or not _are_empty(levels, first):
@@ -77,7 +77,7 @@ def may_have_sides(picture: Image) -> bool:
     return Sides(1 if picture.shape[1] >= picture.shape[0] else 0, _NARROWEST_SIDE).are_empty(picture)
 
 
-def _levels(picture: Image, axis: int) -> NDArray[np.int16]:
+def _green_channel(picture: Image, axis: int) -> NDArray[np.int16]:
     """The green channel, turned so that the sides are left and right."""
     green = picture[..., 1].astype(np.int16)
     return green if axis == 1 else green.T

@@ -16,7 +16,8 @@ HELD_SECONDS = 0.07
 
 _REORDERED_PACKETS = 16
 """The most packets by which H.264 and HEVC can send a frame ahead of its turn."""
-_SURPRISING_SIZE = 2.0
+_CUT_SIZE_RATIO = 2.0
+"""A packet this many times the usual size may follow a cut."""
 
 
 def reference_and_held_frames(track: Track, path: Path) -> Iterator[Packet]:
@@ -42,12 +43,16 @@ def intra_frames(track: Track) -> Iterator[Packet]:
 
 
 def _skipping_brief_frames(track: Track) -> Iterator[Packet]:
-    """A frame that is costly to predict hints at a cut, so those shown just before it are decoded too."""
+    """The track's packets, with the decoder told before each one whether it may skip it.
+
+    A large packet hints at a cut, so the frames shown just before it are decoded too.
+    """
     latest, usual_size, near_cut = None, 0.0, False
     for packet, gaps in _with_gaps(track):
         if latest is not None and packet.pts is not None and packet.pts > latest:
-            near_cut = packet.is_keyframe or packet.size > _SURPRISING_SIZE * usual_size
-            usual_size = usual_size if packet.is_keyframe else (usual_size + packet.size) / 2
+            near_cut = packet.is_keyframe or packet.size > _CUT_SIZE_RATIO * usual_size
+            if not packet.is_keyframe:
+                usual_size = (usual_size + packet.size) / 2
         latest = max(latest or 0, packet.pts or 0)
         needed = near_cut or not gaps or max(gaps) > HELD_SECONDS
         track.codec.skip_frame = "DEFAULT" if needed else "NONREF"
@@ -72,9 +77,12 @@ def _with_gaps(track: Track) -> Iterator[tuple[Packet, list[float]]]:
     waiting: deque[Packet] = deque()
     times: list[int] = []
 
-    def oldest() -> tuple[Packet, list[float]]:
+    def pop_oldest() -> tuple[Packet, list[float]]:
         packet = waiting.popleft()
-        if packet.pts is None or (following := bisect_right(times, packet.pts)) == len(times):
+        if packet.pts is None:
+            return packet, []
+        following = bisect_right(times, packet.pts)
+        if following == len(times):
             return packet, []
         neighbours = times[max(0, following - 2) : following + 1]
         return packet, [(later - earlier) * track.tick for earlier, later in pairwise(neighbours)]
@@ -85,6 +93,6 @@ def _with_gaps(track: Track) -> Iterator[tuple[Packet, list[float]]]:
             insort(times, packet.pts)
             del times[: -4 * _REORDERED_PACKETS]
         if len(waiting) > _REORDERED_PACKETS:
-            yield oldest()
+            yield pop_oldest()
     while waiting:
-        yield oldest()
+        yield pop_oldest()

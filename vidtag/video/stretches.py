@@ -33,7 +33,7 @@ class Sample:
 
 
 class Stretch:
-    """A run of samples, summed up in constant memory."""
+    """A run of similar samples. It keeps only their mean and a few candidates for the keyframe."""
 
     def __init__(self, start: float, first: Sample) -> None:
         self.start, self.blank = start, first.blank
@@ -48,6 +48,7 @@ class Stretch:
         return all(candidate.in_transition for candidate in self._candidates)
 
     def add(self, sample: Sample) -> None:
+        """Extend the stretch. With too many candidates, the worse of the two closest in time is dropped."""
         if self._first.in_transition:
             self._first, self._count = sample, 0
         changed = np.abs(sample.cells - self._first.cells).max(axis=0) > CHANGED_LEVELS
@@ -59,17 +60,18 @@ class Stretch:
         self._candidates.append(sample)
         if len(self._candidates) > CANDIDATES:
             closest = min(pairwise(self._candidates), key=lambda pair: pair[1].time - pair[0].time)
-            self._candidates.remove(min(closest, key=lambda c: (not c.in_transition, c.sharpness)))
+            self._candidates.remove(
+                min(closest, key=lambda candidate: (not candidate.in_transition, candidate.sharpness))
+            )
 
     def take_best(self, end: float) -> Frame:
-        """The frame that is clear of transitions, typical, sharp and near the middle. The rest are let go."""
+        """Return the best keyframe: outside transitions, typical, sharp and central. Frees the others."""
 
         def cost(sample: Sample) -> tuple[bool, float]:
-            oddness = np.abs(sample.cells - self._mean).mean()
+            distance_from_mean = np.abs(sample.cells - self._mean).mean()
             offset = (sample.time - self.start) / (end - self.start) - 0.5
-            return sample.in_transition, np.log1p(oddness) / 2 - np.log(
-                sample.sharpness + 0.1
-            ) + 3 * offset**2
+            penalty = np.log1p(distance_from_mean) / 2 - np.log(sample.sharpness + 0.1) + 3 * offset**2
+            return sample.in_transition, penalty
 
         candidates, self._candidates = self._candidates, []
         return min(candidates, key=cost).frame

@@ -1,4 +1,4 @@
-"""A video track's packets and frames on one unbroken clock, and whether the file holds all that it should."""
+"""Reads a video track's packets and frames on one continuous clock, and detects a truncated file."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ Packet: TypeAlias = "av.Packet[VideoStream]"
 _USUAL_SOUND_LEAD_SECONDS = 10
 _SHORTFALL_SECONDS = 0.5
 # Other formats' durations are estimates, or are better checked against their index.
-_STATE_THEIR_DURATION = ("matroska,webm", "flv", "asf")
+_FORMATS_WITH_EXACT_DURATION = ("matroska,webm", "flv", "asf")
 # FFmpeg's own decoders for these ignore the alpha channel, which WebM stores beside each frame.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 
@@ -38,7 +38,7 @@ class Track:
         self.frame_seconds = 1 / (self.frame_rate or 25)
         self.tick = float(self.stream.time_base or 1)
         """The seconds in one unit of its timestamps."""
-        self.untimed = container.format.name == "avi" or self._has(Flags.no_timestamps)
+        self.untimed = container.format.name == "avi" or self._has_flag(Flags.no_timestamps)
         """Whether frames have no presentation times, and are simply shown in the order that they come."""
         self.end = 0.0
         """When the latest frame that has been read leaves the screen."""
@@ -46,8 +46,10 @@ class Track:
         """How many packets could not be decoded."""
         self.restarted = False
         """Whether the clock has restarted in what has been read."""
-        self._restarts = RestartDetector(container.format.name, path, can_jump=self._has(Flags.ts_discont))
-        self._broke = False
+        self._restarts = RestartDetector(
+            container.format.name, path, can_jump=self._has_flag(Flags.ts_discont)
+        )
+        self._ended_in_damage = False
         self._any_track_end = 0.0
         self._first_packet_time: float | None = None
 
@@ -67,30 +69,31 @@ class Track:
             except av.FFmpegError:
                 self.failures += 1
                 continue
-            in_turn = self.untimed and codec.skip_frame == "DEFAULT"
+            in_decoding_order = self.untimed and codec.skip_frame == "DEFAULT"
             for frame in frames:
-                if (stamp := frame.dts if in_turn else frame.best_effort_timestamp) is None:
+                stamp = frame.dts if in_decoding_order else frame.best_effort_timestamp
+                if stamp is None:
                     time = max(time + self.frame_seconds, 0)
                 else:
                     time = max(time + 0.002, stamp * self.tick)
                 yield time, frame
 
     def packets(self) -> Iterator[Packet]:
-        """From the container's read position to the end of the file, or to where it breaks."""
+        """The packets from the read position to the end or the first break, with clock restarts undone."""
         frame_ticks = max(1, round(self.frame_seconds / self.tick))
-        offset, length, previous, latest = 0, 0, None, -math.inf
-        for packet in self._of_the_track():
+        offset, length, previous_dts, latest = 0, 0, None, -math.inf
+        for packet in self._demux():
             if self._has_doubtful_pts(packet):
                 packet.pts = None
             restarts = self._restarts.restarts_at(packet, self.tick)
             if packet.dts is not None:
                 # Recordings that were joined or interrupted restart their clock. Players carry on.
-                if restarts and previous is not None:
-                    offset = previous + length - packet.dts
+                if restarts and previous_dts is not None:
+                    offset = previous_dts + length - packet.dts
                     self.restarted = True
-                packet.dts = previous = packet.dts + offset
+                packet.dts = previous_dts = packet.dts + offset
             elif packet.pts is None:
-                packet.dts = previous = (previous or 0) + length
+                packet.dts = previous_dts = (previous_dts or 0) + length
             if packet.pts is not None:
                 packet.pts += offset
             if self._first_packet_time is None:
@@ -101,22 +104,27 @@ class Track:
                 # MP4 gives lengths in decoding order, so the last packet has that of the last frame shown.
                 latest = max(latest, start or 0)
                 self.end = (latest + length) * self.tick
-            self._broke = packet.is_corrupt
+            self._ended_in_damage = packet.is_corrupt
             yield packet
 
     def cut_short(self) -> bool:
         """Once every packet is read: whether the file ended before its last frame."""
         container, index = self._container, self.stream.index_entries
-        if self._broke or (len(index) and index[-1].pos + index[-1].size > self._path.stat().st_size):
+        if self._ended_in_damage or (
+            len(index) and index[-1].pos + index[-1].size > self._path.stat().st_size
+        ):
             return True
         if container.format.name == "avi":
             return self.end / self.tick < 0.98 * self.stream.frames - 2
-        promised = (container.duration or 0) / av.time_base
-        stated = container.format.name in _STATE_THEIR_DURATION
-        return stated and self._any_track_end < promised - _SHORTFALL_SECONDS
+        header_duration = (container.duration or 0) / av.time_base
+        is_exact = container.format.name in _FORMATS_WITH_EXACT_DURATION
+        return is_exact and self._any_track_end < header_duration - _SHORTFALL_SECONDS
 
     def _has_doubtful_pts(self, packet: Packet) -> bool:
-        """In MPEG-PS, FFmpeg fills in a missing time from the next packet, even one on another clock."""
+        """Whether FFmpeg may have guessed the packet's time wrongly.
+
+        In MPEG-PS, it fills in a missing time from the next packet, even one on another clock.
+        """
         if packet.pos is not None or packet.pts is None or packet.dts is None:
             return False
         return self._container.format.name == "mpeg" and abs(packet.pts - packet.dts) * self.tick > 1
@@ -124,7 +132,7 @@ class Track:
     def _start_of_file(self) -> float | None:
         """The file's own seconds at which its earliest track starts, if it has timestamps."""
         container = self._container
-        if container.start_time is None or self._has(Flags.no_timestamps):
+        if container.start_time is None or self._has_flag(Flags.no_timestamps):
             return None
         if container.format.name != "mpegts" or self.stream.start_time is None:
             return container.start_time / av.time_base
@@ -139,10 +147,11 @@ class Track:
                     starts.append(start)
         return min(starts)
 
-    def _has(self, flag: Flags) -> bool:
+    def _has_flag(self, flag: Flags) -> bool:
         return bool(self._container.format.flags & flag.value)  # type: ignore[operator]
 
-    def _of_the_track(self) -> Iterator[Packet]:
+    def _demux(self) -> Iterator[Packet]:
+        """This track's packets. Those of other tracks only inform the restart and truncation checks."""
         wanted = self.stream.index
         seconds = [float(stream.time_base or 0) for stream in self._container.streams]
         try:
@@ -155,12 +164,13 @@ class Track:
                 elif self._restarts.can_jump and packet.stream.type == "audio":
                     self._restarts.add_sound(packet)
         except av.FFmpegError:
-            self._broke = True
+            self._ended_in_damage = True
         except IndexError:
             pass  # PyAV raises this after the last packet, if a track began part-way through the file.
 
 
 def _decoder(stream: VideoStream) -> VideoCodecContext:
+    """The stream's own decoder, or one that keeps the alpha channel if the stream has one."""
     usual = stream.codec_context
     name = _ALPHA_DECODERS.get(usual.name)
     tags = {key.lower(): value for key, value in stream.metadata.items()}
