@@ -24,7 +24,7 @@ class Adaptive:
     shortest_shot: float = 0.5
 
     def __post_init__(self) -> None:
-        _refuse_negatives(self)
+        _require_not_negative(self)
 
     def detect(self, frames: Iterator[Frame]) -> Iterator[Transition]:
         detector = detectors.AdaptiveDetector(
@@ -41,7 +41,7 @@ class Content:
     shortest_shot: float = 0.5
 
     def __post_init__(self) -> None:
-        _refuse_negatives(self)
+        _require_not_negative(self)
 
     def detect(self, frames: Iterator[Frame]) -> Iterator[Transition]:
         return _cuts(detectors.ContentDetector(self.threshold, self.shortest_shot), frames)
@@ -55,7 +55,7 @@ class Hash:
     shortest_shot: float = 0.5
 
     def __post_init__(self) -> None:
-        _refuse_negatives(self)
+        _require_not_negative(self)
 
     def detect(self, frames: Iterator[Frame]) -> Iterator[Transition]:
         return _cuts(detectors.HashDetector(self.threshold, min_scene_len=self.shortest_shot), frames)
@@ -69,7 +69,7 @@ class Histogram:
     shortest_shot: float = 0.5
 
     def __post_init__(self) -> None:
-        _refuse_negatives(self)
+        _require_not_negative(self)
 
     def detect(self, frames: Iterator[Frame]) -> Iterator[Transition]:
         return _cuts(detectors.HistogramDetector(self.threshold, min_scene_len=self.shortest_shot), frames)
@@ -85,26 +85,27 @@ class Threshold:
     delay = 5.0
 
     def __post_init__(self) -> None:
-        _refuse_negatives(self)
+        _require_not_negative(self)
 
     def detect(self, frames: Iterator[Frame]) -> Iterator[Transition]:
         return _cuts(detectors.ThresholdDetector(self.threshold, self.shortest_shot), frames)
 
 
 def _cuts(detector: SceneDetector, frames: Iterator[Frame]) -> Iterator[Transition]:
-    size = moment = None
+    """Feed the frames to one of PySceneDetect's detectors, and yield the cuts that it reports."""
+    size = timecode = None
     for frame in frames:
         picture = frame.picture()
         # Its detectors fail if the size changes.
         size = size or (_WIDTH, max(1, round(_WIDTH * picture.shape[0] / picture.shape[1])))
-        moment = FrameTimecode(Timecode(round(frame.time / _MICROSECOND), _MICROSECOND), _NOMINAL_RATE)
+        timecode = FrameTimecode(Timecode(round(frame.time / _MICROSECOND), _MICROSECOND), _NOMINAL_RATE)
         pixels = cv2.cvtColor(cv2.resize(picture, size), cv2.COLOR_RGB2BGR)
-        yield from (Transition(cut.seconds) for cut in detector.process_frame(moment, pixels))
-    if moment is not None:
-        yield from (Transition(cut.seconds) for cut in detector.post_process(moment))
+        yield from (Transition(cut.seconds) for cut in detector.process_frame(timecode, pixels))
+    if timecode is not None:
+        yield from (Transition(cut.seconds) for cut in detector.post_process(timecode))
 
 
-def _refuse_negatives(plugin: object) -> None:
+def _require_not_negative(plugin: object) -> None:
     for option, value in vars(plugin).items():
         if not value >= 0:
             raise ValueError(f"{option} must not be negative")

@@ -1,4 +1,4 @@
-"""How each of a run of evenly spaced thumbnails relates to its neighbours, at several distances in time."""
+"""The transition network's inputs: how each thumbnail differs from its neighbours, at several lags."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -23,27 +23,27 @@ def signals(thumbnails: NDArray[np.uint8]) -> Floats:
     luma = planes[:, 0].astype(np.float32)
     brightness = luma.mean(axis=(1, 2))
     layout = luma - brightness[:, None, None]
-    edges = np.hstack([_rows(np.diff(luma, axis=1)), _rows(np.diff(luma, axis=2))])
+    edges = np.hstack([_flattened(np.diff(luma, axis=1)), _flattened(np.diff(luma, axis=2))])
     chroma = _halved(planes[:, 1:].astype(np.float32))
     colours = chroma - chroma.mean(axis=(2, 3), keepdims=True)
     # Weak edges count as much as strong ones here, so a flash or a bright caption hardly changes them.
     outlines = edges / (np.abs(edges) + 3)
 
-    pictures = _Products(layout, noise=2), _Products(edges, noise=1)
+    pictures = _LaggedProducts(layout, noise=2), _LaggedProducts(edges, noise=1)
     others = (
-        _Products(colours, noise=1),
-        _Products(outlines, noise=0.1),
-        _Products(_palettes(planes), noise=0),
+        _LaggedProducts(colours, noise=1),
+        _LaggedProducts(outlines, noise=0.1),
+        _LaggedProducts(_colour_histograms(planes), noise=0),
     )
     columns = [
         _at(brightness, 0) / 128,
         *(np.log(_at(products.energy, 0)) / 4 for products in pictures),
-        *(products.unlikeness(lag) for products in (*pictures, *others) for lag in _LAGS),
+        *(products.dissimilarity(lag) for products in (*pictures, *others) for lag in _LAGS),
         *(column for products in pictures for half in _HALF_SPANS for column in products.blending(half)),
-        *(np.log((_at(brightness, h) + 1) / (_at(brightness, -h) + 1)) for h in (1, 4)),
+        *(np.log((_at(brightness, half) + 1) / (_at(brightness, -half) + 1)) for half in (1, 4)),
         *_unexplained_by_motion(planes[:, 0]),
-        *_betweenness(planes[:, 0]),
-        *_shifted_likeness(layout),
+        *_halfway_shares(planes[:, 0]),
+        *_phase_correlation(layout),
     ]
     return np.stack(columns, axis=1, dtype=np.float32)
 
@@ -58,11 +58,11 @@ def _around(series: NDArray[Any], lag: int) -> tuple[NDArray[Any], NDArray[Any]]
     return _at(series, lag // 2 - lag), _at(series, lag // 2)
 
 
-class _Products:
-    """Compares one description of the thumbnails across time."""
+class _LaggedProducts:
+    """The dot products of one descriptor of the thumbnails with itself, at each lag."""
 
     def __init__(self, descriptions: Floats, noise: float) -> None:
-        self._vectors = vectors = _rows(descriptions)
+        self._vectors = vectors = _flattened(descriptions)
         self._floor = noise**2
         self.energy = np.einsum("nd,nd->n", vectors, vectors) / vectors.shape[1] + self._floor
         self._lagged = {
@@ -70,21 +70,24 @@ class _Products:
             for lag in _LAGS
         }
 
-    def unlikeness(self, lag: int) -> Floats:
+    def dissimilarity(self, lag: int) -> Floats:
         """0 for the same picture, however bright, and 1 for unrelated ones."""
         before, after = _around(self.energy, lag)
         return np.sqrt(np.maximum(1 - self._product(lag // 2 - lag, lag) / np.sqrt(before * after), 0))
 
     def blending(self, half: int) -> Iterator[Floats]:
-        """In a dissolve, a picture lies on the line between its neighbours, and has less contrast."""
-        rising, falling, across = (
-            self._distance(start, lag) for start, lag in ((-half, half), (0, half), (-half, 2 * half))
-        )
-        along = (rising + across - falling) / (2 * across)
-        yield np.sqrt(np.clip(rising / across - along**2, 0, 4))
+        """Four signs of a dissolve, from the pictures `half` steps before and after.
+
+        In a dissolve, a picture lies on the line between its neighbours, and has less contrast.
+        """
+        to_before = self._distance(-half, half)
+        to_after = self._distance(0, half)
+        end_to_end = self._distance(-half, 2 * half)
+        along = (to_before + end_to_end - to_after) / (2 * end_to_end)
+        yield np.sqrt(np.clip(to_before / end_to_end - along**2, 0, 4))
         yield np.abs(np.clip(along, -0.5, 1.5) - 0.5)
         yield np.log(2 * _at(self.energy, 0) / (_at(self.energy, -half) + _at(self.energy, half))).clip(-2, 2)
-        yield np.log(across) / 4
+        yield np.log(end_to_end) / 4
 
     def _product(self, start: int, lag: int) -> Floats:
         return self._lagged[lag][REACH + start : len(self.energy) - REACH + start]
@@ -96,17 +99,20 @@ class _Products:
 
 def _unexplained_by_motion(luma: NDArray[np.uint8]) -> Iterator[Floats]:
     """How far pixels stray from the range of their former neighbours. Slow motion leaves them inside it."""
-    lowest, highest, inner = _neighbours(np.minimum, luma), _neighbours(np.maximum, luma), luma[:, 1:-1, 1:-1]
+    lowest, highest = _filter_3x3(np.minimum, luma), _filter_3x3(np.maximum, luma)
+    inner = luma[:, 1:-1, 1:-1]
     for lag in (1, 2, 4, 8, 16):
-        low, high, pixels = _around(lowest, lag)[0], _around(highest, lag)[0], _around(inner, lag)[1]
-        stray = _rows(np.maximum(pixels, high) - high + (low - np.minimum(pixels, low)))
-        yield np.log(stray.mean(axis=1, dtype=np.float32) + 0.1) / 2
-        yield np.sqrt((stray > 2).mean(axis=1, dtype=np.float32))
+        low, _ = _around(lowest, lag)
+        high, _ = _around(highest, lag)
+        _, pixels = _around(inner, lag)
+        excess = _flattened(np.maximum(pixels, high) - high + (low - np.minimum(pixels, low)))
+        yield np.log(excess.mean(axis=1, dtype=np.float32) + 0.1) / 2
+        yield np.sqrt((excess > 2).mean(axis=1, dtype=np.float32))
 
 
-def _betweenness(luma: NDArray[np.uint8]) -> Iterator[Floats]:
+def _halfway_shares(luma: NDArray[np.uint8]) -> Iterator[Floats]:
     """The share of pixels that change, and the share of those that are about halfway there."""
-    pixels = _rows(luma).astype(np.int16)
+    pixels = _flattened(luma).astype(np.int16)
     for half in _HALF_SPANS:
         before, after = _at(pixels, -half), _at(pixels, half)
         change = np.abs(after - before)
@@ -117,21 +123,20 @@ def _betweenness(luma: NDArray[np.uint8]) -> Iterator[Floats]:
         yield (halfway & changed).sum(axis=1, dtype=np.float32) / (count + 10)
 
 
-def _shifted_likeness(layout: Floats) -> Iterator[Floats]:
+def _phase_correlation(layout: Floats) -> Iterator[Floats]:
     """The phase correlation at its peak, which stays high through a pan of any speed, and at rest."""
     height, width = layout.shape[1:]
-    spectra = np.fft.rfft2(
-        layout * np.outer(np.hanning(height + 2)[1:-1], np.hanning(width + 2)[1:-1]).astype("f")
-    )
+    window = np.outer(np.hanning(height + 2)[1:-1], np.hanning(width + 2)[1:-1]).astype(np.float32)
+    spectra = np.fft.rfft2(layout * window)
     spectra /= np.abs(spectra) + 20
     for lag in (1, 6):
         before, after = _around(spectra, lag)
-        surface = _rows(np.fft.irfft2(before * after.conj()))
+        surface = _flattened(np.fft.irfft2(before * after.conj()))
         yield surface.max(axis=1)
         yield surface[:, 0]
 
 
-def _palettes(planes: NDArray[np.uint8]) -> Floats:
+def _colour_histograms(planes: NDArray[np.uint8]) -> Floats:
     """The square roots of a histogram of 8 x 6 x 6 colours."""
     chroma = np.clip(planes[:, 1:], 98, 157).astype(np.intp) - 98
     bins = (planes[:, 0] >> 5).astype(np.intp) * 36 + chroma[:, 0] // 10 * 6 + chroma[:, 1] // 10
@@ -139,15 +144,17 @@ def _palettes(planes: NDArray[np.uint8]) -> Floats:
     return np.sqrt(np.bincount(bins.ravel(), minlength=288 * len(planes)).reshape(-1, 288), dtype=np.float32)
 
 
-def _neighbours(pick: np.ufunc, luma: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _filter_3x3(pick: np.ufunc, luma: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The minimum or maximum of each inner pixel's 3 x 3 neighbourhood."""
     rows = pick(pick(luma[:, :-2], luma[:, 1:-1]), luma[:, 2:])
     return pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:])
 
 
 def _halved(planes: NDArray[Any]) -> NDArray[Any]:
+    """The planes at half the width and height, by averaging."""
     rows = planes[..., ::2, :] + planes[..., 1::2, :]
     return (rows[..., ::2] + rows[..., 1::2]) // 4
 
 
-def _rows(arrays: NDArray[Any]) -> NDArray[Any]:
+def _flattened(arrays: NDArray[Any]) -> NDArray[Any]:
     return arrays.reshape(len(arrays), -1)

@@ -57,27 +57,33 @@ class TransitionDetector:
 
     def detect(self, frames: Iterator[Frame]) -> Iterator[Transition]:
         run: list[tuple[float, float]] = []
-        for time, cut, gradual in _judged(_ticks(frames)):
+        for time, cut, gradual in _classify(_resample(frames)):
             if cut >= self.cut_threshold:
-                yield from self._gradual(run[:-2])  # The last two may only be the cut's shadow.
+                # The last two ticks may score as gradual only because the cut is near.
+                yield from self._gradual_transition(run[:-2])
                 yield Transition(time)
                 run = []
             elif gradual >= self.gradual_threshold / 2 and len(run) < _LONGEST_CORE:
                 run.append((time, gradual))
             elif run:
-                yield from self._gradual(run)
+                yield from self._gradual_transition(run)
                 run = []
-        yield from self._gradual(run)
+        yield from self._gradual_transition(run)
 
-    def _gradual(self, run: list[tuple[float, float]]) -> Iterator[Transition]:
+    def _gradual_transition(self, run: list[tuple[float, float]]) -> Iterator[Transition]:
+        """The transition that a run of (time, probability) marks, if its peak reaches the threshold."""
         if run and max(probability for _, probability in run) >= self.gradual_threshold:
-            middle = sum(time * p for time, p in run) / sum(p for _, p in run)
+            total = sum(probability for _, probability in run)
+            middle = sum(time * probability for time, probability in run) / total
             half = (len(run) / CORE / 2 + 1) / RATE
             yield Transition(middle - half, middle + half)
 
 
 def probabilities(rows: Floats, weights: Mapping[str, Floats]) -> Floats:
-    """Of a cut and of a gradual transition, for each row of signals but `sum(DILATIONS)` at either end."""
+    """Run the network, and return the probabilities of a cut and of a gradual transition.
+
+    There is a row for each row of signals but `sum(DILATIONS)` at either end.
+    """
 
     def layer(number: int, inputs: Floats) -> Floats:
         return inputs @ weights[f"matrix{number}"] + weights[f"bias{number}"]
@@ -89,8 +95,8 @@ def probabilities(rows: Floats, weights: Mapping[str, Floats]) -> Floats:
     return 0.5 + 0.5 * np.tanh(layer(len(DILATIONS) + 1, state) / 2)
 
 
-def _card_changes(thumbnails: NDArray[np.uint8]) -> Mask:
-    """Where one plain backdrop is held, and then another. The network takes that for a change of light."""
+def _backdrop_cuts(thumbnails: NDArray[np.uint8]) -> Mask:
+    """The cuts from one plain backdrop to another, which the network takes for a change of light."""
     pixels = thumbnails[:, :, 2::6, 2::6].reshape(len(thumbnails), 3, -1).astype(np.int16)
     backdrops = np.sort(pixels)[:, :, pixels.shape[2] // 2]
     plain = (np.abs(pixels - backdrops[:, :, None]).max(axis=1) <= 4).mean(axis=1) > 0.6
@@ -99,26 +105,28 @@ def _card_changes(thumbnails: NDArray[np.uint8]) -> Mask:
     return plain & (steps > 12) & (unsettled_nearby == 1)
 
 
-def _ticks(frames: Iterator[Frame]) -> Iterator[Tick]:
+def _resample(frames: Iterator[Frame]) -> Iterator[Tick]:
     """The frames resampled, so that the network sees every frame rate alike."""
-    count, shown, most, changed_at = 0, None, -1, 0.0
+    count, thumbnail, largest_change, changed_at = 0, None, -1, 0.0
     for frame in frames:
         due = math.ceil(frame.time * RATE - 0.3)
-        if shown is not None and due > count:
-            yield Tick(shown, changed_at)
-            # Past the delay, a picture that is held has nothing more to tell.
-            yield from (Tick(shown, n / RATE) for n in range(count + 1, min(due, count + _DELAY)))
-            count, most = due, -1
-        change = 0 if shown is None else int(np.abs(frame.thumbnail.astype(np.int16) - shown).sum())
-        if change > most:
-            most, changed_at = change, frame.time
-        shown = frame.thumbnail
-    if shown is not None:
-        yield Tick(shown, changed_at)
+        if thumbnail is not None and due > count:
+            yield Tick(thumbnail, changed_at)
+            # Past the delay, more copies of a held picture would change nothing.
+            yield from (
+                Tick(thumbnail, number / RATE) for number in range(count + 1, min(due, count + _DELAY))
+            )
+            count, largest_change = due, -1
+        change = 0 if thumbnail is None else int(np.abs(frame.thumbnail.astype(np.int16) - thumbnail).sum())
+        if change > largest_change:
+            largest_change, changed_at = change, frame.time
+        thumbnail = frame.thumbnail
+    if thumbnail is not None:
+        yield Tick(thumbnail, changed_at)
 
 
-def _judged(ticks: Iterator[Tick]) -> Iterator[tuple[float, float, float]]:
-    """Each tick's time and probabilities. The first and last pictures are held, as context."""
+def _classify(ticks: Iterator[Tick]) -> Iterator[tuple[float, float, float]]:
+    """Each tick's time and its two probabilities. The first and last ticks are repeated as padding."""
     with np.load(WEIGHTS) as file:
         weights = dict(file)
     window = list(islice(ticks, 1)) * (_CONTEXT + 1)
@@ -129,8 +137,8 @@ def _judged(ticks: Iterator[Tick]) -> Iterator[tuple[float, float, float]]:
         if ended:
             window += window[-1:] * _CONTEXT
         thumbnails = np.array([tick.thumbnail for tick in window])
-        answers = probabilities(signals(thumbnails), weights)
-        answers[_card_changes(thumbnails)[_CONTEXT:-_CONTEXT], 0] = 1
-        for tick, (cut, gradual) in zip(window[_CONTEXT:-_CONTEXT], answers.tolist(), strict=True):
+        predicted = probabilities(signals(thumbnails), weights)
+        predicted[_backdrop_cuts(thumbnails)[_CONTEXT:-_CONTEXT], 0] = 1
+        for tick, (cut, gradual) in zip(window[_CONTEXT:-_CONTEXT], predicted.tolist(), strict=True):
             yield tick.time, cut, gradual
         window = [] if ended else window[_BATCH:]

@@ -1,4 +1,4 @@
-"""Resampling asks about each trial hundreds of times, so what is worked out for one is kept."""
+"""Helpers to count over trials. Counts are cached, as bootstrap resampling reuses each trial many times."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -10,18 +10,20 @@ from vidtag import Trial
 T = TypeVar("T")
 
 
-def once_a_trial(work: Callable[[Trial], T]) -> Callable[[Trial], T]:
-    known: WeakKeyDictionary[Trial, T] = WeakKeyDictionary()
+def cached_per_trial(function: Callable[[Trial], T]) -> Callable[[Trial], T]:
+    """A decorator that keeps the function's result for as long as the trial exists."""
+    results: WeakKeyDictionary[Trial, T] = WeakKeyDictionary()
 
-    def recall(trial: Trial) -> T:
-        if trial not in known:
-            known[trial] = work(trial)
-        return known[trial]
+    def cached(trial: Trial) -> T:
+        if trial not in results:
+            results[trial] = function(trial)
+        return results[trial]
 
-    return recall
+    return cached
 
 
 def total(counts: Iterable[Mapping[Any, Any]]) -> Counter[Any]:
+    """The counts added up by key."""
     sums: Counter[Any] = Counter()
     for count in counts:
         sums.update(count)

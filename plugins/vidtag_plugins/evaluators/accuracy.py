@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from vidtag import Mask, Trial, ratio
-from vidtag_plugins.evaluators._counting import once_a_trial, total
+from vidtag_plugins.evaluators._counting import cached_per_trial, total
 
 
 @dataclass
@@ -23,12 +23,12 @@ class Accuracy:
     }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
-        n = total(map(_counts, trials))
+        counts = total(map(_suggestion_counts, trials))
         return {
-            "suggestion_accuracy": ratio(n["right"], n["judged"]),
-            "correct_suggestions": ratio(n["right"], n["shots"]),
-            "suggestions_judged": n["judged"],
-            "suggestions_unjudged": n["made"] - n["judged"],
+            "suggestion_accuracy": ratio(counts["right"], counts["judged"]),
+            "correct_suggestions": ratio(counts["right"], counts["shots"]),
+            "suggestions_judged": counts["judged"],
+            "suggestions_unjudged": counts["made"] - counts["judged"],
         }
 
 
@@ -42,14 +42,14 @@ class WordRecall:
     }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
-        visible = total(_by_word(trial)[0] for trial in trials)
-        found = total(_by_word(trial)[1] for trial in trials)
+        visible = total(_word_counts(trial)[0] for trial in trials)
+        found = total(_word_counts(trial)[1] for trial in trials)
         recalls = [found[word] / count for word, count in visible.items()]
         return {"word_recall": ratio(sum(recalls), len(recalls))}
 
 
-@once_a_trial
-def _counts(trial: Trial) -> dict[str, int]:
+@cached_per_trial
+def _suggestion_counts(trial: Trial) -> dict[str, int]:
     made = trial.chosen & ~trial.given
     cells = {"made": made, "judged": made & trial.judged, "right": made & trial.right}
     shots = {name: _by_shot(trial, mask) for name, mask in cells.items()}
@@ -57,7 +57,7 @@ def _counts(trial: Trial) -> dict[str, int]:
 
 
 def _by_shot(trial: Trial, cells: Mask) -> Mask:
-    """A labelled moment stands for its shot. With labelled spans, a tag counts once in each shot."""
+    """The cells merged to one row for each shot. Labelled moments already stand for one shot each."""
     assert trial.labels and trial.result and trial.times is not None
     if trial.labels.moments:
         return cells
@@ -65,8 +65,12 @@ def _by_shot(trial: Trial, cells: Mask) -> Mask:
     return np.logical_or.reduceat(cells, np.unique(shots, return_index=True)[1])
 
 
-@once_a_trial
-def _by_word(trial: Trial) -> list[dict[str, int]]:
+@cached_per_trial
+def _word_counts(trial: Trial) -> tuple[dict[str, int], dict[str, int]]:
     """How often each word that the video lacks is visible, and how often it is found."""
-    counts = [(cells & ~trial.given).sum(axis=0).tolist() for cells in (trial.truth, trial.right)]
-    return [{word: n for word, n in zip(trial.tags, row, strict=True) if n} for row in counts]
+
+    def by_word(cells: Mask) -> dict[str, int]:
+        counts = (cells & ~trial.given).sum(axis=0).tolist()
+        return {word: count for word, count in zip(trial.tags, counts, strict=True) if count}
+
+    return by_word(trial.truth), by_word(trial.right)

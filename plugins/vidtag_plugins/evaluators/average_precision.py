@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from vidtag import Floats, Ints, Mask, Trial, ratio
-from vidtag_plugins.evaluators._counting import once_a_trial, total
+from vidtag_plugins.evaluators._counting import cached_per_trial, total
 
 
 @dataclass
@@ -22,11 +22,11 @@ class MeanAveragePrecision:
         positives = total(map(_positives, trials))
         if not positives:
             return {"map": None}
-        numbers = {tag: number for number, tag in enumerate(positives)}
+        tag_numbers = {tag: number for number, tag in enumerate(positives)}
         parts = []
         for trial in trials:
-            columns, scores, truth = _scored(trial)
-            tags = np.array([numbers.get(tag, -1) for tag in trial.tags], dtype=np.intp)[columns]
+            columns, scores, truth = _scored_cells(trial)
+            tags = np.array([tag_numbers.get(tag, -1) for tag in trial.tags], dtype=np.intp)[columns]
             parts.append((tags[tags >= 0], scores[tags >= 0], truth[tags >= 0]))
         tags, scores, truth = map(np.concatenate, zip(*parts, strict=True))
         # A positive without a score is never retrieved: it counts here, and adds no precision.
@@ -46,13 +46,14 @@ def _summed_precisions(tags: Ints, scores: Floats, truth: Mask, count: int) -> F
     return np.bincount(tags[ends - 1], precision * np.diff(hits[ends], prepend=0), count).astype(float)
 
 
-@once_a_trial
+@cached_per_trial
 def _positives(trial: Trial) -> dict[str, int]:
     counts = (trial.truth & trial.judged).sum(axis=0).tolist()
     return {tag: count for tag, count in zip(trial.tags, counts, strict=True) if count}
 
 
-@once_a_trial
-def _scored(trial: Trial) -> tuple[Ints, Floats, Mask]:
+@cached_per_trial
+def _scored_cells(trial: Trial) -> tuple[Ints, Floats, Mask]:
+    """The column, score and truth of each cell that is judged and has a score."""
     cells = trial.judged & np.isfinite(trial.scores)
     return cells.nonzero()[1], trial.scores[cells], trial.truth[cells]

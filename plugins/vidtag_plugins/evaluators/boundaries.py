@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from vidtag import Trial, ratio
-from vidtag_plugins.evaluators._counting import once_a_trial, total
+from vidtag_plugins.evaluators._counting import cached_per_trial, total
 
 
 @dataclass
@@ -27,28 +27,28 @@ class BoundaryF1:
     def __post_init__(self) -> None:
         if self.tolerance < 0:
             raise ValueError("tolerance must be 0 or more")
-        self._counts = once_a_trial(partial(_match, tolerance=self.tolerance))
+        self._counts = cached_per_trial(partial(_match, tolerance=self.tolerance))
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
-        n = total(map(self._counts, trials))
+        counts = total(map(self._counts, trials))
         return {
-            "boundary_f1": ratio(2 * n["matched"], n["found"] + n["labelled"]),
-            "boundary_precision": ratio(n["matched"], n["found"]),
-            "boundary_recall": ratio(n["matched"], n["labelled"]),
-            "transitions": n["labelled"],
+            "boundary_f1": ratio(2 * counts["matched"], counts["found"] + counts["labelled"]),
+            "boundary_precision": ratio(counts["matched"], counts["found"]),
+            "boundary_recall": ratio(counts["matched"], counts["labelled"]),
+            "transitions": counts["labelled"],
         }
 
 
 def _match(trial: Trial, tolerance: int) -> dict[str, int]:
-    """Each transition, in order, takes the earliest start that is near it and still free."""
+    """Match each transition, in order, to the earliest unmatched shot start near it, and count them."""
     assert trial.labels and trial.result
     if (truth := trial.labels.boundaries) is None:
         return {}
     starts = [round(shot.start * truth.fps) for shot in trial.result.shots[1:]]
     transitions = sorted([*((cut, cut) for cut in truth.cuts), *truth.gradual])
-    free = list(starts)
+    unmatched = list(starts)
     for first, last in transitions:
-        nearest = bisect_left(free, first - tolerance)
-        if nearest < len(free) and free[nearest] <= last + tolerance:
-            del free[nearest]
-    return {"labelled": len(transitions), "found": len(starts), "matched": len(starts) - len(free)}
+        nearest = bisect_left(unmatched, first - tolerance)
+        if nearest < len(unmatched) and unmatched[nearest] <= last + tolerance:
+            del unmatched[nearest]
+    return {"labelled": len(transitions), "found": len(starts), "matched": len(starts) - len(unmatched)}

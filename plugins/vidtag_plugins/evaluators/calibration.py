@@ -1,4 +1,4 @@
-"""Whether a probability means what it says."""
+"""How well probabilities agree with how often they are right."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from vidtag import Floats, Trial, ratio
-from vidtag_plugins.evaluators._counting import once_a_trial
+from vidtag_plugins.evaluators._counting import cached_per_trial
 
 BANDS = 5
 
@@ -22,15 +22,15 @@ class Calibration:
     }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
-        counts, right, promised = sum(map(_by_band, trials), np.zeros((3, BANDS)))
-        figures = {"calibration_error": ratio(np.abs(right - promised).sum(), counts.sum())}
+        counts, right, expected = sum(map(_by_band, trials), np.zeros((3, BANDS)))
+        figures = {"calibration_error": ratio(np.abs(right - expected).sum(), counts.sum())}
         for band in range(BANDS):
             name = f"calibration_{band / BANDS:.1f}_{(band + 1) / BANDS:.1f}"
             figures |= {name: ratio(right[band], counts[band]), f"{name}_count": int(counts[band])}
         return figures
 
 
-@once_a_trial
+@cached_per_trial
 def _by_band(trial: Trial) -> Floats:
     """The number of scores in each band, the number that are right, and their sum."""
     assert trial.result

@@ -1,3 +1,5 @@
+"""F-scores of the tags that are chosen for photos."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,7 +31,7 @@ def _mean_f(pairs: Sequence[tuple[Mask, Mask]], axis: int | None) -> float | Non
     total, count = 0.0, 0
     for right, errors in pairs:
         twice_right = 2 * np.atleast_1d(right.sum(axis))
-        whole = twice_right + errors.sum(axis)
-        total += (twice_right[whole > 0] / whole[whole > 0]).sum()
-        count += int(np.count_nonzero(whole))
+        denominators = twice_right + errors.sum(axis)
+        total += (twice_right[denominators > 0] / denominators[denominators > 0]).sum()
+        count += int(np.count_nonzero(denominators))
     return ratio(total, count)

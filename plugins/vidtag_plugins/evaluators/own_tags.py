@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from vidtag import Labels, Trial, ratio
-from vidtag_plugins.evaluators._counting import once_a_trial, total
+from vidtag_plugins.evaluators._counting import cached_per_trial, total
 
 Intervals = Sequence[tuple[float, float]]
 
@@ -26,13 +26,13 @@ class F1:
     }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
-        n = total(map(_pairs, trials))
+        counts = total(map(_pair_counts, trials))
         return {
-            "f1": ratio(2 * n["right"], n["placed"] + n["visible"]),
-            "precision": ratio(n["right"], n["placed"]),
-            "recall": ratio(n["right"], n["visible"]),
-            "own_tags_placed": n["placed"],
-            "own_tags_visible": n["visible"],
+            "f1": ratio(2 * counts["right"], counts["placed"] + counts["visible"]),
+            "precision": ratio(counts["right"], counts["placed"]),
+            "recall": ratio(counts["right"], counts["visible"]),
+            "own_tags_placed": counts["placed"],
+            "own_tags_visible": counts["visible"],
         }
 
 
@@ -49,12 +49,12 @@ class AbsentTags:
     }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
-        n = total(map(_claims, trials))
+        counts = total(map(_absent_tag_counts, trials))
         return {
-            "decoys_claimed": ratio(n["decoys", "claimed"], n["decoys"]),
-            "nonvisual_claimed": ratio(n["nonvisual", "claimed"], n["nonvisual"]),
-            "decoys": n["decoys"],
-            "nonvisual": n["nonvisual"],
+            "decoys_claimed": ratio(counts["decoys", "claimed"], counts["decoys"]),
+            "nonvisual_claimed": ratio(counts["nonvisual", "claimed"], counts["nonvisual"]),
+            "decoys": counts["decoys"],
+            "nonvisual": counts["nonvisual"],
         }
 
 
@@ -72,14 +72,15 @@ class TemporalIoU:
         return {"temporal_iou": ratio(sum(overlaps), len(overlaps))}
 
 
-@once_a_trial
-def _pairs(trial: Trial) -> dict[str, int]:
+@cached_per_trial
+def _pair_counts(trial: Trial) -> dict[str, int]:
     cells = {"right": trial.right, "placed": trial.chosen, "visible": trial.truth}
     return {name: int((mask & trial.judged & trial.given).sum()) for name, mask in cells.items()}
 
 
-@once_a_trial
-def _claims(trial: Trial) -> dict[object, int]:
+@cached_per_trial
+def _absent_tag_counts(trial: Trial) -> dict[object, int]:
+    """The number of decoys and of nonvisual tags, and how many of each were placed."""
     assert trial.labels
     placed, counts = _placed(trial), dict[object, int]()
     for kind, tags in {"decoys": trial.labels.decoys, "nonvisual": trial.labels.nonvisual}.items():
@@ -87,8 +88,9 @@ def _claims(trial: Trial) -> dict[object, int]:
     return counts
 
 
-@once_a_trial
+@cached_per_trial
 def _overlaps(trial: Trial) -> list[float]:
+    """The intersection over union for each own tag that appears."""
     assert trial.labels and trial.result
     if not trial.labels.spans:  # single moments sample the time
         both = trial.right.sum(axis=0)
@@ -104,16 +106,19 @@ def _overlaps(trial: Trial) -> list[float]:
 
 
 def _placed(trial: Trial) -> dict[str, Intervals]:
+    """The spans of each own tag that was seen, by the tag's key."""
     assert trial.result
     return {Labels.key(tag.tag): [(span.start, span.end) for span in tag.spans] for tag in trial.result.seen}
 
 
 def _iou(labelled: Intervals, found: Intervals, duration: float) -> float:
-    union = _length([*labelled, *found], duration)
-    return ratio(_length(labelled, duration) + _length(found, duration) - union, union) or 0.0
+    union = _covered_seconds([*labelled, *found], duration)
+    return (
+        ratio(_covered_seconds(labelled, duration) + _covered_seconds(found, duration) - union, union) or 0.0
+    )
 
 
-def _length(intervals: Intervals, duration: float) -> float:
+def _covered_seconds(intervals: Intervals, duration: float) -> float:
     """The seconds of the video that any of the intervals covers."""
     covered = reached = 0.0
     for start, end in np.minimum(sorted(intervals), duration).tolist():

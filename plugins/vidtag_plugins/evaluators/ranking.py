@@ -1,3 +1,5 @@
+"""How well each photo's tags are ranked."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,13 +26,15 @@ class Ranking:
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         rankings = [_ranked_truth(trial) for trial in trials]
-        first = np.array([rank for hits in rankings if len(hits) for rank in hits.argmax(axis=1) + 1])
+        first_hit_ranks = np.array(
+            [rank for hits in rankings if len(hits) for rank in hits.argmax(axis=1) + 1]
+        )
         found = sum(int(hits[:, : self.k].sum()) for hits in rankings)
         return {
-            "mrr": ratio((1 / first).sum(), len(first)),
-            "success_at_1": ratio((first == 1).sum(), len(first)),
-            f"success_at_{self.k}": ratio((first <= self.k).sum(), len(first)),
-            f"precision_at_{self.k}": ratio(found, self.k * len(first)),
+            "mrr": ratio((1 / first_hit_ranks).sum(), len(first_hit_ranks)),
+            "success_at_1": ratio((first_hit_ranks == 1).sum(), len(first_hit_ranks)),
+            f"success_at_{self.k}": ratio((first_hit_ranks <= self.k).sum(), len(first_hit_ranks)),
+            f"precision_at_{self.k}": ratio(found, self.k * len(first_hit_ranks)),
         }
 
 

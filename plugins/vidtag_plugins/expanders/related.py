@@ -43,7 +43,7 @@ class RelatedVideos:
             raise ValueError(f"min_channels must be from 1 to videos, and videos at most {MOST_VIDEOS}")
         if not WEB_ADDRESS.match(self.url) or "{query}" not in self.url:
             raise ValueError("url must be the address of a search, with {query} in it")
-        self._pace = Service("YouTube's search", self.url, REQUEST_RATES).pace
+        self._rate_limiter = Service("YouTube's search", self.url, REQUEST_RATES).pace
 
     def expand(self, tags: Sequence[str], video: Video) -> Iterator[Tag]:
         # A local file's title may be its name, which the user never meant as a tag.
@@ -51,7 +51,7 @@ class RelatedVideos:
         others: list[Video] = []
         try:
             for address in self._search(query, video) if query else ():
-                info = self._cached(address, partial(self._describe, address))
+                info = self._cached(address, partial(self._video_info, address))
                 others.append(video_from_info(info, address, video.path, public=True))
         except ServiceError:
             yield from self._shared_tags(others)
@@ -59,29 +59,32 @@ class RelatedVideos:
         yield from self._shared_tags(others)
 
     def _shared_tags(self, others: Sequence[Video]) -> Iterator[Tag]:
-        """A channel counts once, as it tends to paste the same tags on all its videos."""
-        uses = dict.fromkeys((tag_key(tag), v.channel or v.source) for v in others for tag in v.tags)
+        """The tags of at least `min_channels` channels. One tends to repeat its tags, so counts once."""
+        uses = dict.fromkeys(
+            (tag_key(tag), other.channel or other.source) for other in others for tag in other.tags
+        )
         spelling = {tag_key(tag): tag for video in reversed(others) for tag in video.tags}
         for key, channels in Counter(key for key, _ in uses).most_common():
             if channels >= self.min_channels:
                 yield Tag(spelling[key], "suggested", source=f"related videos: {channels} of {len(others)}")
 
     def _search(self, query: str, video: Video) -> list[str]:
+        """The addresses of the videos that the search finds, without `video` itself."""
         address = self.url.replace("{query}", quote_plus(query))
-        found = self._cached((address, self.videos), partial(self._list, address))
+        found = self._cached((address, self.videos), partial(self._result_urls, address))
         pages = {video_identity(page): page for page in found}
         for own_address in filter(None, (video.url, video.source)):
             pages.pop(video_identity(own_address), None)
         return list(pages.values())[: self.videos]
 
-    def _list(self, address: str) -> list[str]:
+    def _result_urls(self, address: str) -> list[str]:
         try:
             info = self._extract(address, playlist_items=f"1:{self.videos + 1}")
         except DownloadError as error:
             raise ServiceError(f"YouTube's search {error.cause}") from error
         return [entry["url"] for entry in info.get("entries", ()) if WEB_ADDRESS.match(entry.get("url", ""))]
 
-    def _describe(self, address: str) -> dict[str, Any]:
+    def _video_info(self, address: str) -> dict[str, Any]:
         try:
             info = self._extract(address, playlist_items="1")
         except DownloadError as error:
@@ -98,15 +101,15 @@ class RelatedVideos:
         finally:
             # When no stream is asked for, a refusal is only a warning.
             if any(map(is_throttling, messages.warnings)):
-                self._pace.rest(BAN_SECONDS)
-                raise self._pace.throttled(BAN_SECONDS)
+                self._rate_limiter.rest(BAN_SECONDS)
+                raise self._rate_limiter.throttled(BAN_SECONDS)
 
     def _count_request(self, address: str) -> None:
-        self._pace.take_turn()
+        self._rate_limiter.take_turn()
 
-    def _cached(self, question: object, ask: Callable[[], Any]) -> Any:
-        cache, key = Cache("related-videos"), cache_key(question)
+    def _cached(self, request: object, fetch: Callable[[], Any]) -> Any:
+        cache, key = Cache("related-videos"), cache_key(request)
         if self.fresh or not (stored := cache.get(key)):
-            stored = json.dumps(ask()).encode()
+            stored = json.dumps(fetch()).encode()
             cache.put(key, stored, KEEP_SECONDS)
         return json.loads(stored)

@@ -41,23 +41,23 @@ class Wikipedia:
         self._service = Service("Wikipedia", self.url, rates)
 
     def expand(self, tags: Sequence[str], video: Video) -> Iterator[Tag]:
-        """Every article's first link, then every article's second, and so on."""
+        """Yield every article's first link, then every article's second, and so on."""
         titles = [tag for tag in tags if not _NOT_A_TITLE.search(tag)][:MOST_TITLES]
         edition = _Edition(self._service, self.url, self.language or edition_for(video.language), self.fresh)
         links: dict[str, Links | None] = {}
         try:
             links |= edition.leads(titles)
             # Titles ignore case only in their first letter, so "great barrier reef" needs a search.
-            lost = [title for title in titles if links[title] is None][:MOST_SEARCHES]
-            found = {tag: title for tag in lost if (title := edition.title_for(tag))}
+            unmatched = [title for title in titles if links[title] is None][:MOST_SEARCHES]
+            found = {tag: title for tag in unmatched if (title := edition.title_for(tag))}
             leads = edition.leads(list(found.values()))
             links |= {tag: leads[title] for tag, title in found.items()}
         except ServiceError:
-            yield from self._in_turn(links)
+            yield from self._interleaved(links)
             raise
-        yield from self._in_turn(links)
+        yield from self._interleaved(links)
 
-    def _in_turn(self, links: dict[str, Links | None]) -> Iterator[Tag]:
+    def _interleaved(self, links: dict[str, Links | None]) -> Iterator[Tag]:
         rounds = zip_longest(*(article[: self.per_tag] for article in links.values() if article))
         for anchor, title in filter(None, chain.from_iterable(rounds)):
             yield Tag(anchor, "suggested", source=f"wikipedia: {title}")
@@ -65,7 +65,8 @@ class Wikipedia:
 
 def edition_for(language: str | None) -> str:
     """The Wikipedia for a language such as "pt-BR". It becomes part of a host's name."""
-    code = match[0] if (match := _LANGUAGE.match((language or "").lower())) else "en"
+    match = _LANGUAGE.match((language or "").lower())
+    code = match[0] if match else "en"
     return _EDITIONS.get(code, code)
 
 
@@ -78,11 +79,14 @@ class _Edition:
         self._cache = Cache("wikipedia")
 
     def leads(self, titles: Sequence[str]) -> dict[str, Links | None]:
-        """None where there is no such page. wikipedia-api has neither a lead's links nor disambiguation."""
+        """The links in the lead section of each title's article, or None if there is no such page.
+
+        It calls the API directly, as wikipedia-api gives neither a lead's links nor disambiguation.
+        """
         keys = {title: cache_key(self._url, "lead", title) for title in titles}
         stored = {} if self._fresh else self._cache.get_many(keys.values())
         if missing := [title for title in keys if keys[title] not in stored]:
-            answers = self._service.call(lambda: self._ask_for_leads(missing))
+            answers = self._service.call(lambda: self._fetch_leads(missing))
             new = {keys[title]: json.dumps(links).encode() for title, links in answers.items()}
             self._cache.put_many(new, KEEP_SECONDS)
             stored |= new
@@ -97,8 +101,8 @@ class _Edition:
             self._cache.put(key, title, KEEP_SECONDS)
         return title.decode()
 
-    def _ask_for_leads(self, titles: Sequence[str]) -> dict[str, Links | None]:
-        question = {
+    def _fetch_leads(self, titles: Sequence[str]) -> dict[str, Links | None]:
+        parameters = {
             "action": "query",
             "format": "json",
             "titles": "|".join(titles),
@@ -110,12 +114,12 @@ class _Edition:
             "rvsection": 0,
         }
         with self._service.reading():
-            answer = self._query(question)
+            answer = self._query(parameters)
             pages = {page.get("title"): page for page in answer.get("pages", {}).values()}
             targets = list(titles)
             for step in ("normalized", "redirects"):
-                moves = {move["from"]: move["to"] for move in answer.get(step, ())}
-                targets = [moves.get(title, title) for title in targets]
+                renames = {rename["from"]: rename["to"] for rename in answer.get(step, ())}
+                targets = [renames.get(title, title) for title in targets]
             return {
                 title: _links(pages.get(target, {})) for title, target in zip(titles, targets, strict=True)
             }
@@ -125,16 +129,18 @@ class _Edition:
         import wikipediaapi
 
         # The library has no option for the address, ignores proxies and sleeps for any Retry-After.
-        relay = httpx.MockTransport(
-            lambda ask: httpx.Response(200, json={"query": self._query(ask.url.params)})
+        transport = httpx.MockTransport(
+            lambda request: httpx.Response(200, json={"query": self._query(request.url.params)})
         )
-        wiki = wikipediaapi.Wikipedia(Service.user_agent(), self._language, max_retries=0, transport=relay)
+        wiki = wikipediaapi.Wikipedia(
+            Service.user_agent(), self._language, max_retries=0, transport=transport
+        )
         with self._service.reading():
             return list(wiki.search(tag, limit=5).pages)
 
-    def _query(self, question: Any) -> dict[str, Any]:
-        """An error inside HTTP 200 has no "query", and so counts as a reply that cannot be read."""
-        reply = self._service.request("GET", self._url, params=question)
+    def _query(self, parameters: Any) -> dict[str, Any]:
+        """Call the API. An error inside HTTP 200 has no "query", and so counts as an unreadable reply."""
+        reply = self._service.request("GET", self._url, params=parameters)
         if reply.status == 403:
             verb = "Check that VIDTAG_CONTACT is" if Service.contact() else "Set VIDTAG_CONTACT to"
             raise ServiceError(
@@ -145,6 +151,7 @@ class _Edition:
 
 
 def _links(page: dict[str, Any]) -> Links | None:
+    """The links in a page's lead: none for a disambiguation page, and None for a missing one."""
     if "revisions" not in page:
         return None
     if "disambiguation" in page.get("pageprops", ()):

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-_UNSEEN = re.compile(
+_HIDDEN = re.compile(
     r"<!--.*?(?:-->|\Z)|<ref\b[^<>]*/>|<(ref|nowiki|gallery|imagemap)\b.*?(?:</\1>|\Z)", re.S | re.I
 )
 _BRACKETS = re.compile(r"\[\[|\]\]|\{\{|\}\}|^[ :]*\{\||^ *\|\}(?!\})", re.M)
@@ -12,8 +12,8 @@ _MARKUP = re.compile(r"'{2,}|<[^<>]*>")
 
 
 def anchors(wikitext: str) -> Iterator[str]:
-    """In reading order, without those in templates (infoboxes, hatnotes), tables, captions and notes."""
-    for link in _outermost_links(_UNSEEN.sub("", wikitext)):
+    """The text of each link in order, except in templates (infoboxes), tables, captions and notes."""
+    for link in _outermost_links(_HIDDEN.sub("", wikitext)):
         target, _, label = link.partition("|")
         # Namespaces have other names in each language, but all end in a colon with no space after it.
         if not re.search(r":\S|^#", target) and not re.search(r"\[\[|\{\{|\|", label):

@@ -29,6 +29,6 @@ def _moments(image: Image) -> Floats:
     means = cells.mean(axis=1, dtype=np.float64)
     centred = cells - means[:, None]
     squares = centred * centred
-    return np.stack(
-        [means, np.sqrt(squares.mean(axis=1)), np.cbrt((squares * centred).mean(axis=1))], 1
-    ).ravel()
+    deviations = np.sqrt(squares.mean(axis=1))
+    skews = np.cbrt((squares * centred).mean(axis=1))
+    return np.stack([means, deviations, skews], axis=1).ravel()

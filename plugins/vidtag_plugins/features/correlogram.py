@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vidtag import Floats, Image
+from vidtag import Floats, Image, Mask
 from vidtag_plugins.features.pictures import of_area
 
 _PIXELS = 96 * 96
@@ -25,7 +25,8 @@ class Correlogram:
     thread_safe = True
 
     def embed_images(self, images: Sequence[Image]) -> Floats:
-        return np.array([autocorrelogram(_quantised(of_area(i, _PIXELS))) for i in images], np.float32)
+        quantised = (_quantised(of_area(image, _PIXELS)) for image in images)
+        return np.array([autocorrelogram(colours) for colours in quantised], np.float32)
 
 
 def autocorrelogram(colours: Image) -> Floats:
@@ -38,15 +39,20 @@ def autocorrelogram(colours: Image) -> Floats:
     chances = np.zeros(_COLOURS)
     for distance in _DISTANCES:
         ring = around[np.maximum.outer(steps, steps) == distance]
-        alike, inside = (
-            np.bincount(colours.ravel(), found.sum(axis=0, dtype=np.uint8).ravel(), _COLOURS)
-            for found in (ring == colours, ring != _COLOURS)
-        )
-        chances += alike / np.maximum(inside, 1)
+        same_colour = _count_by_colour(colours, ring == colours)
+        within_picture = _count_by_colour(colours, ring != _COLOURS)
+        chances += same_colour / np.maximum(within_picture, 1)
     return chances / len(_DISTANCES)
 
 
+def _count_by_colour(colours: Image, neighbours: Mask) -> Floats:
+    """For each colour, how many neighbours of its pixels are marked in neighbours x height x width."""
+    per_pixel = neighbours.sum(axis=0, dtype=np.uint8)
+    return np.asarray(np.bincount(colours.ravel(), per_pixel.ravel(), _COLOURS), np.float64)
+
+
 def _quantised(image: Image) -> Image:
+    """Each pixel's colour number. The greys come first."""
     hsv = cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL).astype(np.int16)
     hue, saturation, value = np.moveaxis(hsv, 2, 0)
     sector = (hue * _HUES + 128) // 256 % _HUES  # centred on red, which would else fall in two

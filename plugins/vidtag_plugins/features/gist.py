@@ -35,9 +35,8 @@ def _gist(image: Image) -> Floats:
         low = fft.ifftshift(np.arange(side) - side // 2)
         responses = spectrum[np.ix_(low, low)] * _gabors(scale)
         for axis in (2, 1):  # one at a time, so that the margin is not transformed twice
-            responses = fft.ifft(responses, axis=axis, overwrite_x=True).take(
-                range(margin, side - margin), axis
-            )
+            responses = fft.ifft(responses, axis=axis, overwrite_x=True)
+            responses = responses.take(range(margin, side - margin), axis)
         cells = np.abs(responses).reshape(_ORIENTATIONS, _GRID, cell, _GRID, cell)
         energies.append(cells.mean(axis=2).mean(axis=3) / stride**2)
     return np.ravel(energies)
@@ -60,7 +59,7 @@ def _blurred(plane: Floats) -> Floats:
 
 @cache
 def _gabors(scale: int) -> Floats:
-    """Orientations x frequencies x frequencies."""
+    """The Gabor filters of one scale, as orientations x frequencies x frequencies."""
     stride = _STRIDES[scale]
     cycles = fft.fftfreq((_SIDE + 2 * _FILTER_MARGIN) // stride, stride)
     frequencies = cycles + 1j * cycles[:, None]

@@ -1,4 +1,4 @@
-"""What the hand-made descriptors share. Each works at a fixed size, whatever the picture's own."""
+"""Resizing for the classic descriptors, which each work at a fixed size."""
 
 import math
 
@@ -17,7 +17,8 @@ def of_area(image: Image, pixels: int) -> Image:
     """The picture in its own shape with about that many pixels, and at least 16 a side."""
     height, width = image.shape[:2]
     factor = math.sqrt(pixels / (height * width))
-    return _resized(image, *(min(max(round(side * factor), 16), pixels // 16) for side in (width, height)))
+    width, height = (min(max(round(side * factor), 16), pixels // 16) for side in (width, height))
+    return _resized(image, width, height)
 
 
 def grey(image: Image) -> Image:

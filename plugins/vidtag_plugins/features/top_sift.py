@@ -38,31 +38,31 @@ class TopSift:
 
     @property
     def model(self) -> str:
-        digest = hashlib.sha256(self.words_.tobytes() + self.rarities_.tobytes()).hexdigest()
+        digest = hashlib.sha256(self.words_.tobytes() + self.idf_.tobytes()).hexdigest()
         return f"top-sift {self.top} {digest[:16]}"
 
     def fit(self, images: Sequence[Image]) -> "TopSift":
-        pictures = list(in_parallel(_keypoints, images))
-        # Random words with SIFT's skewed values stand in for those that the photos are too few to teach.
+        pictures = list(in_parallel(_descriptors, images))
+        # Random words with SIFT's skewed values fill in if the photos yield too few clusters.
         self.words_ = unit(np.random.default_rng(self.seed).exponential(size=(_WORDS, _SIFT_LENGTH)))
         if pictures:
             centres, _ = k_means(np.concatenate(pictures), _WORDS, self.seed, _K_MEANS_STEPS)
             self.words_[: len(centres)] = unit(centres)
-        users = sum((self._counts(picture) > 0 for picture in pictures), np.zeros(_WORDS))
+        document_counts = sum((self._word_counts(picture) > 0 for picture in pictures), np.zeros(_WORDS))
         # Smoothed, so that a word in every photo or in none still has a weight.
-        self.rarities_ = np.log((len(pictures) + 2) / (users + 1))
+        self.idf_ = np.log((len(pictures) + 2) / (document_counts + 1))
         return self
 
     def embed_images(self, images: Sequence[Image]) -> Floats:
-        weights = np.array([self._counts(_keypoints(image)) for image in images]) * self.rarities_
+        weights = np.array([self._word_counts(_descriptors(image)) for image in images]) * self.idf_
         np.put_along_axis(weights, np.argsort(-weights, kind="stable")[:, self.top :], 0, axis=1)
         return unit(weights)
 
-    def _counts(self, keypoints: Floats) -> Floats:
-        return np.bincount((keypoints @ self.words_.T).argmax(axis=1), minlength=_WORDS).astype(np.float64)
+    def _word_counts(self, descriptors: Floats) -> Floats:
+        return np.bincount((descriptors @ self.words_.T).argmax(axis=1), minlength=_WORDS).astype(np.float64)
 
 
-def _keypoints(image: Image) -> Floats:
+def _descriptors(image: Image) -> Floats:
     """A unit vector for each keypoint."""
     _, found = cv2.SIFT.create(_MOST_KEYPOINTS).detectAndCompute(grey(of_area(image, _PIXELS)), None)
     return unit(np.zeros((0, _SIFT_LENGTH)) if found is None else found)

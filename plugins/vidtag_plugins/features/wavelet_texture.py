@@ -30,13 +30,18 @@ def _statistics(pictures: Floats, branches: int) -> list[Floats]:
     parents = pictures[:, None]
     for _ in range(_LEVELS):
         bands = _haar(parents)
-        sizes = np.abs(bands).reshape(len(pictures), 4 * parents.shape[1], -1)
-        statistics += [sizes.mean(axis=2), sizes.std(axis=2)]
+        magnitudes = np.abs(bands).reshape(len(pictures), 4 * parents.shape[1], -1)
+        statistics += [magnitudes.mean(axis=2), magnitudes.std(axis=2)]
         parents = bands[:, :, :branches].reshape(len(pictures), -1, *bands.shape[-2:])
     return statistics
 
 
 def _haar(planes: Floats) -> Floats:
     """From ... x height x width to ... x (smooth, horizontal, vertical, diagonal) x half of each."""
-    a, b, c, d = (planes[..., row::2, column::2] for row in (0, 1) for column in (0, 1))
-    return np.stack([a + b + c + d, a + b - c - d, a - b + c - d, a - b - c + d], axis=-3) / 2
+    top_left, top_right = planes[..., ::2, ::2], planes[..., ::2, 1::2]
+    bottom_left, bottom_right = planes[..., 1::2, ::2], planes[..., 1::2, 1::2]
+    smooth = top_left + top_right + bottom_left + bottom_right
+    horizontal = top_left + top_right - bottom_left - bottom_right
+    vertical = top_left - top_right + bottom_left - bottom_right
+    diagonal = top_left - top_right - bottom_left + bottom_right
+    return np.stack([smooth, horizontal, vertical, diagonal], axis=-3) / 2

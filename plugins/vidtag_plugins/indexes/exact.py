@@ -67,11 +67,12 @@ class ExactIndex:
 
 
 def no_neighbours(queries: int, k: int) -> Neighbours:
-    """An answer that is all padding, to be filled in."""
+    """A `Neighbours` with every row at -1 and every distance infinite, to be filled in."""
     return Neighbours(np.full((queries, k), -1, np.int32), np.full((queries, k), np.inf, np.float32))
 
 
 def _smallest(distances: Floats, count: int) -> Ints:
+    """The rows of the `count` smallest distances, nearest first."""
     # `argpartition` would choose arbitrarily among those that tie for the last place.
     near = np.flatnonzero(distances <= np.partition(distances, count - 1)[count - 1])
     return near[np.argsort(distances[near], kind="stable")[:count]]

@@ -1,4 +1,4 @@
-"""Flickr's own search. flickrapi is no longer kept up, so nothing else imports it."""
+"""Photos from Flickr's own search. flickrapi is unmaintained, so only this module imports it."""
 
 import os
 import re
@@ -13,9 +13,9 @@ from vidtag_plugins.photo_sources.hosted import ImageHosts, require_addresses, s
 
 SIZES = ("url_n", "url_m", "url_s")
 """320, 500 and 240 pixels long. A size that a photo does not have is absent from the reply."""
-_BAD_KEY = 100
-_BAD_QUERY = (1, 3, 18, 20, 116)
-_PASSING = (0, 10, 105, 106, 201)
+_BAD_KEY_ERROR = 100
+_BAD_QUERY_ERRORS = (1, 3, 18, 20, 116)
+_TEMPORARY_ERRORS = (0, 10, 105, 106, 201)
 _MACHINE_TAG = re.compile(r"[^:]+:[^=]+=")
 _CC_TERMS = ("BY", "BY-SA", "BY-ND", "BY-NC", "BY-NC-SA", "BY-NC-ND")
 LICENCES = {
@@ -75,18 +75,18 @@ class Flickr:
                 return list(filter(None, map(self._photo, reply["photos"]["photo"])))
         except flickrapi.FlickrError as error:
             # Flickr's own message is left out: nothing promises that it never quotes the key.
-            if error.code in _BAD_QUERY:
+            if error.code in _BAD_QUERY_ERRORS:
                 return []
-            if error.code in _PASSING:
+            if error.code in _TEMPORARY_ERRORS:
                 raise Unavailable(f"is down (error {error.code})") from None
-            if error.code == _BAD_KEY:
+            if error.code == _BAD_KEY_ERROR:
                 raise ServiceError(
                     "Flickr refused the key. Correct FLICKR_API_KEY, or unset it to use Openverse."
                 ) from None
             raise ServiceError(f"Flickr refused the search (error {error.code}). Try again later.") from None
 
     def _post(self, url: str, data: dict[str, Any], **_: object) -> SimpleNamespace:
-        """In place of flickrapi's session, which needs a secret to sign with and loses Retry-After."""
+        """Send flickrapi's request. Its own session needs a secret to sign with, and loses Retry-After."""
         reply = self._service.request("POST", url, data={**data, "api_key": self._key})
         return SimpleNamespace(status_code=reply.status, content=self._service.accepted(reply))
 

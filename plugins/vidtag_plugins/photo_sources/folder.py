@@ -12,7 +12,7 @@ from vidtag import Photo, VidtagError, read_photo_folder, tag_key
 class Folder:
     """A folder of photos with a tags.csv.
 
-    Photos that carry the tag come first, the sooner the earlier it stands among their tags. Then come
+    Photos that carry the tag come first, ordered by its position among their tags. Then come
     those that carry each of its words, singular or plural.
     """
 
@@ -22,13 +22,13 @@ class Folder:
 
     def __post_init__(self) -> None:
         self._photos = read_photo_folder(Path(self.path))
-        places = (
-            (place, row, tag)
+        entries = (
+            (position, row, tag)
             for row, photo in enumerate(self._photos)
-            for place, tag in enumerate(photo.tags)
+            for position, tag in enumerate(photo.tags)
         )
         self._rows: dict[str, list[int]] = {}
-        for _, row, tag in sorted(places):
+        for _, row, tag in sorted(entries):
             self._rows.setdefault(tag_key(tag), []).append(row)
 
     def search(self, tag: str, count: int) -> Sequence[Photo]:
@@ -41,11 +41,11 @@ class Folder:
             raise VidtagError(f"It cannot be read: {error.strerror}. Replace or remove it.") from error
 
     def _matches(self, tag: str) -> Iterator[int]:
-        yield from self._carrying(tag)
+        yield from self._rows_with_tag(tag)
         if len(words := tag.split()) > 1:
-            others = set.intersection(*(set(self._carrying(word)) for word in words[:-1]))
-            yield from (row for row in self._carrying(words[-1]) if row in others)
+            others = set.intersection(*(set(self._rows_with_tag(word)) for word in words[:-1]))
+            yield from (row for row in self._rows_with_tag(words[-1]) if row in others)
 
-    def _carrying(self, tag: str) -> list[int]:
+    def _rows_with_tag(self, tag: str) -> list[int]:
         key = tag_key(tag)
         return [row for form in (key, key.removesuffix("s"), key + "s") for row in self._rows.get(form, ())]

@@ -26,14 +26,14 @@ def require_addresses(*addresses: str) -> None:
 
 
 class ImageHosts:
-    """Downloads from the allowed hosts alone, as a photo's address comes from a stranger."""
+    """Downloads photos, only from the allowed hosts, since a photo's address is untrusted."""
 
     def __init__(self, origins: Sequence[str]) -> None:
         self._origins = [origin.rstrip("/") for origin in origins]
         self._service = Service("Flickr's image server", " ".join(self._origins), cool_off=_IMAGE_COOL_OFF)
 
     def photo_id(self, address: str) -> str | None:
-        """None if the address is not allowed. The file's name holds the photo's number, version and size."""
+        """An id from the file's name (the photo's number, version and size). None if it is not allowed."""
         match = _PLAIN_ADDRESS.fullmatch(address)
         if match and any(fnmatchcase(match[1], origin) for origin in self._origins):
             return f"flickr:{PurePosixPath(match[2]).stem}"

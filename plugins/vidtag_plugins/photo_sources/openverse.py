@@ -44,16 +44,17 @@ class Openverse:
     def _search(self, words: str, count: int) -> list[Photo]:
         query = {"q": words, "source": "flickr", "page_size": min(count, LARGEST_PAGE)}
         reply = self._service.request("GET", self.url, params=query)
-        self._heed_quota(reply.headers)
+        self._pause_if_quota_spent(reply.headers)
         if reply.status == 400:
             return []
         with self._service.reading():
             return list(filter(None, map(self._photo, json.loads(self._service.accepted(reply))["results"])))
 
-    def _heed_quota(self, headers: Mapping[str, str]) -> None:
-        """The quota may be lower than published, or shared with others behind the same address."""
-        for name, left in headers.items():
-            if (scope := name.removeprefix("x-ratelimit-available-")) != name and left == "0":
+    def _pause_if_quota_spent(self, headers: Mapping[str, str]) -> None:
+        """Obey the reply's quota, which may be lower than published or shared with other users."""
+        for name, remaining in headers.items():
+            scope = name.removeprefix("x-ratelimit-available-")
+            if scope != name and remaining == "0":
                 per_minute = headers.get(f"x-ratelimit-limit-{scope}", "").endswith("/min")
                 self._service.pace.rest(60 if per_minute else 3600)
 
@@ -63,7 +64,8 @@ class Openverse:
         if not (photo_id := self._images.photo_id(location)):
             return None
         terms, page = text.get("license", ""), text.get("foreign_landing_url", "")
-        licence = f"{_PUBLIC_DOMAIN.get(terms, f'CC {terms.upper()}')} {text.get('license_version', '')}"
+        licence_name = _PUBLIC_DOMAIN.get(terms, f"CC {terms.upper()}")
+        licence = f"{licence_name} {text.get('license_version', '')}"
         return Photo(
             id=photo_id,
             location=location,

@@ -155,7 +155,7 @@ def test_top_sift_keeps_the_heaviest_words_and_prefers_rare_ones():
     photos = [blotches(seed) for seed in range(6)]
     learned = TopSift(top=240).fit(photos)
     everything = learned.embed_images(photos)
-    assert learned.rarities_ == pytest.approx(np.log(8 / ((everything > 0).sum(axis=0) + 1)))
+    assert learned.idf_ == pytest.approx(np.log(8 / ((everything > 0).sum(axis=0) + 1)))
     few = describe(TopSift(top=5).fit(photos), photos[0])
     heaviest = np.sort(everything[0])[-5:]
     assert np.sort(few[few > 0]) == pytest.approx(heaviest / np.linalg.norm(heaviest))
