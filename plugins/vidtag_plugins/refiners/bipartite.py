@@ -7,9 +7,9 @@ from scipy.optimize import linear_sum_assignment
 
 from vidtag import Candidates, Collection, Floats, Scores
 from vidtag_plugins.refiners.shared.keyframes import each_video, shot_numbers
-from vidtag_plugins.refiners.shared.likeness import Kernel
 from vidtag_plugins.refiners.shared.options import require_positive, require_share
-from vidtag_plugins.refiners.shared.ranks import by_name
+from vidtag_plugins.refiners.shared.ranks import alphabetical_columns
+from vidtag_plugins.refiners.shared.similarity import GaussianKernel
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Bipartite:
     A shot's score for a tag is the weight of the edge that matched it, or 0.
 
     Args:
-        visual: The share of an edge's weight that comes from the photos' looks.
+        visual: The share of an edge's weight that comes from visual similarity.
         rounds: How many matchings are made, each among the tags that are left.
     """
 
@@ -33,15 +33,15 @@ class Bipartite:
         require_share(self, "visual")
 
     def fit(self, reference: Collection) -> "Bipartite":
-        self.reference_, self.kernel_ = reference, Kernel(reference)
+        self.reference_, self.kernel_ = reference, GaussianKernel(reference)
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         values = np.zeros((len(queries), len(candidates)), np.float32)
-        columns = by_name(candidates.tags)
+        columns = alphabetical_columns(candidates.tags)
         for rows, video in each_video(queries):
             weights, shots = self._edges(video, candidates)[:, columns], shot_numbers(video)
-            matches = [matched(weights[shots == shot], self.rounds) for shot in range(shots[-1] + 1)]
+            matches = [matching_scores(weights[shots == shot], self.rounds) for shot in range(shots[-1] + 1)]
             values[rows, columns] = np.array(matches)[shots]
         return Scores(values, "score", threshold=0.5)
 
@@ -49,19 +49,20 @@ class Bipartite:
         """Keyframes x tags, from 0 to 1. A tag that no photo carries has no edges."""
         photos = self.reference_.take(np.flatnonzero(self.reference_.rows_in(video) < 0))
         tags, own = photos.tag_matrix(candidates.tags), photos.tag_matrix(video.tags[0])
-        chances = (own.T @ tags).toarray() / np.maximum(own.sum(axis=0), 1)[:, None]
+        cooccurrence = (own.T @ tags).toarray() / np.maximum(own.sum(axis=0), 1)[:, None]
         known = np.broadcast_to(tags.sum(axis=0) > 0, (len(video), len(candidates)))
-        looks = self.kernel_.tag_densities(video, candidates.tags, known)
-        if known.any() and (spread := np.ptp(looks[known])):
-            looks = (looks - looks[known].min()) / spread
-        return known * (self.visual * looks + (1 - self.visual) * chances.max(axis=0, initial=0))
+        similarity = self.kernel_.tag_densities(video, candidates.tags, known)
+        spread = np.ptp(similarity[known]) if known.any() else 0
+        if spread:
+            similarity = (similarity - similarity[known].min()) / spread
+        return known * (self.visual * similarity + (1 - self.visual) * cooccurrence.max(axis=0, initial=0))
 
 
-def matched(weights: Floats, rounds: int) -> Floats:
+def matching_scores(weights: Floats, rounds: int) -> Floats:
     """For each tag, the weight of its edge in the best matching that used it."""
-    scores, left = np.zeros(weights.shape[1], np.float32), np.arange(weights.shape[1])
-    for _ in range(min(rounds, len(left))):
-        keyframes, places = linear_sum_assignment(weights[:, left], maximize=True)
-        scores[left[places]] = weights[keyframes, left[places]]
-        left = np.delete(left, places)
+    scores, unmatched = np.zeros(weights.shape[1], np.float32), np.arange(weights.shape[1])
+    for _ in range(min(rounds, len(unmatched))):
+        keyframes, positions = linear_sum_assignment(weights[:, unmatched], maximize=True)
+        scores[unmatched[positions]] = weights[keyframes, unmatched[positions]]
+        unmatched = np.delete(unmatched, positions)
     return scores

@@ -12,7 +12,7 @@ from vidtag_plugins.refiners.cooccurrence import Cooccurrence
 from vidtag_plugins.refiners.default.matching import Background
 from vidtag_plugins.refiners.frequency import uses_by_others
 from vidtag_plugins.refiners.ridge import Ridge
-from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, usual_k
+from vidtag_plugins.refiners.shared.neighbours import Voters, neighbour_matrix, usual_k
 
 # The log-odds that a picture shows a tag: a bias, and the weight of each signal.
 _BIAS, _TEXT, _LIFT, _OWN, _RELATED = -3.3, 1.2, 0.7, 1.0, 0.3
@@ -90,7 +90,9 @@ class Combined:
         shares, neighbours = self.ridge_.score(queries, candidates).values, None
         if self.voters_:
             neighbours = self.voters_.find(queries).rows
-            votes = ballots(neighbours, len(self.reference_)) @ self.reference_.tag_matrix(candidates.tags)
+            votes = neighbour_matrix(neighbours, len(self.reference_)) @ self.reference_.tag_matrix(
+                candidates.tags
+            )
             shares = (shares + votes.toarray() / self.voters_.k) / 2
         shares += self.cooccurrence_.score(queries, candidates).values / (2 * given)
         return shares.clip(0), neighbours

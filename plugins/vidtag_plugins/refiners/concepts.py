@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from vidtag import Block, Candidates, Collection, Floats, NeighbourIndex, Scores, named, unit
 from vidtag_plugins.refiners.shared.keyframes import shot_means, shot_numbers
-from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, require_k
+from vidtag_plugins.refiners.shared.neighbours import Voters, neighbour_matrix, require_k
 from vidtag_plugins.refiners.tag_relevance import votes_beyond_chance
 
 CONCEPTS = (
@@ -44,8 +44,8 @@ class ConceptSpace:
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         name, detectors = candidates.text_block, candidates.vectors(self.concepts).T
-        usual = self.reference_.blocks[name].vectors @ detectors
-        mean, deviation = usual.mean(axis=0), np.maximum(usual.std(axis=0), 1e-6)
+        reference_responses = self.reference_.blocks[name].vectors @ detectors
+        mean, deviation = reference_responses.mean(axis=0), np.maximum(reference_responses.std(axis=0), 1e-6)
 
         def in_concept_space(items: Collection) -> Collection:
             responses = expit((items.blocks[name].vectors @ detectors - mean) / deviation)
@@ -55,7 +55,9 @@ class ConceptSpace:
         voters = Voters(self.index, in_concept_space(self.reference_), self.k)
         found, tags = voters.find(in_concept_space(queries)), self.reference_.tag_matrix(candidates.tags)
         cosines: Floats = np.where(found.rows >= 0, 1 - found.distances**2 / 2, 0)
-        chance = cosines.sum(axis=1, keepdims=True) * tags.sum(axis=0) / len(usual)
-        values = (ballots(found.rows, len(usual), cosines) @ tags).toarray() - chance
+        expected_votes = cosines.sum(axis=1, keepdims=True) * tags.sum(axis=0) / len(reference_responses)
+        values = (
+            neighbour_matrix(found.rows, len(reference_responses), cosines) @ tags
+        ).toarray() - expected_votes
         threshold = votes_beyond_chance(voters.k)
         return Scores(values, "votes", threshold, 2 * threshold, neighbours=found.rows)

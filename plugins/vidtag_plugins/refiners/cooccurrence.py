@@ -67,21 +67,26 @@ class Cooccurrence:
         return Scores(values, "score", _STRATEGIES[self.strategy].threshold)
 
     def _proposals(self, given: int, own: Floats) -> tuple[Ints, Floats]:
-        """The given tag's list, from counts without `own`: what the picture itself added to them."""
+        """The tags that the tag `given` proposes, and their weights.
+
+        `own` marks the picture's own tags if it is in the reference. Their share of the counts is left out.
+        """
         strategy, counts = _STRATEGIES[self.strategy], self.statistics_.counts
-        tags, together = self.statistics_.companions(given)
+        tags, together = self.statistics_.cooccurring(given)
         together = (together - own[given] * own[tags]) * (tags != given)
-        best = np.argsort(tags - together.astype(np.int64) * len(counts))[: self.listed or strategy.listed]
+        sort_keys = tags - together.astype(np.int64) * len(counts)  # most often together, then by column
+        best = np.argsort(sort_keys)[: self.listed or strategy.listed]
         best = best[together[best] > 0]
-        tags, together, uses = tags[best], together[best], max(counts[given] - own[given], 1)
-        weights = (
-            _damping(strategy.rank, np.arange(len(tags)))
-            * _damping(strategy.stability, abs(strategy.stability - np.log2(uses)))
-            * _damping(
-                strategy.descriptiveness, abs(strategy.descriptiveness - np.log2(counts[tags] - own[tags]))
-            )
-        )
-        return tags, weights * together / uses if self.strategy.startswith("sum") else weights
+        tags, together = tags[best], together[best]
+        uses = max(counts[given] - own[given], 1)
+        log_counts = np.log2(counts[tags] - own[tags])
+        rank = _damping(strategy.rank, np.arange(len(tags)))
+        stability = _damping(strategy.stability, abs(strategy.stability - np.log2(uses)))
+        descriptiveness = _damping(strategy.descriptiveness, abs(strategy.descriptiveness - log_counts))
+        weights = rank * stability * descriptiveness
+        if self.strategy.startswith("sum"):
+            weights = weights * together / uses
+        return tags, weights
 
 
 def _damping(constant: int, excess: Floats | Ints) -> Floats:

@@ -1,3 +1,5 @@
+"""A baseline that scores each tag by how common it is."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

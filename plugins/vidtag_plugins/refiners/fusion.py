@@ -39,13 +39,13 @@ class Fusion:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        reference, widest = self.reference_, max(self.sizes_)
+        reference, largest_k = self.reference_, max(self.sizes_)
         tags = reference.tag_matrix(candidates.tags)
         values = np.zeros((len(queries), len(candidates)), np.float32)
-        evidence = np.empty((len(queries), widest), np.int32)
-        # The one index serves each feature in turn. The first comes last, and leaves the evidence.
+        evidence = np.empty((len(queries), largest_k), np.int32)
+        # In reverse, so that the neighbours kept as evidence are those of the first feature.
         for name, block in reversed(list(reference.blocks.items())):
-            voters = Voters(self.index, replace(reference, blocks={name: block}), widest)
+            voters = Voters(self.index, replace(reference, blocks={name: block}), largest_k)
             for part, found in voters.in_parts(queries):
                 evidence[part] = found.rows
                 for k in self.sizes_:
@@ -55,7 +55,7 @@ class Fusion:
         if self.rule == "borda":
             threshold = max(0.5, round(1 - _BORDA_PLACES / max(len(candidates), 1), 4))
             return Scores(values, "score", threshold, (1 + threshold) / 2, neighbours=evidence)
-        threshold = round(votes_beyond_chance(widest) / widest, 4)
+        threshold = round(votes_beyond_chance(largest_k) / largest_k, 4)
         return Scores(values, "score", threshold, 2 * threshold, neighbours=evidence)
 
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from vidtag import Candidates, Collection, Ints, NeighbourIndex, Scores, named
 from vidtag_plugins.refiners.shared.cooccurrence import TagStatistics
-from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, require_k
+from vidtag_plugins.refiners.shared.neighbours import Voters, neighbour_matrix, require_k
 from vidtag_plugins.refiners.shared.space import Joining
 
 
@@ -52,18 +52,18 @@ class LabelTransfer:
     def _reciprocal_ranks(self, rows: Ints) -> csr_array:
         """Queries x the reference's tags. The order of transfer is the same for every n."""
         statistics, photos = self.statistics_, len(self.voters_.reference)
-        nearest = ballots(rows[:, :1], photos) @ statistics.matrix
-        ranked = (ballots(rows, photos) @ statistics.matrix).sorted_indices()
+        nearest = neighbour_matrix(rows[:, :1], photos) @ statistics.matrix
+        ranked = (neighbour_matrix(rows, photos) @ statistics.matrix).sorted_indices()
         for query, (start, end) in enumerate(pairwise(ranked.indptr)):
-            tags, local = ranked.indices[start:end], ranked.data[start:end]
-            taken = nearest.indices[nearest.indptr[query] : nearest.indptr[query + 1]]
+            tags, neighbour_counts = ranked.indices[start:end], ranked.data[start:end]
+            nearest_tags = nearest.indices[nearest.indptr[query] : nearest.indptr[query + 1]]
             affinity = np.zeros(len(statistics.tags))
-            for tag in taken:
-                companions, counts = statistics.companions(tag)
-                affinity[companions] += counts / statistics.counts[tag]
+            for tag in nearest_tags:
+                other_tags, counts = statistics.cooccurring(tag)
+                affinity[other_tags] += counts / statistics.counts[tag]
             # The sort is stable, and columns stand commonest first: that orders the nearest photo's tags.
-            affinity[taken] = np.inf
-            fill = local * affinity[tags]
-            order = np.lexsort((np.where(np.isinf(fill), 0, -local), -fill))
+            affinity[nearest_tags] = np.inf
+            priority = neighbour_counts * affinity[tags]
+            order = np.lexsort((np.where(np.isinf(priority), 0, -neighbour_counts), -priority))
             ranked.data[start + order] = 1 / np.arange(1, len(tags) + 1)
         return ranked

@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from vidtag import Candidates, Collection, Floats, Ints, Mask, Scores, VidtagError
 from vidtag_plugins.refiners.shared.descent import descend, random_factors
-from vidtag_plugins.refiners.shared.likeness import Kernel
 from vidtag_plugins.refiners.shared.options import require_not_negative, require_positive
+from vidtag_plugins.refiners.shared.similarity import GaussianKernel
 
 MOST_INSTANCES = 100_000
 _CELLS_AT_ONCE = 5_000_000
@@ -47,38 +47,37 @@ class MultipleInstance:
                 f"The refiner 'mil' learns from at most {MOST_INSTANCES:,} keyframes or photos, "
                 f"and has {len(reference):,}. Give it fewer."
             )
-        self.reference_, self.kernel_ = reference, Kernel(reference)
+        self.reference_, self.kernel_ = reference, GaussianKernel(reference)
         points = self.kernel_.points(reference)
         self.axes_ = np.linalg.eigh(points.T @ points)[1][:, -self.dimensions :]
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         others = self.reference_.take(np.flatnonzero(self.reference_.rows_in(queries) < 0))
-        names = [*(queries.videos or [""] * len(queries)), *(others.videos or others.ids)]
-        bags = np.unique(names, return_inverse=True)[1]
-        carried = np.vstack([queries.carries(candidates.tags), others.carries(candidates.tags)])
-        labels = np.zeros((len(set(names)), len(candidates)), bool)
-        np.logical_or.at(labels, bags, carried)
-        if len(queries) and len(everywhere := np.flatnonzero(labels.all(axis=0))):
+        bags, labels = _labelled_bags(queries, others, candidates)
+        without_negatives = np.flatnonzero(labels.all(axis=0))
+        if len(queries) and len(without_negatives):
             raise VidtagError(
                 "The refiner 'mil' needs negative videos or photos, and all of them carry "
-                f"{candidates.tags[everywhere[0]]!r}. Add some that do not, or choose another refiner."
+                f"{candidates.tags[without_negatives[0]]!r}. Add some that do not, or choose another refiner."
             )
         points = np.vstack([self.kernel_.points(queries), self.kernel_.points(others)]) @ self.axes_
         instances = np.column_stack([points / (points.std() or 1), np.ones(len(points), np.float32)])
         values = np.zeros((len(queries), len(candidates)), np.float32)
         learnable = np.flatnonzero(labels.any(axis=0) & bool(len(queries)))
-        step = max(1, _CELLS_AT_ONCE // (len(instances) * self.hidden))
-        for columns in (learnable[start : start + step] for start in range(0, len(learnable), step)):
+        tags_at_once = max(1, _CELLS_AT_ONCE // (len(instances) * self.hidden))
+        for start in range(0, len(learnable), tags_at_once):
+            columns = learnable[start : start + tags_at_once]
             weights = self._train(instances, bags, labels[:, columns])
-            values[:, columns] = forward(instances[: len(queries)], *weights)[1].T
+            _, outputs = forward(instances[: len(queries)], *weights)
+            values[:, columns] = outputs.T
         return Scores(values, suggestion_threshold=0.9)
 
     def _train(self, instances: Floats, bags: Ints, labels: Mask) -> list[Floats]:
         shapes = (instances.shape[1], self.hidden), (self.hidden,), (1,)
         # Every tag starts from the same weights, so that its scores do not depend on the other candidates.
-        first = random_factors(np.random.default_rng(self.seed), 0.05, *shapes)
-        weights = [np.repeat(array[None], labels.shape[1], axis=0) for array in first]
+        initial = random_factors(np.random.default_rng(self.seed), 0.05, *shapes)
+        weights = [np.repeat(array[None], labels.shape[1], axis=0) for array in initial]
         order = np.argsort(bags, kind="stable")
         self.losses_ = descend(
             partial(objective, instances[order], bags[order], labels.T), weights, self.steps, 0.05
@@ -86,10 +85,22 @@ class MultipleInstance:
         return weights
 
 
-def forward(instances: Floats, inner: Floats, outer: Floats, bias: Floats) -> tuple[Floats, Floats]:
+def _labelled_bags(queries: Collection, others: Collection, candidates: Candidates) -> tuple[Ints, Mask]:
+    """Each instance's bag, with the queries first, and bags x tags: whether the bag carries the tag."""
+    names = [*(queries.videos or [""] * len(queries)), *(others.videos or others.ids)]
+    _, bags = np.unique(names, return_inverse=True)
+    carried = np.vstack([queries.carries(candidates.tags), others.carries(candidates.tags)])
+    labels = np.zeros((len(set(names)), len(candidates)), bool)
+    np.logical_or.at(labels, bags, carried)
+    return bags, labels
+
+
+def forward(
+    instances: Floats, hidden_weights: Floats, output_weights: Floats, bias: Floats
+) -> tuple[Floats, Floats]:
     """The hidden units, tags x instances x units, and the outputs, tags x instances."""
-    hidden = np.tanh(instances @ inner)
-    return hidden, expit(np.einsum("tnh,th->tn", hidden, outer) + bias)
+    hidden = np.tanh(instances @ hidden_weights)
+    return hidden, expit(np.einsum("tnh,th->tn", hidden, output_weights) + bias)
 
 
 def objective(instances: Floats, bags: Ints, labels: Mask, *weights: Floats) -> tuple[float, list[Floats]]:
@@ -99,9 +110,13 @@ def objective(instances: Floats, bags: Ints, labels: Mask, *weights: Floats) -> 
     attention = np.exp(_SHARPNESS * outputs)
     totals = np.add.reduceat(attention, starts, axis=1)
     errors = np.log(totals / np.bincount(bags).astype(totals.dtype)) / _SHARPNESS - labels
-    peers = np.where(labels, labels.sum(axis=1, keepdims=True), (~labels).sum(axis=1, keepdims=True))
-    pulls = errors / peers.astype(errors.dtype)
-    slopes = (pulls / totals)[:, bags] * attention * outputs * (1 - outputs)
-    to_inner = instances.T @ (slopes[:, :, None] * (1 - hidden**2)) * weights[1][:, None]
-    to_outer = np.einsum("tn,tnh->th", slopes, hidden)
-    return float(np.vdot(pulls, errors)) / 2, [to_inner, to_outer, slopes.sum(axis=1, keepdims=True)]
+    class_sizes = np.where(labels, labels.sum(axis=1, keepdims=True), (~labels).sum(axis=1, keepdims=True))
+    weighted_errors = errors / class_sizes.astype(errors.dtype)
+    slopes = (weighted_errors / totals)[:, bags] * attention * outputs * (1 - outputs)
+    hidden_gradient = instances.T @ (slopes[:, :, None] * (1 - hidden**2)) * weights[1][:, None]
+    output_gradient = np.einsum("tn,tnh->th", slopes, hidden)
+    return float(np.vdot(weighted_errors, errors)) / 2, [
+        hidden_gradient,
+        output_gradient,
+        slopes.sum(axis=1, keepdims=True),
+    ]

@@ -9,13 +9,13 @@ from scipy.sparse import csr_array
 from vidtag import Candidates, Collection, Floats, NeighbourIndex, Scores, named
 from vidtag_plugins.refiners.shared.descent import descend, random_factors
 from vidtag_plugins.refiners.shared.graphs import photo_graph, tag_graph
-from vidtag_plugins.refiners.shared.matrices import reworked
+from vidtag_plugins.refiners.shared.matrices import refine_tag_matrix
 from vidtag_plugins.refiners.shared.options import require_not_negative, require_positive
 
 
 @dataclass
 class Factorisation:
-    """Factors for photos and tags that explain the users' tags, the photos' looks and the tags' company.
+    """Factors for photos and tags that explain the users' tags, visual similarity and tag co-occurrence.
 
     It minimises ‖Y - U V'‖² + visual ‖W - U P'‖² + semantic ‖S - V Q'‖² + penalty ‖U, V, P, Q‖², where W
     is the graph of photos and S that of tags. The scores are U V'. With both weights at 0 it is plain PMF.
@@ -54,7 +54,7 @@ class Factorisation:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        return reworked(self.reference_, queries, candidates, self._reconstruct)
+        return refine_tag_matrix(self.reference_, queries, candidates, self._reconstruct)
 
     def _reconstruct(self, tags: csr_array) -> Floats:
         shapes = [(size, self.rank) for size in 2 * tags.shape]
@@ -62,27 +62,31 @@ class Factorisation:
         self.losses_ = descend(partial(self.objective, tags, tag_graph(tags)), factors, self.steps, 0.05)
         return factors[0] @ factors[1].T
 
-    def objective(self, tags: csr_array, company: csr_array, *factors: Floats) -> tuple[float, list[Floats]]:
+    def objective(
+        self, tags: csr_array, tag_similarity: csr_array, *factors: Floats
+    ) -> tuple[float, list[Floats]]:
         """The loss and its gradient for U, V, P and Q."""
         loss = self.penalty * sum(float(np.vdot(factor, factor)) for factor in factors)
         gradients = [2 * self.penalty * factor for factor in factors]
         for weight, matrix, left, right in [
             (1.0, tags, 0, 1),
             (self.visual, self.graph_, 0, 2),
-            (self.semantic, company, 1, 3),
+            (self.semantic, tag_similarity, 1, 3),
         ]:
-            error, to_left, to_right = self._misfit(matrix, factors[left], factors[right])
+            error, left_gradient, right_gradient = self._squared_error(matrix, factors[left], factors[right])
             loss += weight * error
-            gradients[left] += weight * to_left
-            gradients[right] += weight * to_right
+            gradients[left] += weight * left_gradient
+            gradients[right] += weight * right_gradient
         return loss, gradients
 
-    def _misfit(self, matrix: csr_array, left: Floats, right: Floats) -> tuple[float, Floats, Floats]:
+    def _squared_error(self, matrix: csr_array, left: Floats, right: Floats) -> tuple[float, Floats, Floats]:
         """The weighted squared error of left @ right.T, which is never formed, and its two gradients."""
         errors = matrix.tocoo(copy=True)
-        guesses = np.einsum("nr,nr->n", left[errors.row], right[errors.col])
-        # Every entry is first taken to be absent, and then the stored ones are put right.
-        to_left, to_right = self.absent * left @ (right.T @ right), self.absent * right @ (left.T @ left)
-        loss = np.vdot(to_left, left) + np.sum((guesses - errors.data) ** 2 - self.absent * guesses**2)
-        errors.data = (1 - self.absent) * guesses - errors.data
-        return float(loss), 2 * (to_left + errors @ right), 2 * (to_right + errors.T @ left)
+        predictions = np.einsum("nr,nr->n", left[errors.row], right[errors.col])
+        # Every entry is first taken to be absent, and then the stored ones are corrected.
+        left_gradient = self.absent * left @ (right.T @ right)
+        right_gradient = self.absent * right @ (left.T @ left)
+        correction = np.sum((predictions - errors.data) ** 2 - self.absent * predictions**2)
+        loss = np.vdot(left_gradient, left) + correction
+        errors.data = (1 - self.absent) * predictions - errors.data
+        return float(loss), 2 * (left_gradient + errors @ right), 2 * (right_gradient + errors.T @ left)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vidtag import Candidates, Collection, Floats, Scores
-from vidtag_plugins.refiners.shared.space import Space
+from vidtag_plugins.refiners.shared.space import FeatureSpace
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Ridge:
         return Scores(values, "score", threshold=0.05, suggestion_threshold=0.2)
 
     def _centre(self, reference: Collection) -> None:
-        self.reference_, self.space_ = reference, Space.of(reference)
+        self.reference_, self.space_ = reference, FeatureSpace.of(reference)
         vectors = self.space_.block(reference).vectors
         self.mean_ = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
         self.features_ = vectors - self.mean_

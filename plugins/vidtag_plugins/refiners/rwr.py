@@ -40,15 +40,16 @@ class RandomWalk:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        first, own = self.base.score(queries, candidates), queries.carries(candidates.tags)
-        confidence = np.maximum(first.values, 0)
+        base_scores, own = self.base.score(queries, candidates), queries.carries(candidates.tags)
+        confidence = np.maximum(base_scores.values, 0)
         confidence /= confidence.max(axis=1, keepdims=True, initial=1e-12)
         nodes = own | best(confidence, candidates.tags, self.proposed)
         starts = nodes * confidence + np.float32(self.trust) * own
         shares = walk_tags(self.reference_, queries, candidates.tags, starts, _overlap, self.restart)
-        return replace(first, values=shares, scale="score", threshold=0.05, suggestion_threshold=0.15)
+        return replace(base_scores, values=shares, scale="score", threshold=0.05, suggestion_threshold=0.15)
 
 
 def _overlap(together: Floats) -> Floats:
+    """The overlap coefficient of each two tags: their joint count over the smaller of their own."""
     counts = np.maximum(together.diagonal(), 1)
     return together / np.minimum.outer(counts, counts)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vidtag import Candidates, Collection, Floats, Scores
-from vidtag_plugins.refiners.shared.likeness import Kernel
 from vidtag_plugins.refiners.shared.options import require_share
+from vidtag_plugins.refiners.shared.similarity import GaussianKernel
 from vidtag_plugins.refiners.shared.walks import walk_tags
 
 _LEAST_DENSITY = 1e-6
@@ -31,7 +31,7 @@ class TagRanking:
         require_share(self, "restart")
 
     def fit(self, reference: Collection) -> "TagRanking":
-        self.reference_, self.kernel_ = reference, Kernel(reference)
+        self.reference_, self.kernel_ = reference, GaussianKernel(reference)
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
@@ -43,7 +43,7 @@ class TagRanking:
     def _concurrence(self, together: Floats) -> Floats:
         """exp(-G), where G is the tags' normalised Google distance."""
         logs = np.log(np.maximum(together, 1))
-        each = logs.diagonal()
-        room = np.log(len(self.reference_)) - np.minimum.outer(each, each)
-        distances = (np.maximum.outer(each, each) - logs) / np.maximum(room, 1e-6)
+        own_logs = logs.diagonal()
+        normaliser = np.log(len(self.reference_)) - np.minimum.outer(own_logs, own_logs)
+        distances = (np.maximum.outer(own_logs, own_logs) - logs) / np.maximum(normaliser, 1e-6)
         return np.where(together > 0, np.exp(-distances), np.eye(len(together)))

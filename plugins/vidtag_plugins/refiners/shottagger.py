@@ -9,8 +9,8 @@ from scipy.sparse.linalg import LinearOperator, cg
 from vidtag import Candidates, Collection, Floats, Refiner, Scores, named
 from vidtag_plugins.refiners.shared.graphs import laplacian, tag_graph
 from vidtag_plugins.refiners.shared.keyframes import each_video, shot_means, shot_numbers
-from vidtag_plugins.refiners.shared.likeness import Kernel, continuity
 from vidtag_plugins.refiners.shared.options import require_not_negative
+from vidtag_plugins.refiners.shared.similarity import GaussianKernel, continuity
 
 
 @dataclass
@@ -42,25 +42,27 @@ class ShotTagger:
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         scores = self.base.score(queries, candidates)
         others = self.reference_.tag_matrix(candidates.tags)[self.reference_.rows_in(queries) < 0]
-        discord = self.semantic * laplacian(tag_graph(others))
+        tag_laplacian = self.semantic * laplacian(tag_graph(others))
         values = np.empty_like(scores.values)
         for rows, video in each_video(queries):
             shots = shot_numbers(video)
-            links = continuity(shot_means(Kernel(video).points(video), shots))
+            links = continuity(shot_means(GaussianKernel(video).points(video), shots))
             chain = diags_array([links, links], offsets=[-1, 1], shape=(len(links) + 1,) * 2)
-            first = shot_means(scores.values[rows], shots)
-            values[rows] = solve_sylvester(first, self.temporal * laplacian(chain), discord)[shots]
+            initial = shot_means(scores.values[rows], shots)
+            values[rows] = solve_sylvester(initial, self.temporal * laplacian(chain), tag_laplacian)[shots]
         return replace(scores, values=values)
 
 
-def solve_sylvester(first: Floats, left: csr_array, right: csr_array) -> Floats:
-    """F, where F + left F + F right = first, for two Laplacians. SciPy's solver would make them dense."""
-    if not first.size:
-        return first
+def solve_sylvester(initial: Floats, left: csr_array, right: csr_array) -> Floats:
+    """F, where F + left F + F right = initial. SciPy's solver would make the two Laplacians dense."""
+    if not initial.size:
+        return initial
 
     def apply(flat: Floats) -> Floats:
-        matrix = flat.reshape(first.shape)
+        matrix = flat.reshape(initial.shape)
         return (matrix + left @ matrix + matrix @ right).ravel()
 
-    solution, _ = cg(LinearOperator((first.size,) * 2, apply), first.ravel().astype(np.float64), rtol=1e-8)
-    return solution.reshape(first.shape).clip(first.min(), first.max())
+    solution, _ = cg(
+        LinearOperator((initial.size,) * 2, apply), initial.ravel().astype(np.float64), rtol=1e-8
+    )
+    return solution.reshape(initial.shape).clip(initial.min(), initial.max())

@@ -6,8 +6,8 @@ import numpy as np
 
 from vidtag import Candidates, Collection, Floats, Refiner, Scores, named
 from vidtag_plugins.refiners.shared.keyframes import each_video
-from vidtag_plugins.refiners.shared.likeness import Kernel, continuity
 from vidtag_plugins.refiners.shared.options import require_positive
+from vidtag_plugins.refiners.shared.similarity import GaussianKernel, continuity
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Smoothing:
         scores = self.base.score(queries, candidates)
         values = np.empty_like(scores.values)
         for rows, video in each_video(queries):
-            values[rows] = self._smoothed(scores.values[rows], Kernel(video).points(video))
+            values[rows] = self._smoothed(scores.values[rows], GaussianKernel(video).points(video))
         return replace(scores, values=values)
 
     def _smoothed(self, values: Floats, points: Floats) -> Floats:

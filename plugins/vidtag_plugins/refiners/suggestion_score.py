@@ -36,7 +36,8 @@ class SuggestionScore:
 
     def fit(self, reference: Collection) -> "SuggestionScore":
         self.base.fit(reference)
-        self.counters_ = [Cooccurrence("sum", sys.maxsize).fit(reference), Cooccurrence().fit(reference)]
+        self.sum_ = Cooccurrence("sum", sys.maxsize).fit(reference)
+        self.vote_plus_ = Cooccurrence().fit(reference)
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
@@ -44,14 +45,15 @@ class SuggestionScore:
         assert relevance.threshold is not None, "the host fills it in"
         seen = own & (relevance.values >= relevance.threshold)
         confirmed = replace(queries, tags=[list(compress(candidates.tags, row)) for row in seen])
-        company, votes = (counter.score(confirmed, candidates).values * ~own for counter in self.counters_)
+        cooccurrence = self.sum_.score(confirmed, candidates).values * ~own
+        votes = self.vote_plus_.score(confirmed, candidates).values * ~own
         ranks = rankdata(np.where(own, np.inf, -relevance.values), "min", axis=1)
-        values = _at_least_average(company) * votes * self.patience / (self.patience + ranks - 1)
+        values = _at_least_average(cooccurrence) * votes * self.patience / (self.patience + ranks - 1)
         values = np.where(own, relevance.values, values * best(values, candidates.tags, self.added))
         return replace(relevance, values=values, scale="score", suggestion_threshold=0.001)
 
 
 def _at_least_average(values: Floats) -> Mask:
-    """Within each row, among the values above 0."""
+    """Which values reach the mean of their row's values that are above 0."""
     counts = np.count_nonzero(values, axis=1, keepdims=True)
     return values * counts >= values.sum(axis=1, keepdims=True, dtype=np.float64) - 1e-9

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from vidtag import Candidates, Collection, Floats, NeighbourIndex, Scores, named
 from vidtag_plugins.refiners.shared.descent import descend
 from vidtag_plugins.refiners.shared.graphs import photo_graph
-from vidtag_plugins.refiners.shared.matrices import reworked
+from vidtag_plugins.refiners.shared.matrices import refine_tag_matrix
 from vidtag_plugins.refiners.shared.options import require_positive
 
 
@@ -43,28 +43,29 @@ class Consistency:
         return self
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
-        return reworked(self.reference_, queries, candidates, self._retag)
+        return refine_tag_matrix(self.reference_, queries, candidates, self._retag)
 
     def _retag(self, tags: csr_array) -> Floats:
         given, together = tags.toarray(), (tags.T @ tags).toarray()
-        meanings = together / np.sqrt(np.outer(together.diagonal(), together.diagonal()))
+        tag_similarity = together / np.sqrt(np.outer(together.diagonal(), together.diagonal()))
         # W is scaled so that no multiple of Y fits it better than Y does, or all scores would just shrink.
-        overlap, agreement = together @ meanings, np.vdot(given @ meanings, self.graph_ @ given)
+        overlap = together @ tag_similarity
+        agreement = np.vdot(given @ tag_similarity, self.graph_ @ given)
         graph = self.graph_ * (np.vdot(overlap, overlap.T) / agreement if agreement else 1)
-        scores, loss = given.copy(), partial(objective, graph, meanings, given, self.fidelity)
+        scores, loss = given.copy(), partial(objective, graph, tag_similarity, given, self.fidelity)
         self.losses_ = descend(loss, [scores], self.steps, 0.03, floor=0)
         return scores
 
 
 def objective(
-    graph: csr_array, meanings: Floats, given: Floats, fidelity: float, scores: Floats
+    graph: csr_array, tag_similarity: Floats, given: Floats, fidelity: float, scores: Floats
 ) -> tuple[float, list[Floats]]:
     """The loss, but for the constant ‖W‖² / N, and its gradient. Each photo has its best scale."""
     scales = (scores * given).sum(axis=1, keepdims=True) / np.maximum(given.sum(axis=1, keepdims=True), 1)
-    drift = scores - scales * given
-    pull = fidelity * np.exp(given) * drift
-    related = scores @ meanings
+    residuals = scores - scales * given
+    weighted_residuals = fidelity * np.exp(given) * residuals
+    related = scores @ tag_similarity
     visual = graph @ related / len(scores)
     semantic = related @ (scores.T @ related / len(scores))
-    loss = np.vdot(semantic - 2 * visual, scores) + np.vdot(pull, drift)
-    return float(loss), [4 * (semantic - visual) + 2 * pull]
+    loss = np.vdot(semantic - 2 * visual, scores) + np.vdot(weighted_residuals, residuals)
+    return float(loss), [4 * (semantic - visual) + 2 * weighted_residuals]

@@ -1,3 +1,5 @@
+"""A baseline that keeps the users' tags."""
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -10,7 +10,7 @@ from vidtag import Block, Collection, VidtagError
 from vidtag_plugins.indexes.exact import ExactIndex
 from vidtag_plugins.refiners.fusion import borda_points
 from vidtag_plugins.refiners.shared.neighbours import Voters
-from vidtag_plugins.refiners.shared.space import Space
+from vidtag_plugins.refiners.shared.space import FeatureSpace
 
 ORIGIN = on_a_line((0, ""), prefix="query")
 
@@ -74,7 +74,7 @@ def test_features_count_equally_whatever_their_units(joining):
 
 def test_missing_features_are_named():
     with pytest.raises(VidtagError, match="lack the photos' line feature"):
-        Space.of(ORIGIN).block(with_features(ORIGIN, other=[0]))
+        FeatureSpace.of(ORIGIN).block(with_features(ORIGIN, other=[0]))
 
 
 def test_fusion_averages_relevance_per_voter_over_features_and_k():

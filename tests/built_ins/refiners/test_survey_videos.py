@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from points import assert_gradients, on_a_line, refiner, scores, themed
 from vidtag import Block, Candidates, Collection, VidtagError, unit
 from vidtag_plugins.refiners import mil
-from vidtag_plugins.refiners.bipartite import matched
+from vidtag_plugins.refiners.bipartite import matching_scores
 from vidtag_plugins.refiners.shared.graphs import laplacian
 from vidtag_plugins.refiners.shottagger import solve_sylvester
 
@@ -108,8 +108,8 @@ def test_shottagger_scores_shots_and_spreads_to_neighbours_and_related_tags():
 def test_the_matching_is_the_heaviest_and_uses_a_tag_once():
     weights = np.random.default_rng(0).random((3, 7))
     best = max(weights[range(3), tags].sum() for tags in permutations(range(7), 3))
-    assert matched(weights, 1).sum() == pytest.approx(best)
-    assert [np.count_nonzero(matched(weights, rounds)) for rounds in (1, 2, 9)] == [3, 6, 7]
+    assert matching_scores(weights, 1).sum() == pytest.approx(best)
+    assert [np.count_nonzero(matching_scores(weights, rounds)) for rounds in (1, 2, 9)] == [3, 6, 7]
 
 
 def test_bipartite_gives_each_shot_the_tags_of_photos_like_it():

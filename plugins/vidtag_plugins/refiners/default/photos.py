@@ -7,7 +7,7 @@ import numpy as np
 
 from vidtag import Collection, NeighbourIndex
 from vidtag_plugins.refiners.default.matching import Signals
-from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, tag_relevance
+from vidtag_plugins.refiners.shared.neighbours import Voters, neighbour_matrix, tag_relevance
 
 VOTERS = 10
 _UNRELATED_COSINE = 0.6
@@ -26,5 +26,7 @@ class PhotoEvidence:
         likeness = (1 - np.square(self.neighbours.distances) / 2 - _UNRELATED_COSINE).clip(0)
         yield (
             "likeness",
-            np.log1p(10 * (ballots(self.neighbours.rows, len(self.photos), likeness) @ carried).toarray()),
+            np.log1p(
+                10 * (neighbour_matrix(self.neighbours.rows, len(self.photos), likeness) @ carried).toarray()
+            ),
         )

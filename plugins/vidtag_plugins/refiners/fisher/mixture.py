@@ -15,6 +15,8 @@ _LEAST_VARIANCE = 1e-3
 
 
 class Mixture(NamedTuple):
+    """A Gaussian mixture: each component's weight, mean and standard deviation."""
+
     weights: Floats
     means: Floats
     deviations: Floats
@@ -29,17 +31,16 @@ class Mixture(NamedTuple):
                 size, covariance_type="diag", reg_covar=_LEAST_VARIANCE, random_state=seed
             )
             model.fit(members[even_sample(len(members), _MOST_POINTS)].astype(np.float64))
-            classes.append(
-                (model.weights_ * len(members) / len(points), model.means_, model.covariances_**0.5)
-            )
+            weights = model.weights_ * len(members) / len(points)
+            classes.append((weights, model.means_, model.covariances_**0.5))
         return cls(*(np.concatenate(pair).astype(np.float32) for pair in zip(*classes, strict=True)))
 
     def fisher_vectors(self, points: Floats) -> Floats:
         """The gradients for each component's mean, then for its deviation, over the diagonal information."""
-        z = (points[:, None] - self.means) / self.deviations
-        squares = z * z
-        logs = np.log(self.weights) - np.log(self.deviations).sum(axis=1) - squares.sum(axis=2) / 2
-        shares = (softmax(logs, axis=1) / np.sqrt(self.weights))[..., None]
-        return np.hstack([shares * z, shares * (squares - 1) / 2**0.5]).reshape(
-            len(points), 2 * self.means.size
-        )
+        standardised = (points[:, None] - self.means) / self.deviations
+        squares = standardised * standardised
+        log_densities = np.log(self.weights) - np.log(self.deviations).sum(axis=1) - squares.sum(axis=2) / 2
+        shares = (softmax(log_densities, axis=1) / np.sqrt(self.weights))[..., None]
+        mean_gradients = shares * standardised
+        deviation_gradients = shares * (squares - 1) / 2**0.5
+        return np.hstack([mean_gradients, deviation_gradients]).reshape(len(points), 2 * self.means.size)

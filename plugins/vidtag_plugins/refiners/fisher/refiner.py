@@ -29,7 +29,7 @@ from vidtag import (
 )
 from vidtag_plugins.indexes.kmeans import k_means
 from vidtag_plugins.refiners.fisher.mixture import Mixture
-from vidtag_plugins.refiners.shared.space import Space, even_sample
+from vidtag_plugins.refiners.shared.space import FeatureSpace, even_sample
 
 NOT_SELECTED = -3.0
 _MOST_PHOTOS, _QUERIES_AT_ONCE = 25_000, 10_000
@@ -90,8 +90,12 @@ class FisherSvm:
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         points = self._reduced(self.space_.block(queries).vectors)
         counts = self.photos_.tag_counts()
-        common = [c for c, tag in enumerate(candidates.tags) if counts[tag_key(tag)] >= _FEWEST_EXAMPLES]
-        labels = dict(zip(common, self.photos_.carries([candidates.tags[c] for c in common]).T, strict=True))
+        common = {
+            column: tag
+            for column, tag in enumerate(candidates.tags)
+            if counts[tag_key(tag)] >= _FEWEST_EXAMPLES
+        }
+        labels = dict(zip(common, self.photos_.carries(list(common.values())).T, strict=True))
         selected = [column for column in common if len(queries) and self._selects(labels[column])]
         values = np.full((len(queries), len(candidates)), NOT_SELECTED, np.float32)
         with (
@@ -114,7 +118,7 @@ class FisherSvm:
 
     def _prepare(self, reference: Collection) -> Floats:
         """The vectors of the photos to learn from."""
-        self.space_ = Space.of(reference)
+        self.space_ = FeatureSpace.of(reference)
         self.photos_ = reference.take(even_sample(len(reference), _MOST_PHOTOS))
         return self.space_.block(self.photos_).vectors
 
@@ -122,6 +126,7 @@ class FisherSvm:
         return (vectors - self.mean_) @ self.axes_
 
     def _margins(self, points: Floats, present: Mask) -> Floats:
+        """The SVM's margin at each point, for the tag on the photos `present`. Its model is cached."""
         digest = hashlib.sha256(self.points_.tobytes() + present.tobytes()).hexdigest()
         cache, key = Cache("fitted"), cache_key(self, digest)
         if self.fresh or (model := cache.load_arrays(key)) is None:
@@ -129,9 +134,8 @@ class FisherSvm:
             cache.save_arrays(key, model)
         mixture = Mixture(*(model[name] for name in Mixture._fields))
         parts = np.split(points, range(_QUERIES_AT_ONCE, len(points), _QUERIES_AT_ONCE))
-        return (
-            np.concatenate([self._encoded(mixture, part) @ model["normal"] for part in parts]) + model["bias"]
-        )
+        projections = [self._encoded(mixture, part) @ model["normal"] for part in parts]
+        return np.concatenate(projections) + model["bias"]
 
     def _train(self, present: Mask) -> dict[str, Floats]:
         mixture = Mixture.of_classes(self.points_, present, self.components, self.seed)

@@ -10,7 +10,7 @@ from vidtag import Collection, Floats, Ints, tag_key
 
 
 class TagStatistics:
-    """Every tag of a reference has a column: the commonest first, and equals by name."""
+    """Counts of a reference's tags. Each has a column: the commonest first, with ties by name."""
 
     def __init__(self, reference: Collection) -> None:
         counts = reference.tag_counts()
@@ -25,7 +25,7 @@ class TagStatistics:
         """Tags x tags: how many photos carry both. The diagonal holds `counts`."""
         return csr_array(self.matrix.T @ self.matrix)
 
-    def companions(self, column: int) -> tuple[Ints, Floats]:
+    def cooccurring(self, column: int) -> tuple[Ints, Floats]:
         """The columns of the tags seen with that one, itself included, and how often each is."""
         entries = slice(*self.together.indptr[column : column + 2])
         return self.together.indices[entries], self.together.data[entries]

@@ -20,15 +20,16 @@ def descend(
         for step in range(1, steps + 1):
             loss, gradients = objective(*arrays)
             losses.append(float(loss))
-            pace = rate * (1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.8**step)
+            step_size = rate * (1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.8**step)
             for array, gradient, mean, square in zip(arrays, gradients, means, squares, strict=True):
                 mean += 0.2 * (gradient - mean)
                 square += 0.01 * (np.square(gradient) - square)
-                array -= pace * mean / (np.sqrt(square) + 1e-9)
+                array -= step_size * mean / (np.sqrt(square) + 1e-9)
                 np.maximum(array, floor, out=array)
             advance()
     return losses
 
 
 def random_factors(random: np.random.Generator, scale: float, *shapes: tuple[int, ...]) -> list[Floats]:
+    """A normally distributed array of each shape, to start a descent from."""
     return [scale * random.standard_normal(shape, np.float32) for shape in shapes]

@@ -19,11 +19,12 @@ def shot_numbers(items: Collection) -> Ints:
     """Each item's shot, counted from 0 through all the videos. A photo is a shot of its own."""
     if items.shots is None:
         return np.arange(len(items))
-    places = list(zip(items.videos or [""] * len(items), items.shots, strict=True))
-    return np.cumsum([here != before for before, here in pairwise(places[:1] + places)], dtype=np.intp)
+    keys = list(zip(items.videos or [""] * len(items), items.shots, strict=True))
+    starts_new_shot = [key != previous for previous, key in pairwise(keys[:1] + keys)]
+    return np.cumsum(starts_new_shot, dtype=np.intp)
 
 
 def shot_means(values: Floats, shots: Ints) -> Floats:
-    """A row for each shot, from a row for each keyframe."""
+    """The mean of the keyframes' rows within each shot."""
     _, starts, sizes = np.unique(shots, return_index=True, return_counts=True)
     return np.add.reduceat(values, starts) / sizes[:, None].astype(values.dtype)

@@ -7,14 +7,14 @@ import numpy as np
 from vidtag import Floats, Ints, Mask, tag_key
 
 
-def by_name(tags: Sequence[str]) -> Ints:
+def alphabetical_columns(tags: Sequence[str]) -> Ints:
     """The columns in alphabetical order."""
     return np.array(sorted(range(len(tags)), key=lambda column: tag_key(tags[column])), np.intp)
 
 
 def best(values: Floats, tags: Sequence[str], count: int) -> Mask:
     """Queries x tags: each query's `count` highest. Ties go by name."""
-    columns, chosen = by_name(tags), np.zeros(values.shape, bool)
+    columns, chosen = alphabetical_columns(tags), np.zeros(values.shape, bool)
     highest = columns[np.argsort(-values[:, columns], axis=1, kind="stable")[:, :count]]
     np.put_along_axis(chosen, highest, True, axis=1)
     return chosen

@@ -1,4 +1,4 @@
-"""Several feature blocks as one, so that no feature outweighs another by its units alone."""
+"""Joins several feature blocks into one, scaled so that none outweighs another by its units alone."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,7 +16,7 @@ _LEAST_RELATIVE_DEVIATION = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class FeatureSpace:
     """The reference's blocks side by side, each scaled. A single block is left as it is.
 
     "early" gives each block the same variance and compares by Euclidean distance. "jec" is Makadia's
@@ -27,7 +27,7 @@ class Space:
     metric: Metric
 
     @classmethod
-    def of(cls, reference: Collection, joining: Joining = "early") -> "Space":
+    def of(cls, reference: Collection, joining: Joining = "early") -> "FeatureSpace":
         blocks = reference.blocks
         if not blocks:
             raise VidtagError("The photos have no features to compare. Name some with --features.")
@@ -55,17 +55,19 @@ def even_sample(count: int, most: int) -> Ints:
 
 
 def _variance_to_one(block: Block) -> Floats:
+    """The scales that give the block a total variance of 1."""
     deviations = block.vectors[even_sample(len(block.vectors), _SAMPLE)].std(axis=0, dtype=np.float64)
     if deviations.max() < 1e-9:
         return np.ones(1)
     scales = np.ones_like(deviations)
     if block.metric == "l2":
-        # Such dimensions may each have their own unit. The floor keeps an almost empty one from shouting.
+        # Such dimensions may each have their own unit. The floor limits the gain of a near-constant one.
         scales /= np.maximum(deviations, _LEAST_RELATIVE_DEVIATION * deviations.mean())
     return scales / np.linalg.norm(deviations * scales)
 
 
 def _largest_distance_to_one(block: Block) -> Floats:
+    """The scale that makes the largest L1 distance in a sample of the block 1."""
     sample = block.vectors[even_sample(len(block.vectors), _JEC_SAMPLE)]
     largest = ExactIndex().fit(Block(sample, "l1")).search(sample, len(sample)).distances.max()
     return np.array([1 / (largest or 1)])

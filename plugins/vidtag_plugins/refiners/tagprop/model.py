@@ -25,15 +25,15 @@ class RankWeights:
         return 1 / np.arange(1, self.rows.shape[1] + 1)
 
     def weights(self, parameters: Floats) -> Floats:
-        return _shares(self._heights(parameters))
+        return _normalised(self._raw_weights(parameters))
 
-    def gradient(self, parameters: Floats, by_weight: Floats) -> Floats:
+    def gradient(self, parameters: Floats, weight_gradient: Floats) -> Floats:
         """From the gradient with respect to the weights, that with respect to the parameters."""
-        totals = np.maximum(self._heights(parameters).sum(axis=1, keepdims=True), 1e-30)
-        excess = _above_average(by_weight, self.weights(parameters)) * (self.rows >= 0)
+        totals = np.maximum(self._raw_weights(parameters).sum(axis=1, keepdims=True), 1e-30)
+        excess = _above_average(weight_gradient, self.weights(parameters)) * (self.rows >= 0)
         return (excess / totals).sum(axis=0).cumsum()
 
-    def _heights(self, parameters: Floats) -> Floats:
+    def _raw_weights(self, parameters: Floats) -> Floats:
         return (parameters[::-1].cumsum()[::-1] + 1e-9) * (self.rows >= 0)
 
 
@@ -50,11 +50,11 @@ class DistanceWeights:
 
     def weights(self, parameters: Floats) -> Floats:
         costs = np.where(self.rows >= 0, self.distances @ parameters, 1e30)
-        return _shares(np.exp(costs.min(axis=1, keepdims=True) - costs) * (self.rows >= 0))
+        return _normalised(np.exp(costs.min(axis=1, keepdims=True) - costs) * (self.rows >= 0))
 
-    def gradient(self, parameters: Floats, by_weight: Floats) -> Floats:
+    def gradient(self, parameters: Floats, weight_gradient: Floats) -> Floats:
         weights = self.weights(parameters)
-        return -np.einsum("qk,qkf->f", weights * _above_average(by_weight, weights), self.distances)
+        return -np.einsum("qk,qkf->f", weights * _above_average(weight_gradient, weights), self.distances)
 
 
 Weighting = RankWeights | DistanceWeights
@@ -70,38 +70,42 @@ class Likelihood:
         self.weighting, self.truth = weighting, truth
         self.costs = np.where(truth, 1 / max(truth.sum(), 1), 1 / max((~truth).sum(), 1))
         rows = weighting.rows
-        places = np.flatnonzero(rows >= 0)
-        carried = tags[rows.ravel()[places]].tocoo()
-        places = places[carried.row]
-        cells = places // rows.shape[1] * truth.shape[1] + carried.col
+        positions = np.flatnonzero(rows >= 0)
+        carried = tags[rows.ravel()[positions]].tocoo()
+        positions = positions[carried.row]
+        cells = positions // rows.shape[1] * truth.shape[1] + carried.col
         # (photo, tag) x (photo, neighbour): 1 where that neighbour carries that tag.
-        self._spread = csr_array((np.ones(len(cells)), (cells, places)), shape=(truth.size, rows.size))
+        self._vote_matrix = csr_array(
+            (np.ones(len(cells)), (cells, positions)), shape=(truth.size, rows.size)
+        )
 
     def votes(self, parameters: Floats) -> Floats:
         """Photos x tags: the weight of the neighbours that carry the tag."""
-        return (self._spread @ self.weighting.weights(parameters).ravel()).reshape(self.truth.shape)
+        return (self._vote_matrix @ self.weighting.weights(parameters).ravel()).reshape(self.truth.shape)
 
     def loss(self, parameters: Floats, sigmoids: Floats | None) -> tuple[float, Floats]:
         """The loss and its gradient."""
         votes, signs = self.votes(parameters), np.where(self.truth, 1, -1)
         if sigmoids is None:
             right = probabilities(np.where(self.truth, votes, 1 - votes), None)
-            losses, by_vote = -np.log(right), -signs * (1 - 2 * EPSILON) / right
+            losses, vote_gradient = -np.log(right), -signs * (1 - 2 * EPSILON) / right
         else:
             margins = signs * (votes * sigmoids[:, 0] + sigmoids[:, 1])
-            losses, by_vote = np.logaddexp(0, -margins), -signs * sigmoids[:, 0] * expit(-margins)
-        by_weight = (self._spread.T @ (self.costs * by_vote).ravel()).reshape(self.weighting.rows.shape)
-        return float((self.costs * losses).sum()), self.weighting.gradient(parameters, by_weight)
+            losses, vote_gradient = np.logaddexp(0, -margins), -signs * sigmoids[:, 0] * expit(-margins)
+        weight_gradient = (self._vote_matrix.T @ (self.costs * vote_gradient).ravel()).reshape(
+            self.weighting.rows.shape
+        )
+        return float((self.costs * losses).sum()), self.weighting.gradient(parameters, weight_gradient)
 
-    def improved(self, parameters: Floats, sigmoids: Floats | None) -> Floats:
+    def optimised(self, parameters: Floats, sigmoids: Floats | None) -> Floats:
+        """The parameters after a few steps of L-BFGS, none of them negative."""
         bounds = [(0, None)] * len(parameters)
-        return minimize(
-            self.loss, parameters, (sigmoids,), jac=True, bounds=bounds, options={"maxiter": _STEPS}
-        ).x
+        options = {"maxiter": _STEPS}
+        return minimize(self.loss, parameters, (sigmoids,), jac=True, bounds=bounds, options=options).x
 
 
 def probabilities(votes: Floats, sigmoids: Floats | None) -> Floats:
-    """`sigmoids` holds each tag's slope and intercept."""
+    """Votes as probabilities. `sigmoids`, if given, holds each tag's slope and intercept."""
     if sigmoids is None:
         return EPSILON + (1 - 2 * EPSILON) * votes
     return expit(votes * sigmoids[:, 0] + sigmoids[:, 1])
@@ -121,7 +125,7 @@ def fit_sigmoid(votes: Floats, truth: Mask, boost: float, fallback: Floats) -> F
     return np.array([slope, model.intercept_.item() - slope * mean]) if slope > 0 else fallback
 
 
-def _shares(amounts: Floats) -> Floats:
+def _normalised(amounts: Floats) -> Floats:
     return amounts / np.maximum(amounts.sum(axis=1, keepdims=True), 1e-30)
 
 

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from vidtag import Candidates, Collection, Floats, Ints, Mask, NeighbourIndex, Neighbours, Scores, named
 from vidtag_plugins.refiners.shared.cooccurrence import TagStatistics
-from vidtag_plugins.refiners.shared.neighbours import Voters, ballots, require_k
+from vidtag_plugins.refiners.shared.neighbours import Voters, neighbour_matrix, require_k
 from vidtag_plugins.refiners.shared.space import even_sample
 from vidtag_plugins.refiners.tagprop.model import (
     FEWEST_EXAMPLES,
@@ -73,9 +73,8 @@ class TagProp:
         evidence = np.empty((len(queries), self.voters_.k), np.int32)
         for part, neighbours in self.voters_.in_parts(queries):
             weights = self._weighting(queries, neighbours, part).weights(self.parameters_)
-            values[part] = probabilities(
-                (ballots(neighbours.rows, photos, weights) @ tags).toarray(), sigmoids
-            )
+            votes = neighbour_matrix(neighbours.rows, photos, weights) @ tags
+            values[part] = probabilities(votes.toarray(), sigmoids)
             evidence[part] = neighbours.rows
         values[:, tags.sum(axis=0) == 0] = 0
         return Scores(values, "probability", float(self.threshold_), neighbours=evidence)
@@ -85,6 +84,7 @@ class TagProp:
         self.features_ = self.voters_.space.parts(reference) if len(reference.blocks) > 1 else []
 
     def _learn(self, photos: Collection) -> None:
+        """Fit the neighbours' weights and the sigmoids in turn, on the commonest tags of these photos."""
         reference = self.voters_.reference
         statistics = TagStatistics(reference)
         common = statistics.tags[: np.count_nonzero(statistics.counts[:_TAGS_FOR_WEIGHTS] > 1)]
@@ -96,7 +96,7 @@ class TagProp:
         self.boost_ = 1 / truth.mean() - 1
         likelihood, sigmoids = Likelihood(weighting, reference.tag_matrix(common), truth), None
         for _ in range(_ROUNDS if self.sigmoids else 1):
-            self.parameters_ = likelihood.improved(self.parameters_, sigmoids)
+            self.parameters_ = likelihood.optimised(self.parameters_, sigmoids)
             votes = likelihood.votes(self.parameters_)
             if self.sigmoids:
                 self.pooled_ = fit_sigmoid(votes.ravel(), truth.ravel(), self.boost_, _MAJORITY_SIGMOID)
@@ -108,14 +108,17 @@ class TagProp:
         """A sigmoid for each column of the reference's tag matrix. The rare tags share one."""
         sigmoids, common = np.tile(self.pooled_, (tags.shape[1], 1)), tags.sum(axis=0) >= FEWEST_EXAMPLES
         tags = tags[:, common]
-        votes = ballots(self.sample_rows_, tags.shape[0], self.sample_weights_) @ tags
+        votes = neighbour_matrix(self.sample_rows_, tags.shape[0], self.sample_weights_) @ tags
         sigmoids[common] = self._fit_sigmoids(votes.toarray(), tags[self.sample_].astype(bool).toarray())
         return sigmoids
 
     def _fit_sigmoids(self, votes: Floats, truth: Mask) -> Floats:
         with threadpool_limits(1):
-            tags = zip(votes.T, truth.T, strict=True)
-            return np.reshape([fit_sigmoid(*tag, float(self.boost_), self.pooled_) for tag in tags], (-1, 2))
+            sigmoids = [
+                fit_sigmoid(tag_votes, tag_truth, float(self.boost_), self.pooled_)
+                for tag_votes, tag_truth in zip(votes.T, truth.T, strict=True)
+            ]
+        return np.reshape(sigmoids, (-1, 2))
 
     def _weighted_neighbours(self, photos: Collection) -> tuple[Ints, Floats]:
         found = self.voters_.find(photos)
@@ -129,7 +132,7 @@ class TagProp:
         squares = np.empty((*found.rows.shape, len(self.features_)), np.float32)
         for feature, vectors in enumerate(self.voters_.space.parts(queries, part)):
             for query, rows in enumerate(found.rows):
-                gaps = self.features_[feature][rows]
-                gaps -= vectors[query]
-                squares[query, :, feature] = np.einsum("kd,kd->k", gaps, gaps)
+                differences = self.features_[feature][rows]
+                differences -= vectors[query]
+                squares[query, :, feature] = np.einsum("kd,kd->k", differences, differences)
         return DistanceWeights(found.rows, np.sqrt(squares))
