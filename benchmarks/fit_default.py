@@ -23,9 +23,9 @@ from sklearn.cluster import KMeans
 
 import vidtag
 from vidtag.core.arrays import directions
-from vidtag.evaluation.measuring import EvaluatorSet
-from vidtag.evaluation.running import Run
-from vidtag.inputs.judgements import read_judgements
+from vidtag.evaluation.evaluators import EvaluatorSet
+from vidtag.evaluation.method_run import MethodRun
+from vidtag.inputs.verdict_table import read_verdicts
 from vidtag.knowledge.photo_embedder import PhotoEmbedder
 from vidtag.plugins.engine import Engine
 from vidtag.video.analyse import analyse
@@ -136,7 +136,7 @@ class Study:
         self.videos: dict[str, vidtag.Video] = {}
         self.photos: dict[str, vidtag.Collection] = {}
         self.examples: dict[str, dict[str, Examples]] = {}
-        verdicts = read_judgements(VERDICTS)
+        verdicts = read_verdicts(VERDICTS)
         self.verdicts = {name: [v for v in verdicts if v.video == name] for name in self.dataset.labels}
         for name, labels in self.dataset.labels.items():
             self._prepare(name, labels)
@@ -188,15 +188,15 @@ class Study:
             fitted[kind] = fit(examples, dropped, fitted.get(kind.removesuffix(" and photos")))
         return fitted
 
-    def cross_validate(self, dropped: Dropped = lambda name: False) -> dict[str, Run]:
-        runs = {"no photos": Run(), "photos": Run()}
+    def cross_validate(self, dropped: Dropped = lambda name: False) -> dict[str, MethodRun]:
+        runs = {"no photos": MethodRun(), "photos": MethodRun()}
         for name, video in self.videos.items():
             self.scorer.calibration_ = self.calibration(name, dropped)
             runs["no photos"].results[name] = self.localizer.run(video, vidtag.Collection.empty())[0]
             runs["photos"].results[name] = self.localizer.run(video, self.photos[name])[0]
         return runs
 
-    def figures(self, run: Run) -> Mapping:
+    def figures(self, run: MethodRun) -> Mapping:
         return vidtag.Evaluation.of(
             self.dataset, {"run": run}, EvaluatorSet(self.localizer.engine, "video")
         ).figures

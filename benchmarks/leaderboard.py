@@ -32,10 +32,10 @@ from vidtag import (
     show_progress,
     tag_key,
 )
-from vidtag.evaluation.layout import cell_text
-from vidtag.evaluation.measuring import EvaluatorSet
-from vidtag.evaluation.running import Run, run_method
-from vidtag.evaluation.scorecard import Scorecard
+from vidtag.evaluation.evaluators import EvaluatorSet
+from vidtag.evaluation.formatting import cell_text
+from vidtag.evaluation.method_evaluation import MethodEvaluation
+from vidtag.evaluation.method_run import MethodRun, run_method
 from vidtag_plugins.evaluators.f_scores import FScores
 
 PAGE = Path(__file__).parents[1] / "docs" / "leaderboard.md"
@@ -159,15 +159,15 @@ def video_rows(folder: Path, words: Path, photos: Path, names: Sequence[str]) ->
         run = run_method(name, localizer, dataset, learn_from_videos=name.endswith("videos"), keep_going=True)
         for video, why in run.failures.items():
             log.warning("%s refused %s: %s", name, video, why)
-        card = Scorecard(
-            Run(untouched | run.results), dataset.labels, EvaluatorSet(localizer.engine, "video")
+        measured = MethodEvaluation(
+            MethodRun(untouched | run.results), dataset.labels, EvaluatorSet(localizer.engine, "video")
         )
         trials = [
-            replace(t, judged=t.judged & [tag_key(tag) in stocked for tag in t.tags]) for t in card.trials
+            replace(t, judged=t.judged & [tag_key(tag) in stocked for tag in t.tags]) for t in measured.trials
         ]
         figures = {
-            **card.figures,
-            "stocked_f1": card.panel.only("f1").figures(trials)["f1"],
+            **measured.figures,
+            "stocked_f1": measured.evaluators.only("f1").figures(trials)["f1"],
             "refused": len(run.failures),
         }
         yield name, cells(figures, VIDEO_COLUMNS, meter.seconds, meter.peak_mb)

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from vidtag import Candidates, Settings, show_progress
-from vidtag.images.collecting import filtered_vocabulary
-from vidtag.images.datasets import read_dataset
 from vidtag.images.experiments import Experiment, Split
+from vidtag.images.photo_dataset import read_photo_dataset
+from vidtag.images.vocabulary import filtered_vocabulary
 from vidtag.plugins.engine import Engine
 
 SURVEY_VOCABULARY = 219
@@ -37,7 +37,7 @@ class OwnTagsFirst:
 
 def main(folder: Path) -> None:
     engine = Engine(Settings(method="paper-photos", filters="wordnet", options=OPTIONS))
-    dataset = read_dataset(folder)
+    dataset = read_photo_dataset(folder)
     photos = dataset.collection(engine)
     vocabulary = filtered_vocabulary(engine, photos)
     [split] = Experiment().splits(photos, dataset.labels, vocabulary, dataset.train_share)
@@ -47,7 +47,7 @@ def main(folder: Path) -> None:
     voting = replace(split, queries=replace(split.queries, ids=[f"copy of {id}" for id in split.queries.ids]))
 
     def macro_f(split: Split, refiner, tags) -> float:
-        trial = split.trial(split.answer(refiner, Candidates(tags)), keep=5)
+        trial = split.trial(split.predict(refiner, Candidates(tags)), keep=5)
         return engine.build("evaluator", "f-scores").evaluate([trial])["macro_f"]
 
     for name in ("slt", "tagrel"):

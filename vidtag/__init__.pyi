@@ -48,7 +48,7 @@ from .core.result import Box, Keyframe, Result, Shot, Span, TagResult, VideoFact
 from .core.tags import Tag, distinct, split_tags, tag_key
 from .core.trial import Trial, ratio
 from .evaluation.comparison import Evaluation
-from .evaluation.dataset import read_dataset
+from .evaluation.video_dataset import read_dataset
 from .exporting import export
 from .exporting.media_files import MEDIA_MARK
 from .exporting.sheets import write_sheet

@@ -11,7 +11,7 @@ from vidtag.support.files import PathLike
 
 if TYPE_CHECKING:
     from vidtag.evaluation.comparison import Evaluation
-    from vidtag.evaluation.dataset import Dataset
+    from vidtag.evaluation.video_dataset import VideoDataset
 
 
 def localize(source: Source, tags: Tags = None, **settings: Any) -> Result:
@@ -33,7 +33,7 @@ class Localizer(Pipeline):
 
 
 def evaluate(
-    dataset: "PathLike | Dataset",
+    dataset: "PathLike | VideoDataset",
     *,
     methods: Sequence[str] = (),
     refiners: Sequence[str] = (),

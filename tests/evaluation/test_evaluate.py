@@ -170,6 +170,10 @@ def test_every_form_is_written(evaluate, tmp_path):
     assert paths[0].read_text("utf-8").count("data:image/jpeg") == 2  # the two wrong suggestions
 
 
+def test_a_printed_format_takes_the_place_of_the_tables(evaluate):
+    assert evaluate("-o", "md:-").stdout.startswith("# Evaluation on")
+
+
 def test_other_videos_serve_as_reference_with_their_input_tags_alone(dataset):
     evaluation = vidtag.evaluate(
         dataset,

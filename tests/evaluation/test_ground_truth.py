@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from vidtag import Labels, VidtagError
 from vidtag.core.labels import Judgement
-from vidtag.evaluation.dataset import read_dataset
-from vidtag.inputs.judgements import read_judgements
+from vidtag.evaluation.video_dataset import read_dataset
 from vidtag.inputs.times import parse_time
+from vidtag.inputs.verdict_table import read_verdicts
 from vidtag.support.text import clock
 
 HEADER = "video,category,tag,start,end,input,exhaustive\n"
@@ -133,7 +133,7 @@ def test_verdicts(write):
     path = write(
         "video,tag,start,end,verdict\na.mp4,'=dog,1,0:02,Yes\na.mp4,cat,1,2,\na.mp4,cat,3,4,wrong", "v.csv"
     )
-    assert read_judgements(path) == [
+    assert read_verdicts(path) == [
         Judgement("a.mp4", "=dog", 1, 2, True),
         Judgement("a.mp4", "cat", 3, 4, False),
     ]

@@ -12,9 +12,11 @@ from rich.console import Console
 
 from clips import flat
 from vidtag import VidtagError, to_jpeg
-from vidtag.evaluation import terminal, writers
-from vidtag.evaluation.page import Axis
+from vidtag.evaluation import terminal_format
+from vidtag.evaluation.html_format import Axis
 from vidtag.evaluation.report import Estimate, Gallery, Picture, Plot, Report, Table
+from vidtag.evaluation.report_formats import REPORT_FORMATS, print_report
+from vidtag.exporting.outputs import Outputs
 
 AWKWARD = "=<b>*R&D*</b> | 50% [é](x) \\ #1_"
 REPORT = Report(
@@ -39,7 +41,7 @@ REPORT = Report(
 @pytest.fixture
 def saved(tmp_path):
     def save(extension):
-        writers.save(REPORT, tmp_path / f"report{extension}")
+        Outputs(REPORT_FORMATS, [tmp_path / f"report{extension}"]).write(REPORT)
         return (tmp_path / f"report{extension}").read_text("utf-8-sig")
 
     return save
@@ -77,7 +79,7 @@ def test_latex_escapes_its_special_characters(saved):
 def test_a_narrow_terminal_splits_a_wide_table_and_cuts_no_figure():
     columns = ["Name", *((f"group {n}", heading) for n in range(8) for heading in "ab")]
     table = Table("Wide", columns, [["row\x1b[2J", *(n + 0.125 for n in range(16))]])
-    terminal.show(Report("Title", parts=[table]), Console(file=(text := io.StringIO()), width=50))
+    terminal_format.show(Report("Title", parts=[table]), Console(file=(text := io.StringIO()), width=50))
     assert all(f"{n}.125" in text.getvalue().split() for n in range(16))
     assert max(map(len, text.getvalue().splitlines())) <= 50
     assert "\x1b" not in text.getvalue()
@@ -103,8 +105,12 @@ def test_an_axis_holds_its_values_in_a_few_steps(values):
 
 
 def test_a_report_that_cannot_be_saved_is_still_printed(tmp_path, capsys):
+    (tmp_path / "gone").mkdir()
+    outputs = Outputs(REPORT_FORMATS, [tmp_path / "gone" / "report.md", tmp_path / "report.tex"])
+    (tmp_path / "gone").rmdir()
     with pytest.raises(VidtagError, match="no folder"):
-        writers.publish(REPORT, [tmp_path / "gone" / "report.md"], as_json=True)
+        outputs.show_and_write(REPORT, lambda: print_report(REPORT, as_json=True))
+    assert (tmp_path / "report.tex").exists()
     assert json.loads(capsys.readouterr().out)["f1"] == 0.5
 
 
@@ -115,7 +121,7 @@ def test_the_page_names_no_folder_of_the_users(tmp_path):
         notices=["Left out b.mp4: /srv/ann lee/b.mp4 is empty."],
         provenance={"truth": "/srv/ann lee/truth.csv", "photos": ["C:\\Users\\ann lee\\pets"]},
     )
-    writers.save(report, tmp_path / "report.html")
+    Outputs(REPORT_FORMATS, [tmp_path / "report.html"]).write(report)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "ann lee" not in page
     assert all(text in page for text in (">a.mp4<", "b.mp4: b.mp4 is empty.", ">truth.csv<", ">pets<"))

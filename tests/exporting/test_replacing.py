@@ -14,8 +14,9 @@ import clips
 import vidtag
 from results import made_up
 from vidtag import VidtagError
-from vidtag.evaluation import writers
-from vidtag.images import output
+from vidtag.evaluation.report_formats import REPORT_FORMATS
+from vidtag.exporting.outputs import Outputs
+from vidtag.images.tagging_formats import TAGGING_FORMATS
 
 REFUSAL = "holds video, sound or a photo"
 PLUGIN = """
@@ -92,8 +93,8 @@ def test_commands_refuse_before_any_work(run):
     for command in (["search", "koala"], ["localize", "missing.mp4"], ["export", "a.mp4"]):
         assert REFUSAL in run(*command, "-o", "b.mp4", status=1).stderr
     shutil.copy("b.mp4", "b.csv")
-    assert_kept("b.csv", lambda: writers.check_outputs([Path("b.csv")]))
-    assert_kept("b.csv", lambda: output.check_outputs([Path("b.csv")], []))
+    assert_kept("b.csv", lambda: Outputs(REPORT_FORMATS, ["b.csv"]))
+    assert_kept("b.csv", lambda: Outputs(TAGGING_FORMATS, ["b.csv"]))
 
 
 def test_a_namesake_in_the_clips_folder_is_refused_before_anything_is_cut(result, monkeypatch):

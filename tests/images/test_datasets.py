@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vidtag import VidtagError, images
-from vidtag.images.datasets import read_dataset
+from vidtag.images.photo_dataset import read_photo_dataset
 
 COLOURS = ("red", "green", "blue")
 USERS_MACRO_F = 14 / 18
@@ -48,7 +48,7 @@ def nus_wide(tmp_path, swatches):
 
 @pytest.mark.parametrize("inside", ["", "mirflickr"])
 def test_mirflickr_is_read_without_the_stricter_lists(mirflickr, inside):
-    dataset = read_dataset(mirflickr / inside)
+    dataset = read_photo_dataset(mirflickr / inside)
     labels = [dataset.labels[photo.id] for photo in dataset.photos[:3]]
     assert labels == [["red"], ["green", "plant life"], ["blue", "sky"]]
     assert dataset.photos[9].tags == ("red", "xqzt")
@@ -66,7 +66,7 @@ def test_nus_wide_without_pictures_uses_its_feature_files(nus_wide):
         nus_wide, refiners=["user-tags", "tagrel"], options={"tagrel": {"k": 9}}, keep=1
     )
     assert [o.figures["macro_f"] for o in comparison.outcomes] == pytest.approx([USERS_MACRO_F, 1])
-    assert read_dataset(nus_wide).train_share == 2 / 3
+    assert read_photo_dataset(nus_wide).train_share == 2 / 3
     with pytest.raises(VidtagError, match=r"has no pictures.*colour-moments"):
         images.evaluate(nus_wide, features="gist", refiner="tagrel")
 
@@ -98,7 +98,7 @@ def test_a_damaged_file_is_named(nus_wide, name, lines, message):
 def test_photos_missing_from_either_table_are_untagged_or_unlabelled(folder, write_table):
     write_table(folder / "tags.csv", [("red0.png", "red"), ("red1.png", "red")])
     write_table(folder / "truth.csv", [("red1.png", "red"), ("blue0.png", "")])
-    dataset = read_dataset(folder)
+    dataset = read_photo_dataset(folder)
     assert [(photo.title, photo.tags, dataset.labels.get(photo.id)) for photo in dataset.photos] == [
         ("red0.png", ("red",), None),
         ("red1.png", ("red",), ("red",)),
@@ -108,7 +108,7 @@ def test_photos_missing_from_either_table_are_untagged_or_unlabelled(folder, wri
 
 def test_other_folders_are_refused(folder, tmp_path_factory):
     with pytest.raises(VidtagError, match="is not a data set"):
-        read_dataset(tmp_path_factory.mktemp("empty"))
+        read_photo_dataset(tmp_path_factory.mktemp("empty"))
     (folder / "truth.csv").unlink()
     with pytest.raises(VidtagError, match=r"has no truth\.csv"):
-        read_dataset(folder)
+        read_photo_dataset(folder)

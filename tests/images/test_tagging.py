@@ -47,6 +47,14 @@ def test_the_users_table_is_never_the_output(refine, folder):
     assert "Choose from: .csv, .json" in refine("-o", folder / "tags.xlsx", status=1).stderr
 
 
+def test_a_named_format_can_be_printed_but_replaces_no_input(refine, tmp_path):
+    assert refine("-o", "json:-").stdout.splitlines() == refine("--json").stdout.splitlines()
+    assert "would both print" in refine("--json", "-o", "csv:-", status=2).stderr
+    assert "Did you mean 'json'" in refine("-o", "jsonn:-", status=1).stderr
+    (config := tmp_path / "config.toml").touch()
+    assert "never overwrites" in refine("--config", config, "-o", f"csv:{config}", status=1).stderr
+
+
 def test_a_corrupt_photo_is_reported_and_skipped(refine, folder):
     (folder / "red0.png").write_bytes(b"not a picture")
     outcome = refine("--json")

@@ -6,7 +6,7 @@ import pytest
 import clips
 import vidtag
 from vidtag import Localizer, Result, Settings, VidtagError
-from vidtag.exporting.saved import with_thumbnails
+from vidtag.exporting.saved_results import with_thumbnails
 from vidtag.support import limits, parallel
 from vidtag.video import scan
 from vidtag_plugins.refiners.default import refiner

@@ -11,7 +11,7 @@ import vidtag
 from clips import RATE, scene, write_video
 from results import made_up
 from vidtag import Footage, Result, Shot
-from vidtag.exporting.saved import load_results
+from vidtag.exporting.saved_results import load_results
 
 B_FRAMES = {
     "libx264": {"x264-params": "bframes=3:b-adapt=0:scenecut=0"},

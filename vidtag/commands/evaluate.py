@@ -3,7 +3,14 @@ from typing import Any, Literal
 
 import click
 
-from vidtag.commands.options import FILE, allow_several_refiners, json_option, outputs_option, video_options
+from vidtag.commands.options import (
+    FILE,
+    allow_several_refiners,
+    json_option,
+    outputs_option,
+    refuse_double_printing,
+    video_options,
+)
 
 
 @click.command("evaluate")
@@ -16,7 +23,7 @@ from vidtag.commands.options import FILE, allow_several_refiners, json_option, o
     help="default, paper, or a method in the config file. Can be repeated, to compare.",
 )
 @json_option
-@outputs_option("Write the report as .html, .json, .csv, .md, .tex or .txt.", "FILE", type=Path)
+@outputs_option("Write the report as .html, .json, .csv, .md, .tex or .txt.", "FILE")
 @click.option("--evaluators", metavar="NAMES", help="Evaluators, with commas between. [default: all]")
 @click.option(
     "--thresholds", metavar="NUMBERS", default="", help="Thresholds of the table by category, such as 1,3,5."
@@ -46,7 +53,7 @@ def command(
     methods: tuple[str, ...],
     refiner: tuple[str, ...],
     as_json: bool,
-    outputs: tuple[Path, ...],
+    outputs: tuple[str, ...],
     thresholds: str,
     unjudged: Path | None,
     verdicts: tuple[Path, ...],
@@ -59,16 +66,19 @@ def command(
     DATASET is a folder of videos with a truth.json or a truth.csv, or that file itself.
     """
     from vidtag.api import evaluate
-    from vidtag.evaluation.dataset import read_dataset
-    from vidtag.evaluation.judging import check_unjudged_folder, write_unjudged
-    from vidtag.evaluation.writers import check_outputs, publish
-    from vidtag.exporting.outputs import files_named_in
+    from vidtag.evaluation.report_formats import REPORT_FORMATS, print_report
+    from vidtag.evaluation.unjudged import check_unjudged_folder, write_unjudged
+    from vidtag.evaluation.video_dataset import read_dataset
+    from vidtag.exporting.outputs import Outputs
+    from vidtag.exporting.paths import settings_inputs
     from vidtag.plugins.settings import Settings
     from vidtag.support.progress import show_progress
 
     with show_progress():
         labelled = read_dataset(dataset, verdicts, exhaustive)
-        check_outputs(outputs, protected=[*labelled.files, *files_named_in(Settings(**settings))])
+        inputs = [*labelled.files, *settings_inputs(Settings(**settings))]
+        report_outputs = Outputs(REPORT_FORMATS, outputs, inputs)
+        refuse_double_printing(as_json, report_outputs.prints)
         if unjudged:
             check_unjudged_folder(unjudged)
         evaluation = evaluate(
@@ -82,8 +92,8 @@ def command(
         )
         report = evaluation.report
     try:
-        publish(report, outputs, as_json)
-    finally:  # a closed pipe must not cost the sheet
+        report_outputs.show_and_write(report, lambda: print_report(report, as_json))
+    finally:  # write the sheet even if printing or another output fails
         if unjudged:
             with show_progress():
                 write_unjudged(evaluation, unjudged)

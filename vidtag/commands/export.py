@@ -49,8 +49,8 @@ def command(
 
     RESULT is a file from `vidtag localize -o result.json`.
     """
-    from vidtag.exporting import Exports
-    from vidtag.exporting.saved import load_results
+    from vidtag.exporting import ResultOutputs
+    from vidtag.exporting.saved_results import load_results
     from vidtag.plugins.engine import Engine
     from vidtag.plugins.settings import Settings
     from vidtag.support.progress import show_progress
@@ -60,9 +60,9 @@ def command(
         engine = Engine(Settings(threshold=threshold, **settings))
         # A tag that is asked for by name always counts, and its page shows nothing else of the video.
         defaults = {"suggestions": True, "excerpt": True} if tags else {}
-        exports = Exports(engine, outputs, inputs=saved, several=len(saved) > 1, defaults=defaults)
+        exports = ResultOutputs(engine, outputs, inputs=saved, several=len(saved) > 1, defaults=defaults)
         results = load_results(saved, tags, threshold, video)
-        exports.write(*results)
+        exports.write(results)
     if not outputs:
         for number, result in enumerate(results):
             if number:

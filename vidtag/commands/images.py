@@ -1,6 +1,6 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,10 +12,15 @@ from vidtag.commands.options import (
     assignments,
     json_option,
     outputs_option,
+    refuse_double_printing,
     scoring_options,
     tags_option,
     together,
 )
+
+if TYPE_CHECKING:
+    from vidtag.images import Tagging
+    from vidtag.support.files import PathLike
 
 
 @click.group("images")
@@ -38,8 +43,8 @@ _photo_options = together(
 )
 
 
-def _outputs(endings: str) -> Callable[[F], F]:
-    return outputs_option(f"Write a file: {endings}.", "FILE", type=click.Path(path_type=Path))
+def _outputs_option(endings: str) -> Callable[[F], F]:
+    return outputs_option(f"Write a file: {endings}.", "FILE")
 
 
 def _tagging_options(count: int) -> Callable[[F], F]:
@@ -64,28 +69,55 @@ def _tagging_options(count: int) -> Callable[[F], F]:
             type=float,
             help="The least score at which a tag is added.",
         ),
-        _outputs(".json or .csv"),
+        _outputs_option(".json or .csv"),
         _photo_options,
     )
+
+
+def _input_files(paths: Sequence[Path], settings: Mapping[str, Any]) -> "list[PathLike]":
+    """The files that a photo command reads, which no output may replace."""
+    from vidtag.exporting.paths import photo_inputs, settings_inputs
+    from vidtag.plugins.settings import Settings
+
+    named = Settings(
+        vocabulary=settings["vocabulary"], config=settings["config"], plugins=settings["plugins"]
+    )
+    return [*photo_inputs(paths), *settings_inputs(named)]
+
+
+def _run_tagging(
+    tag_photos: Callable[[], "Tagging"], outputs: Sequence[str], inputs: "Sequence[PathLike]", as_json: bool
+) -> None:
+    """Check the outputs, call `tag_photos`, and print or save its tags."""
+    from vidtag.exporting.outputs import Outputs
+    from vidtag.images.tagging_formats import TAGGING_FORMATS, print_tagging
+    from vidtag.support.progress import show_progress
+
+    tagging_outputs = Outputs(TAGGING_FORMATS, outputs, inputs)
+    refuse_double_printing(as_json, tagging_outputs.prints)
+    with show_progress():
+        tagging = tag_photos()
+
+    def show() -> None:
+        if as_json or not outputs:  # a file takes the place of the listing, which can be very long
+            print_tagging(tagging, as_json)
+
+    tagging_outputs.show_and_write(tagging, show)
 
 
 @command.command()
 @click.argument("folder", type=FOLDER)
 @_tagging_options(count=5)
-def refine(folder: Path, as_json: bool, outputs: tuple[Path, ...], **settings: Any) -> None:
+def refine(folder: Path, as_json: bool, outputs: tuple[str, ...], **settings: Any) -> None:
     """List the tags to keep, drop and add for a folder of photos.
 
     FOLDER holds the photos and a tags.csv with the columns file, tags and, optionally, owner.
     Nothing in it is changed.
     """
     from vidtag import images
-    from vidtag.images.output import check_outputs, publish
-    from vidtag.support.progress import show_progress
 
-    check_outputs(outputs, [folder, settings["vocabulary"]])
-    with show_progress():
-        tagging = images.refine(folder, **settings)
-    publish(tagging, outputs, as_json)
+    inputs = _input_files([folder], settings)
+    _run_tagging(lambda: images.refine(folder, **settings), outputs, inputs, as_json)
 
 
 @command.command()
@@ -93,19 +125,16 @@ def refine(folder: Path, as_json: bool, outputs: tuple[Path, ...], **settings: A
 @tags_option("Tags that the photos already have, with commas between.")
 @click.option("--photos", type=FOLDER, help="A folder of photos with a tags.csv, to learn from.")
 @_tagging_options(count=10)
-def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[Path, ...], **settings: Any) -> None:
+def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[str, ...], **settings: Any) -> None:
     """Rank tags for new photos.
 
     The tags come from the --photos folder, or else from the built-in vocabulary.
     """
     from vidtag import images
-    from vidtag.images.output import check_outputs, publish
-    from vidtag.support.progress import show_progress
 
-    check_outputs(outputs, [*paths, settings["photos"], settings["vocabulary"]])
-    with show_progress():
-        tagging = images.recommend(paths, **settings)
-    publish(tagging, outputs, as_json)
+    reference_folder = [settings["photos"]] if settings["photos"] else []
+    inputs = _input_files([*paths, *reference_folder], settings)
+    _run_tagging(lambda: images.recommend(paths, **settings), outputs, inputs, as_json)
 
 
 @command.command()
@@ -132,24 +161,25 @@ def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[Path, ...],
 @click.option("--user-tags", is_flag=True, help="Under the poster's protocol, give users' tags as well.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Use only the first N photos.")
 @click.option("--evaluators", metavar="NAMES", help="Evaluators, with commas between. [default: all]")
-@_outputs(".html, .json, .csv, .md, .tex or .txt")
+@_outputs_option(".html, .json, .csv, .md, .tex or .txt")
 @_photo_options
 def evaluate(
-    folder: Path, refiner: tuple[str, ...], as_json: bool, outputs: tuple[Path, ...], **settings: Any
+    folder: Path, refiner: tuple[str, ...], as_json: bool, outputs: tuple[str, ...], **settings: Any
 ) -> None:
     """Measure refiners against labelled photos.
 
     FOLDER is MIRFlickr-25K, NUS-WIDE, or a folder of photos with a tags.csv and a truth.csv.
     """
     from vidtag import images
-    from vidtag.evaluation.writers import check_outputs, publish
-    from vidtag.images.output import files_read
+    from vidtag.evaluation.report_formats import REPORT_FORMATS, print_report
+    from vidtag.exporting.outputs import Outputs
     from vidtag.support.progress import show_progress
 
-    check_outputs(outputs, protected=files_read([folder, settings["vocabulary"]]))
+    report_outputs = Outputs(REPORT_FORMATS, outputs, _input_files([folder], settings))
+    refuse_double_printing(as_json, report_outputs.prints)
     with show_progress():
-        comparison = images.evaluate(folder, refiners=refiner, **settings)
-    publish(comparison.report(), outputs, as_json)
+        report = images.evaluate(folder, refiners=refiner, **settings).report()
+    report_outputs.show_and_write(report, lambda: print_report(report, as_json))
 
 
 allow_several_refiners(evaluate)

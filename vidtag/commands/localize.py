@@ -7,6 +7,7 @@ from vidtag.commands.options import (
     method_option,
     no_corrections_option,
     outputs_option,
+    refuse_double_printing,
     tags_option,
     video_options,
 )
@@ -40,7 +41,7 @@ def command(
     SOURCE is a video file, or the address of a video on the web.
     """
     from vidtag.api import Localizer
-    from vidtag.exporting import Exports, video_inputs
+    from vidtag.exporting import ResultOutputs, video_inputs
     from vidtag.plugins.settings import Settings
     from vidtag.support.progress import show_progress
     from vidtag.support.text import printable
@@ -48,18 +49,13 @@ def command(
 
     with show_progress():
         localizer = Localizer(Settings(**settings))
-        exports = Exports(localizer.engine, outputs, inputs=video_inputs(source))
-        if as_json and exports.prints:
-            raise click.UsageError("--json and -o FORMAT:- would both print. Choose one.")
+        exports = ResultOutputs(localizer.engine, outputs, inputs=video_inputs(source))
+        refuse_double_printing(as_json, exports.prints)
         result = localizer.localize(source, tags)
-    try:
-        if as_json:
-            click.echo(result.to_json())
-        if as_json or exports.prints:
-            for notice in result.notices:
-                click.echo(printable(notice), err=True)
-        else:
-            print_result(result, everything)
-    finally:  # a closed pipe must not cost the files
-        with show_progress():
-            exports.write(result)
+    if as_json or exports.prints:  # otherwise the timeline shows the notices
+        for notice in result.notices:
+            click.echo(printable(notice), err=True)
+    if as_json:
+        exports.show_and_write([result], lambda: click.echo(result.to_json()))
+    else:
+        exports.show_and_write([result], lambda: print_result(result, everything))

@@ -35,9 +35,14 @@ def assignments(ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) 
     return options
 
 
-def outputs_option(meaning: str, metavar: str = "[FORMAT:]FILE", **more: Any) -> Callable[[F], F]:
+def outputs_option(meaning: str, metavar: str = "[FORMAT:]FILE") -> Callable[[F], F]:
     words = f"{meaning} Can be repeated."
-    return click.option("-o", "--output", "outputs", metavar=metavar, multiple=True, help=words, **more)
+    return click.option("-o", "--output", "outputs", metavar=metavar, multiple=True, help=words)
+
+
+def refuse_double_printing(as_json: bool, an_output_prints: bool) -> None:
+    if as_json and an_output_prints:
+        raise click.UsageError("--json and -o FORMAT:- would both print. Choose one.")
 
 
 def _pasted(ctx: click.Context, _: click.Parameter, lists: tuple[str, ...]) -> str | None:

@@ -59,7 +59,7 @@ def command(
     """
     if bool(words) == bool(picture):
         raise click.UsageError("Give either a query or --picture.")
-    from vidtag.exporting import Exports
+    from vidtag.exporting import ResultOutputs
     from vidtag.library.api import Library
     from vidtag.library.listings import hits_table
     from vidtag.support.progress import log, show_progress
@@ -73,7 +73,7 @@ def command(
     with show_progress():
         library = Library(**settings)
         inputs = [library.path, *filter(None, [picture])]
-        exports = Exports(library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True})
+        exports = ResultOutputs(library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True})
         hits = library.search(text, picture=picture, folders=folders, categories=categories, limit=limit)
     try:
         if not hits:
@@ -89,4 +89,4 @@ def command(
             with show_progress():
                 for source in dict.fromkeys(hit.source for hit in hits if hit.missing):
                     log.warning("The video that was at %s is missing, so its hits will not play.", source)
-                exports.write(*library.as_results(hits, label))
+                exports.write(library.as_results(hits, label))

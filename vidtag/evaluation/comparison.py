@@ -1,19 +1,20 @@
-"""Methods side by side on one data set."""
+"""Compares methods on one data set of videos."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product
-from pathlib import Path
+from functools import cached_property, partial
 from typing import Literal
 
-from vidtag.evaluation import sections, writers
-from vidtag.evaluation.dataset import Dataset, read_dataset
-from vidtag.evaluation.measuring import EvaluatorSet
+from vidtag.evaluation.evaluators import EvaluatorSet
+from vidtag.evaluation.method_evaluation import MethodEvaluation
+from vidtag.evaluation.method_run import CorrectionLoader, MethodRun, run_method
 from vidtag.evaluation.report import Report
-from vidtag.evaluation.running import CorrectionLoader, Run, run_method
-from vidtag.evaluation.scorecard import Scorecard
+from vidtag.evaluation.report_formats import REPORT_FORMATS
 from vidtag.evaluation.thresholds import parse_thresholds
+from vidtag.evaluation.variants import Variant, VariantRunner, expand_variants
+from vidtag.evaluation.video_dataset import VideoDataset, read_dataset
+from vidtag.evaluation.video_report import build_report
+from vidtag.exporting.outputs import Outputs
 from vidtag.pipeline import Pipeline
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.settings import Settings
@@ -23,30 +24,30 @@ from vidtag.support.files import PathLike
 
 @dataclass(frozen=True)
 class Evaluation:
-    dataset: Dataset
-    methods: Mapping[str, Scorecard]
-    """Each on the same videos."""
+    """The figures of one or more methods on a data set of videos."""
+
+    dataset: VideoDataset
+    methods: Mapping[str, MethodEvaluation]
+    """By name. All are measured on the same videos."""
     failures: Mapping[str, str]
     """Why each video, or each method that worked on no video, is left out."""
 
     @classmethod
     def of(
-        cls, dataset: Dataset, runs: Mapping[str, Run], panel: EvaluatorSet, thresholds: Sequence[float] = ()
+        cls,
+        dataset: VideoDataset,
+        runs: Mapping[str, MethodRun],
+        evaluators: EvaluatorSet,
+        thresholds: Sequence[float] = (),
     ) -> "Evaluation":
-        """Measures results that are already made, on the videos that every method managed."""
-        working = {name: run for name, run in runs.items() if run.results}
-        failures = {video: why for run in working.values() for video, why in run.failures.items()}
-        videos = [video for video in dataset.labels if all(video in run.results for run in working.values())]
-        if not (working and videos):
-            video, why = next(failure for run in runs.values() for failure in run.failures.items())
-            raise VidtagError(f"No video could be evaluated. The first to fail was {video}: {why}")
-        failures |= {
-            f"the method {n}": min(run.failures.items())[1] for n, run in runs.items() if not run.results
-        }
+        """Measure finished runs, on the videos for which every run has a result."""
+        videos = [video for video in dataset.labels if all(video in run.results for run in runs.values())]
+        failures = {video: reason for run in runs.values() for video, reason in run.failures.items()}
+        if not videos:
+            raise _no_video_error(failures)
         labels = {video: dataset.labels[video] for video in videos}
-        return cls(
-            dataset, {n: Scorecard(run, labels, panel, thresholds) for n, run in working.items()}, failures
-        )
+        methods = {name: MethodEvaluation(run, labels, evaluators, thresholds) for name, run in runs.items()}
+        return cls(dataset, methods, failures)
 
     @property
     def figures(self) -> Mapping[str, int | float | None]:
@@ -55,16 +56,15 @@ class Evaluation:
 
     @cached_property
     def report(self) -> Report:
-        return sections.report(self.dataset, self.methods, self.failures)
+        return build_report(self.dataset, self.methods, self.failures)
 
     def save(self, path: PathLike) -> None:
         """Write the report as .html, .json, .csv, .md, .tex or .txt."""
-        writers.check_outputs([Path(path)], self.dataset.files)
-        writers.save(self.report, Path(path))
+        Outputs(REPORT_FORMATS, [path], self.dataset.files).write(self.report)
 
 
 def compare_methods(
-    dataset: PathLike | Dataset,
+    dataset: PathLike | VideoDataset,
     common: Settings,
     methods: Sequence[str],
     refiners: Sequence[str],
@@ -76,34 +76,44 @@ def compare_methods(
     """Measure each of the `methods`, with each of the `refiners`. `vidtag.evaluate` has the details."""
     if reference not in ("photos", "videos"):
         raise unknown("reference", reference, ["photos", "videos"])
-    chosen = parse_thresholds(thresholds)
-    dataset = dataset if isinstance(dataset, Dataset) else read_dataset(dataset)
-    # Everything is built first, so that a wrong choice is refused before any method runs.
-    pipelines = {name: Pipeline(each) for name, each in _contenders(common, methods, refiners).items()}
-    panel = EvaluatorSet(next(iter(pipelines.values())).engine, "video")
-    if reference == "videos":
-        for pipeline in pipelines.values():
+    table_thresholds = parse_thresholds(thresholds)
+    videos = dataset if isinstance(dataset, VideoDataset) else read_dataset(dataset)
+    learn_from_videos = reference == "videos"
+
+    def build(settings: Settings) -> Pipeline:
+        pipeline = Pipeline(settings)
+        if learn_from_videos:
             _require_no_photos(pipeline.engine)
-    # Each is dropped after its run, and its model with it.
-    runs = {
-        name: run_method(
-            name, pipelines.pop(name), dataset, reference == "videos", keep_going, load_corrections
-        )
-        for name in [*pipelines]
-    }
-    return Evaluation.of(dataset, runs, panel, chosen)
+        return pipeline
+
+    def measure(name: str, pipeline: Pipeline) -> MethodRun:
+        run = run_method(name, pipeline, videos, learn_from_videos, keep_going, load_corrections)
+        if not run.results:
+            raise _no_video_error(run.failures)
+        return run
+
+    variants = expand_variants(common, methods, refiners)
+    only_default = all(variant.settings.method == "default" for variant in variants)
+    runner = VariantRunner(variants, partial(_variant_name, omit_method=only_default), build)
+    evaluators = EvaluatorSet(next(iter(runner.pending.values())).engine, "video")
+    runs = runner.run(measure, keep_going=keep_going)
+
+    evaluation = Evaluation.of(videos, runs, evaluators, table_thresholds)
+    failed_methods = {f"the method {name}": reason for name, reason in runner.failures.items()}
+    return replace(evaluation, failures={**evaluation.failures, **failed_methods})
 
 
-def _contenders(common: Settings, methods: Sequence[str], refiners: Sequence[str]) -> dict[str, Settings]:
-    """By the shortest name that tells them apart."""
-    methods = [methods] if isinstance(methods, str) else methods or [common.method]
-    refiners = [refiners] if isinstance(refiners, str) else refiners or [common.refiner or ""]
-    contenders = {}
-    for method, refiner in product(methods, refiners):
-        implied = refiner and list(methods) == ["default"]
-        name = refiner if implied else "+".join(filter(None, [method, refiner]))
-        contenders[name] = replace(common, method=method, refiner=refiner or None)
-    return contenders
+def _variant_name(variant: Variant, omit_method: bool) -> str:
+    """The shortest name that tells the variants apart: "paper", "tagrel" or "paper+tagrel"."""
+    method, refiner = variant.settings.method, variant.settings.refiner
+    if not refiner:
+        return method
+    return refiner if omit_method else f"{method}+{refiner}"
+
+
+def _no_video_error(failures: Mapping[str, str]) -> VidtagError:
+    video, reason = next(iter(failures.items()))
+    return VidtagError(f"No video could be evaluated. The first to fail was {video}: {reason}")
 
 
 def _require_no_photos(engine: Engine) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 from vidtag.core.arrays import Mask
 from vidtag.core.labels import Labels
 from vidtag.core.trial import Trial
-from vidtag.evaluation.moments import keyframes_at
 from vidtag.evaluation.report import Gallery, Picture
+from vidtag.evaluation.trials import keyframes_at
 from vidtag.support.text import clock
 
 SHOWN = 12

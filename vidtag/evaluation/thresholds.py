@@ -8,7 +8,7 @@ import numpy as np
 
 from vidtag.core.result import Scale
 from vidtag.core.trial import Trial
-from vidtag.evaluation.moments import video_trial
+from vidtag.evaluation.trials import video_trial
 from vidtag.scoring.verdicts import at_threshold
 from vidtag.support.errors import VidtagError
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from vidtag.core.labels import Interval, Labels
 from vidtag.core.tags import split_tags
-from vidtag.inputs.judgements import yes_or_no
 from vidtag.inputs.tables import Row, read_table
 from vidtag.inputs.times import with_intervals
+from vidtag.inputs.verdict_table import yes_or_no
 
 TimedRow = tuple[Row, Interval | None]
 

@@ -1,6 +1,6 @@
-"""From results to files: choosing the exporters, checking the paths first, and writing safely."""
+"""Writing results, reports and photo tags to files or standard output."""
 
-from vidtag.exporting.outputs import Exports, export
 from vidtag.exporting.paths import check_output, video_inputs
+from vidtag.exporting.results import ResultOutputs, export
 
-__all__ = ["Exports", "check_output", "export", "video_inputs"]
+__all__ = ["ResultOutputs", "check_output", "export", "video_inputs"]

@@ -1,4 +1,4 @@
-"""Whether a path can take an output, found out before the work that makes it."""
+"""Checks that an output path can be written, and lists the input files that no output may replace."""
 
 import errno
 import os
@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vidtag.exporting.media_files import has_valid_mark, is_media
+from vidtag.plugins.settings import Settings
 from vidtag.support.errors import VidtagError
 from vidtag.support.files import PathLike
 
@@ -19,26 +20,33 @@ def check_output(path: Path, inputs: Iterable[PathLike] = (), *, folder: bool = 
         raise VidtagError(f"{path} is an input, which vidtag never overwrites. Give the output another name.")
     try:
         with suppress(FileNotFoundError):
-            if not (stat.S_ISDIR if folder else stat.S_ISREG)(path.stat().st_mode):
-                kind = "folder" if folder else "regular file"
-                raise VidtagError(f"Cannot write {path}: it is not a {kind}. Give the output another name.")
-            if not folder and is_media(real(path)) and not has_valid_mark(path):
-                raise VidtagError(
-                    f"{path} holds video, sound or a photo that vidtag did not write, or that was edited "
-                    "since. Give the output another name, or move that file."
-                )
-        trial = scratch_path(path if path.is_dir() else real(path).parent)
-        trial.touch(exist_ok=False)
-        trial.unlink()
+            _require_replaceable(path, folder)
+        test_file = scratch_path(path)
+        test_file.touch(exist_ok=False)
+        test_file.unlink()
     except OSError as error:
         raise cannot_write(path, error) from error
 
 
-def scratch_path(folder: Path) -> Path:
-    """An unused, hidden name in the folder.
+def _require_replaceable(path: Path, folder: bool) -> None:
+    mode = path.stat().st_mode
+    is_right_kind = stat.S_ISDIR(mode) if folder else stat.S_ISREG(mode)
+    if not is_right_kind:
+        kind = "folder" if folder else "regular file"
+        raise VidtagError(f"Cannot write {path}: it is not a {kind}. Give the output another name.")
+    if not folder and is_media(follow_links(path)) and not has_valid_mark(path):
+        raise VidtagError(
+            f"{path} holds video, sound or a photo that vidtag did not write, or that was edited "
+            "since. Give the output another name, or move that file."
+        )
+
+
+def scratch_path(output: Path) -> Path:
+    """An unused, hidden name inside `output` if that is a folder, and otherwise beside it.
 
     On Windows before Python 3.13, `tempfile` tries two billion names in a folder that refuses them all.
     """
+    folder = output if output.is_dir() else follow_links(output).parent
     return folder / f".{uuid.uuid4().hex}.part"
 
 
@@ -52,11 +60,27 @@ def cannot_write(path: Path, error: OSError) -> VidtagError:
 def video_inputs(video: PathLike) -> list[Path]:
     """A video's file, and the names that its description may have beside it."""
     name = os.fspath(video)
-    return [Path(name), *(Path(f"{stem}.info.json") for stem in (name, name.removesuffix(Path(name).suffix)))]
+    stem = name.removesuffix(Path(name).suffix)
+    return [Path(name), Path(f"{name}.info.json"), Path(f"{stem}.info.json")]
 
 
-def real(path: Path) -> Path:
-    """With links followed, so that writing changes a link's target and leaves the link."""
+def photo_inputs(paths: Iterable[Path]) -> list[Path]:
+    """The given files and folders, and the tables of tags and labels in those folders."""
+    inputs = list(paths)
+    for folder in [path for path in inputs if path.is_dir()]:
+        inputs += [file for file in folder.iterdir() if file.name.casefold() in ("tags.csv", "truth.csv")]
+    return inputs
+
+
+def settings_inputs(settings: Settings) -> list[PathLike]:
+    """The files that the settings name: the library, vocabulary, config file, photo table and plugins."""
+    photo_table = settings.photos and Path(settings.photos, "tags.csv")
+    named = [settings.vocabulary, settings.config_file, photo_table, *settings.plugins]
+    return [settings.library_file, *(path for path in named if isinstance(path, str | Path))]
+
+
+def follow_links(path: Path) -> Path:
+    """The path with symbolic links resolved, so that writing replaces a link's target and not the link."""
     return Path(os.path.realpath(path))
 
 
@@ -64,4 +88,4 @@ def same_file(one: Path, other: Path) -> bool:
     try:
         return one.samefile(other)
     except OSError:
-        return real(one) == real(other)
+        return follow_links(one) == follow_links(other)

@@ -10,7 +10,7 @@ from vidtag.core.arrays import Floats, Ints, Mask
 from vidtag.core.collection import Candidates, Collection
 from vidtag.core.tags import tag_key
 from vidtag.core.trial import Trial
-from vidtag.images.collecting import common_tags
+from vidtag.images.vocabulary import common_tags
 from vidtag.plugins.checked import CheckedRefiner
 from vidtag.support.errors import VidtagError, unknown
 from vidtag.support.parallel import batches
@@ -21,7 +21,7 @@ SCORES_AT_ONCE = 20_000_000
 
 
 @dataclass(frozen=True)
-class Answers:
+class Predictions:
     """A refiner's work on one split. Each array is scored photos x concepts."""
 
     scores: Floats
@@ -37,7 +37,7 @@ class Split:
     concepts: Sequence[str]
     truth: Mask
 
-    def answer(self, refiner: CheckedRefiner, candidates: Candidates) -> Answers:
+    def predict(self, refiner: CheckedRefiner, candidates: Candidates) -> Predictions:
         """The refiner sees the whole vocabulary, and never which tags of it are concepts."""
         refiner.fit(self.reference)
         columns = [candidates.tags.index(concept) for concept in self.concepts]
@@ -47,12 +47,12 @@ class Split:
             values = refiner.score(self.queries.take(rows), candidates).values
             scores.append(values[:, columns])
             ranks.append(np.column_stack([_ranks(values, column) for column in columns]))
-        return Answers(np.concatenate(scores), np.concatenate(ranks))
+        return Predictions(np.concatenate(scores), np.concatenate(ranks))
 
-    def trial(self, answers: Answers, keep: int) -> Trial:
+    def trial(self, predictions: Predictions, keep: int) -> Trial:
         judged, given = np.ones_like(self.truth), self.queries.carries(self.concepts)
         return Trial(
-            self.name, self.concepts, answers.scores, self.truth, judged, answers.ranks <= keep, given
+            self.name, self.concepts, predictions.scores, self.truth, judged, predictions.ranks <= keep, given
         )
 
 

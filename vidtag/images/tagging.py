@@ -9,7 +9,8 @@ from typing import Any
 from vidtag.core.collection import Candidates, Collection, Scores
 from vidtag.core.result import Scale
 from vidtag.core.tags import Tag, distinct, require_short, split_tags, tag_key
-from vidtag.images.collecting import DEFAULT_METHOD, closed_vocabulary, collect, filtered_vocabulary
+from vidtag.images.embedding import embed_photos
+from vidtag.images.vocabulary import closed_vocabulary, filtered_vocabulary
 from vidtag.inputs.photos import local_photo, read_photo_folder
 from vidtag.inputs.vocabulary import everyday_words
 from vidtag.plugins.checked import CheckedRefiner
@@ -20,6 +21,7 @@ from vidtag.support.errors import VidtagError
 from vidtag.support.parallel import batches
 from vidtag.support.progress import progress
 
+DEFAULT_METHOD = "photos"
 PHOTOS_AT_ONCE = 4_000
 """Own tags are candidates too, so scoring a whole folder at once would take photos x all their tags."""
 _SPARE = 4
@@ -68,7 +70,7 @@ def refine(
     root = Path(folder).absolute()
     photos = read_photo_folder(Path(folder))
     require_short(tag for photo in photos for tag in photo.tags)
-    collection = collect(engine, photos)
+    collection = embed_photos(engine, photos)
     if words is None:
         words = filtered_vocabulary(engine, collection, min_uses)
         words += everyday_words() if "text" in refiner.needs else []
@@ -98,7 +100,7 @@ def recommend(
     names = [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     photos = {name: local_photo(Path(name), given) for name in names}
     folder = engine.settings.photos
-    reference = collect(engine, read_photo_folder(Path(folder))) if folder else Collection.empty()
+    reference = embed_photos(engine, read_photo_folder(Path(folder))) if folder else Collection.empty()
     refiner.fit(reference)
     if words is None:
         words = filtered_vocabulary(engine, reference, min_uses) if folder else everyday_words()
@@ -107,7 +109,7 @@ def recommend(
             f"No tag of {folder} is common enough and passes the filters. "
             "Lower --min-uses, change --filters, or give a --vocabulary."
         )
-    queries = collect(engine, list(photos.values()), learn=not folder)
+    queries = embed_photos(engine, list(photos.values()), learn=not folder)
     files = {photo.id: name for name, photo in photos.items()}
     return _Tagger(engine, refiner, words, count, confident=False).run(queries, files)
 

@@ -141,10 +141,10 @@ class Library:
 
     def correct_from(self, file: Source) -> list[Correction]:
         """Record the verdicts in a CSV file such as the result page saves: all of them, or none."""
-        from vidtag.inputs.judgements import read_judgements
+        from vidtag.inputs.verdict_table import read_verdicts
         from vidtag.library.judgements import store_judgements
 
-        return store_judgements(self.path, self.engine, read_judgements(Path(file)), Path(file).parent)
+        return store_judgements(self.path, self.engine, read_verdicts(Path(file)), Path(file).parent)
 
     def corrections(self) -> list[Correction]:
         with reading(self.path) as db:

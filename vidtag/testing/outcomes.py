@@ -9,7 +9,7 @@ import numpy as np
 from vidtag.core.labels import Boundaries, Labels
 from vidtag.core.result import Keyframe, Result, Shot, TagResult, VideoFacts
 from vidtag.core.trial import Trial
-from vidtag.evaluation.moments import video_trial
+from vidtag.evaluation.trials import video_trial
 from vidtag.inputs.photos import to_jpeg
 from vidtag.scoring.verdicts import at_threshold
 from vidtag.testing.shapes import RATE, SHAPES, SHOT_SECONDS, SIZE, picture

@@ -8,16 +8,16 @@ from sklearn.metrics import average_precision_score
 
 from vidtag import Keyframe, Labels, Result, Settings, Shot, TagResult, Trial, VideoFacts, at_threshold
 from vidtag.core.labels import Boundaries, Judgement, Moment
-from vidtag.evaluation.measuring import EvaluatorSet, bootstrap
-from vidtag.evaluation.moments import video_trial
+from vidtag.evaluation.evaluators import EvaluatorSet, bootstrap
+from vidtag.evaluation.trials import video_trial
 from vidtag.plugins.engine import Engine
 from vidtag_plugins.evaluators.average_precision import MeanAveragePrecision
 
 
 @pytest.fixture(scope="module")
 def measure():
-    panel = EvaluatorSet(Engine(Settings()), "video")
-    return lambda labels, result: panel.figures([video_trial("clip", labels, result)])
+    evaluators = EvaluatorSet(Engine(Settings()), "video")
+    return lambda labels, result: evaluators.figures([video_trial("clip", labels, result)])
 
 
 def result_of(own=(), suggested=(), starts=(0, 2, 4, 6), duration=8):

@@ -5,7 +5,7 @@ import pytest
 import vidtag
 from results import AWKWARD, made_up
 from vidtag import Footage, VidtagError, load_image
-from vidtag.exporting.saved import with_thumbnails
+from vidtag.exporting.saved_results import with_thumbnails
 
 RATE, FRAMES, SAMPLE_RATE = 25, 150, 44_100
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import clips
 from results import AWKWARD, awkward, crowded, made_up, wildlife
 from vidtag import Photo, at_threshold, to_jpeg
-from vidtag.inputs.judgements import read_judgements
+from vidtag.inputs.verdict_table import read_verdicts
 
 
 @pytest.fixture
@@ -156,7 +156,7 @@ def test_awkward_tags_stay_text_and_marks_are_saved_for_the_other_commands(show,
         page.get_by_text("Save 2 marks").click()
     download.value.save_as(path := tmp_path / "marks.csv")
     assert list(csv.reader(path.read_text("utf-8-sig").splitlines()))[1][1] == "'=1+1"
-    assert [(v.video, v.tag, v.start, v.end, v.right) for v in read_judgements(path)] == [
+    assert [(v.video, v.tag, v.start, v.end, v.right) for v in read_verdicts(path)] == [
         ("wild, 1.mp4", AWKWARD[0], 0, 12, True),
         ("wild, 1.mp4", AWKWARD[1], 12, 24, False),
     ]

@@ -13,7 +13,7 @@ import clips
 import vidtag
 from results import made_up, wildlife
 from vidtag import Photo, load_image, to_jpeg
-from vidtag.inputs.judgements import read_judgements
+from vidtag.inputs.verdict_table import read_verdicts
 from vidtag.support.files import fingerprint
 
 
@@ -95,7 +95,7 @@ def test_the_video_plays_and_marks_find_it_without_its_path(tmp_path, monkeypatc
     page.goto(file.as_uri())
     page.wait_for_function("document.querySelector('video')?.videoWidth")
     marks = save_a_mark(page, tmp_path / "downloads" / "marks.csv")
-    assert Path(read_judgements(marks)[0].video).samefile(tmp_path / video)
+    assert Path(read_verdicts(marks)[0].video).samefile(tmp_path / video)
 
 
 def test_marks_correct_a_video_that_the_browser_cannot_play(tmp_path, browser):

@@ -1,7 +1,7 @@
 import pytest
 
 from vidtag import Collection, Settings, Tag
-from vidtag.images.collecting import filtered_vocabulary, usual_min_uses
+from vidtag.images.vocabulary import filtered_vocabulary, usual_min_uses
 from vidtag.plugins.engine import Engine
 from vidtag_plugins.filters.wordnet import WordNet
 

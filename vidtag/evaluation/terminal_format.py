@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from vidtag.evaluation import layout
+from vidtag.evaluation import formatting
 from vidtag.evaluation.report import Cell, Report, Table
 from vidtag.support.text import printable
 
@@ -50,8 +50,8 @@ def _fitted(table: Table, console: Console) -> Iterator[Grid]:
     def fits(columns: Sequence[_Column]) -> bool:
         return console.measure(_grid(table, columns), options=roomy).maximum <= console.width
 
-    whole = _columns(table, layout.cell_text)
-    names, *others = whole if fits(whole) else _columns(table, layout.value_text)
+    whole = _columns(table, formatting.cell_text)
+    names, *others = whole if fits(whole) else _columns(table, formatting.value_text)
     piece = [names]
     for column in others:
         if len(piece) > 1 and not fits([*piece, column]):
@@ -63,7 +63,10 @@ def _fitted(table: Table, console: Console) -> Iterator[Grid]:
 
 def _columns(table: Table, text: Callable[[Cell, int], str]) -> list[_Column]:
     """A group becomes one column, as rich has no heading that spans several."""
-    is_text, headings = layout.text_columns(table), [layout.group_and_heading(c) for c in table.columns]
+    is_text, headings = (
+        formatting.text_columns(table),
+        [formatting.group_and_heading(c) for c in table.columns],
+    )
     columns = []
     for _, run in groupby(range(len(headings)), key=lambda n: headings[n][0] or n):
         members = list(run)

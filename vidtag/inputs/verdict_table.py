@@ -14,7 +14,7 @@ _ANSWERS = dict.fromkeys(("right", "correct", "yes", "y", "true", "1"), True) | 
 )
 
 
-def read_judgements(path: Path) -> list[Judgement]:
+def read_verdicts(path: Path) -> list[Judgement]:
     """The verdicts in a CSV, in order. A row whose verdict is blank has not been judged, and is left out."""
     verdicts = []
     for row, interval in with_intervals([row for row in read_table(path, COLUMNS) if row["verdict"]]):

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from vidtag.core.labels import Boundaries, Judgement, Labels
 from vidtag.evaluation.truth_table import read_truth_table
-from vidtag.inputs.judgements import read_judgements
+from vidtag.inputs.verdict_table import read_verdicts
 from vidtag.support.errors import VidtagError
 from vidtag.support.files import FileFinder, PathLike, read_text
 from vidtag.support.progress import log
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Dataset:
+class VideoDataset:
     truth_file: Path
     labels: Mapping[str, Labels]
     """By each video's name: its path from the truth file's folder, or its address."""
@@ -30,7 +30,7 @@ class Dataset:
 
 def read_dataset(
     path: PathLike, verdicts: Sequence[PathLike] = (), exhaustive: bool | None = None
-) -> Dataset:
+) -> VideoDataset:
     """The data set in a folder or a truth file. `exhaustive` overrides what its labels say of themselves."""
     truth_file = _truth_file(Path(path)) if Path(path).is_dir() else Path(path)
     sheets = [Path(sheet) for sheet in verdicts]
@@ -51,7 +51,7 @@ def read_dataset(
     folder, finder = truth_file.parent, FileFinder(truth_file.parent)
     paths = {name: finder.find(name) or folder / name for name in labels if "://" not in name}
     sources = {name: str(paths.get(name, name)) for name in labels}
-    return Dataset(truth_file, labels, sources, [truth_file, boundaries_file, *sheets, *paths.values()])
+    return VideoDataset(truth_file, labels, sources, [truth_file, boundaries_file, *sheets, *paths.values()])
 
 
 def _truth_file(folder: Path) -> Path:
@@ -85,7 +85,7 @@ def _verdicts_by_video(paths: Sequence[Path], names: Sequence[str]) -> dict[str,
         namesakes.setdefault(_file_name(name), []).append(name)
     for path in paths:
         strays = []
-        for verdict in read_judgements(path):
+        for verdict in read_verdicts(path):
             exact = verdict.video in by_video
             match [verdict.video] if exact else namesakes.get(_file_name(verdict.video), []):
                 case [name]:

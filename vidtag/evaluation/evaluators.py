@@ -28,7 +28,7 @@ class EvaluatorSet:
     """The evaluators that the settings choose, or else all that suit the subject."""
 
     def __init__(self, engine: Engine, subject: Literal["video", "photos"]) -> None:
-        self.evaluators: dict[str, CheckedEvaluator] = {}
+        self.by_name: dict[str, CheckedEvaluator] = {}
         self._asked_for = bool(engine.choices.evaluators)
         for name in engine.choices.evaluators or engine.registry.names("evaluator"):
             try:
@@ -37,34 +37,34 @@ class EvaluatorSet:
                 self._skip(engine.registry.find("evaluator", name).package, error)
                 continue
             if evaluator.suits(subject):
-                self.evaluators[name] = evaluator
+                self.by_name[name] = evaluator
             elif self._asked_for:
                 raise VidtagError(f"The evaluator {name!r} is for {evaluator.subject}. Leave it out.")
 
     def only(self, *names: str) -> "EvaluatorSet":
         """Those of its evaluators that have these names."""
-        panel = copy(self)
-        panel.evaluators = {name: self.evaluators[name] for name in names if name in self.evaluators}
-        return panel
+        subset = copy(self)
+        subset.by_name = {name: self.by_name[name] for name in names if name in self.by_name}
+        return subset
 
     def meanings(self) -> dict[str, str]:
         """What the evaluators say of their figures."""
-        return dict(ChainMap(*(evaluator.meanings for evaluator in self.evaluators.values())))
+        return dict(ChainMap(*(evaluator.meanings for evaluator in self.by_name.values())))
 
     def record(self) -> dict[str, str]:
         """Each evaluator's package and version."""
-        entries = [evaluator.plugin_info for evaluator in self.evaluators.values()]
+        entries = [evaluator.plugin_info for evaluator in self.by_name.values()]
         return {entry.name: f"{entry.package} {entry.version}" for entry in entries}
 
     def figures(self, trials: Sequence[Trial]) -> dict[str, int | float | None]:
         """Every evaluator's figures. A name that is already taken gets its evaluator's in front."""
         figures: dict[str, int | float | None] = {}
-        for name, evaluator in list(self.evaluators.items()):
+        for name, evaluator in list(self.by_name.items()):
             try:
                 answer = evaluator.evaluate(trials)
             except PluginError as error:
                 self._skip(evaluator.plugin_info.package, error)
-                del self.evaluators[name]
+                del self.by_name[name]
                 continue
             figures |= {f"{name}.{key}" if key in figures else key: value for key, value in answer.items()}
         return figures

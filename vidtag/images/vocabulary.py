@@ -1,4 +1,4 @@
-"""What every photo command starts with: a collection, and the tags that may be given to it."""
+"""The words that may be given to photos: the user's list, or a collection's common tags."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -6,29 +6,15 @@ from pathlib import Path
 from typing import get_args
 
 from vidtag.core.collection import Collection
-from vidtag.core.media import Photo
 from vidtag.core.tags import Origin, Tag, tag_key
 from vidtag.inputs.vocabulary import checked_words, read_vocabulary
-from vidtag.knowledge.photo_embedder import PhotoEmbedder
 from vidtag.plugins.engine import Engine
-from vidtag.support import cache, limits
-from vidtag.support.errors import VidtagError
+from vidtag.plugins.roles import roles
+from vidtag.support import limits
 
-DEFAULT_METHOD = "photos"
 MIN_USES = 50
 PHOTOS_PER_USE = 500
 """The survey asks for 50 uses among 25,000 photos. A smaller collection is asked for the same share."""
-
-
-def collect(engine: Engine, photos: Sequence[Photo], *, learn: bool = True) -> Collection:
-    """The photos that can be read. With `learn`, extractors that learn do so from these photos."""
-    cache.trim()
-    embedder = PhotoEmbedder(engine.extractors, fresh=engine.settings.fresh)
-    if learn:
-        embedder.fit(photos)
-    if not len(collection := embedder.collect(photos)):
-        raise VidtagError("None of the photos can be read. Give JPEG, PNG, WebP, AVIF or TIFF files.")
-    return collection
 
 
 def closed_vocabulary(engine: Engine) -> list[str] | None:
@@ -50,10 +36,11 @@ def common_tags(photos: Collection, min_uses: int = 1) -> list[str]:
 
 
 def filtered_vocabulary(engine: Engine, photos: Collection, min_uses: int | None = None) -> list[str]:
-    """The common tags that pass the engine's filters, and `wordnet` too unless the user named the filters."""
+    """The common tags that pass the engine's filters, and the word filters unless the user chose filters."""
     words = common_tags(photos, usual_min_uses(len(photos)) if min_uses is None else min_uses)
     if engine.settings.filters is None:
-        words = _passed(engine.build("filter", "wordnet").filter([Tag(word) for word in words], None))
+        for name in roles().vocabulary_filters:
+            words = _passed(engine.build("filter", name).filter([Tag(word) for word in words], None))
     # A word must be fit to suggest, and fit to keep once a photo has it.
     for origin in get_args(Origin):
         words = _passed(engine.filter_tags([Tag(word, origin) for word in words]))

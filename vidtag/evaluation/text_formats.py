@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from vidtag.evaluation import layout
+from vidtag.evaluation import formatting
 from vidtag.evaluation.report import Cell, Estimate, Plot, Report, Table
 from vidtag.exporting.sheets import write_sheet
 from vidtag.support.text import printable
@@ -43,11 +43,14 @@ def _records(report: Report) -> Iterator[tuple[Cell, ...]]:
             for name, *cells in part.rows:
                 for column, cell in zip(part.columns[1:], cells, strict=True):
                     values = asdict(cell).values() if isinstance(cell, Estimate) else (cell, None, None)
-                    yield part.title, name, *layout.group_and_heading(column), *values
+                    yield part.title, name, *formatting.group_and_heading(column), *values
         elif isinstance(part, Plot):
             for line, points in part.lines.items():
                 yield from ((part.title, x, line, part.y_label, y, None, None) for x, y in points)
-    for name, text in [*(("", notice) for notice in report.notices), *layout.flattened(report.provenance)]:
+    for name, text in [
+        *(("", notice) for notice in report.notices),
+        *formatting.flattened(report.provenance),
+    ]:
         yield "Provenance" if name else "Notices", name, "", "", text, None, None
 
 
@@ -56,13 +59,13 @@ def to_markdown(report: Report) -> str:
     blocks += [f"> {_markdown(notice)}" for notice in report.notices]
     for table in _tables(report):
         rows = [
-            [_markdown(layout.full_heading(column)) for column in table.columns],
-            [":--" if is_text else "--:" for is_text in layout.text_columns(table)],
-            *([_markdown(layout.cell_text(cell, table.digits)) for cell in row] for row in table.rows),
+            [_markdown(formatting.full_heading(column)) for column in table.columns],
+            [":--" if is_text else "--:" for is_text in formatting.text_columns(table)],
+            *([_markdown(formatting.cell_text(cell, table.digits)) for cell in row] for row in table.rows),
         ]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         blocks += [f"## {_markdown(table.title)}", grid, _markdown(table.note)]
-    if facts := [_markdown(f"{name}: {text}") for name, text in layout.flattened(report.provenance)]:
+    if facts := [_markdown(f"{name}: {text}") for name, text in formatting.flattened(report.provenance)]:
         blocks += ["## Provenance", "\n".join(f"- {fact}" for fact in facts)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -73,7 +76,7 @@ def _markdown(text: str) -> str:
 
 def to_latex(report: Report) -> str:
     """Tables to `\\input`."""
-    facts = [f"{name}: {text}" for name, text in layout.flattened(report.provenance)]
+    facts = [f"{name}: {text}" for name, text in formatting.flattened(report.provenance)]
     comments = [
         report.title,
         report.summary,
@@ -90,18 +93,21 @@ def _latex_table(table: Table) -> Iterator[str]:
         return " & ".join(cells) + r" \\"
 
     def cell_text(cell: Cell) -> str:
-        value, interval = layout.value_text(cell, table.digits), layout.interval_text(cell, table.digits)
+        value, interval = (
+            formatting.value_text(cell, table.digits),
+            formatting.interval_text(cell, table.digits),
+        )
         return _latex(value) + (rf" {{\scriptsize {interval}}}" if interval else "")
 
-    alignment = "".join("l" if is_text else "r" for is_text in layout.text_columns(table))
+    alignment = "".join("l" if is_text else "r" for is_text in formatting.text_columns(table))
     yield r"\begin{table*}\centering"
     yield rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}"
     yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield rf"\begin{{tabular}}{{{alignment}}}"
     yield r"\toprule"
-    if groups := layout.column_groups(table):
+    if groups := formatting.column_groups(table):
         yield line(rf"\multicolumn{{{width}}}{{c}}{{{_latex(group)}}}" for group, width in groups)
-    yield line(_latex(layout.group_and_heading(column)[1]) for column in table.columns)
+    yield line(_latex(formatting.group_and_heading(column)[1]) for column in table.columns)
     for number, row in enumerate(table.rows):
         if number in (0, len(table.rows) - table.summary_rows):
             yield r"\midrule"

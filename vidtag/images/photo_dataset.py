@@ -10,7 +10,7 @@ import numpy as np
 from vidtag.core.arrays import Floats
 from vidtag.core.collection import Block, Collection
 from vidtag.core.media import Photo
-from vidtag.images.collecting import collect
+from vidtag.images.embedding import embed_photos
 from vidtag.inputs.photos import local_photo, read_photo_folder
 from vidtag.plugins.engine import Engine
 from vidtag.support.errors import VidtagError
@@ -29,7 +29,7 @@ _OWNER = re.compile(rb"^Owner id\s*:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Dataset:
+class PhotoDataset:
     name: str
     photos: Sequence[Photo]
     labels: Mapping[str, Sequence[str]]
@@ -40,13 +40,13 @@ class Dataset:
     lines: Sequence[Photo] = ()
     """The photos that each of those files has a line for, whether or not their pictures are there."""
 
-    def publishes(self, engine: Engine) -> bool:
+    def has_features_for(self, engine: Engine) -> bool:
         """Whether the feature files hold every chosen feature, so that no picture is needed."""
         return set() < set(engine.choices.features or ()) <= set(self.feature_files)
 
     def collection(self, engine: Engine, limit: int | None = None) -> Collection:
         """The first `limit` photos, or all."""
-        if self.publishes(engine):
+        if self.has_features_for(engine):
             photos = self.lines[:limit]
             blocks = {
                 name: Block(_read_vectors(self.feature_files[name], len(self.lines))[:limit], "l2", name)
@@ -58,10 +58,10 @@ class Dataset:
                 f"This copy of {self.name} has no pictures. Add its Flickr folder, or choose "
                 f"--features among its feature files: {', '.join(self.feature_files) or 'there are none'}."
             )
-        return collect(engine, self.photos[:limit])
+        return embed_photos(engine, self.photos[:limit])
 
 
-def read_dataset(folder: Path) -> Dataset:
+def read_photo_dataset(folder: Path) -> PhotoDataset:
     if _find(folder, "[Tt][Aa][Gg][Ss].[Cc][Ss][Vv]", depth=0):
         return _read_folder(folder)
     if tags := _find(folder, "meta/tags"):
@@ -74,15 +74,17 @@ def read_dataset(folder: Path) -> Dataset:
     )
 
 
-def _read_folder(folder: Path) -> Dataset:
+def _read_folder(folder: Path) -> PhotoDataset:
     photos = {photo.id: photo for photo in read_photo_folder(folder)}
     labelled = read_photo_folder(folder, "truth.csv")
     for photo in labelled:
         photos.setdefault(photo.id, local_photo(Path(photo.location)))
-    return Dataset(folder.resolve().name, list(photos.values()), {photo.id: photo.tags for photo in labelled})
+    return PhotoDataset(
+        folder.resolve().name, list(photos.values()), {photo.id: photo.tags for photo in labelled}
+    )
 
 
-def _read_mirflickr(folder: Path, root: Path) -> Dataset:
+def _read_mirflickr(folder: Path, root: Path) -> PhotoDataset:
     numbers = sorted(int(path.stem[2:]) for path in root.glob("im*.jpg") if path.stem[2:].isdecimal())
     if not numbers:
         raise VidtagError(f"{root} has no pictures such as im1.jpg. Unpack MIRFlickr's images there.")
@@ -95,7 +97,7 @@ def _read_mirflickr(folder: Path, root: Path) -> Dataset:
                 labels[number].append(path.stem.replace("_", " "))
     photos = [_mirflickr_photo(root, number) for number in numbers]
     by_id = {photo.id: labels[number] for number, photo in zip(numbers, photos, strict=True)}
-    return Dataset("MIRFlickr", photos, by_id, train_share=15_000 / 25_000)
+    return PhotoDataset("MIRFlickr", photos, by_id, train_share=15_000 / 25_000)
 
 
 def _mirflickr_photo(root: Path, number: int) -> Photo:
@@ -105,7 +107,7 @@ def _mirflickr_photo(root: Path, number: int) -> Photo:
     return local_photo(root / f"im{number}.jpg", tuple(tags), owner[1].decode("latin-1") if owner else None)
 
 
-def _read_nus_wide(folder: Path, tag_file: Path) -> Dataset:
+def _read_nus_wide(folder: Path, tag_file: Path) -> PhotoDataset:
     """Every file has a line a photo, in one order. Many of the pictures have since left Flickr."""
     lines = [
         Photo(f"nus-wide:{row}", "", tuple(line.split()[1:]))
@@ -130,7 +132,7 @@ def _read_nus_wide(folder: Path, tag_file: Path) -> Dataset:
         if len(photos) < len(lines):
             log.info("%s has %d of the %d pictures.", pictures, len(photos), len(lines))
     files = {name: found for name, file in NUS_WIDE_FEATURES.items() if (found := _find(folder, file))}
-    return Dataset("NUS-WIDE", photos, labels, 2 / 3, files, lines)
+    return PhotoDataset("NUS-WIDE", photos, labels, 2 / 3, files, lines)
 
 
 def _find(folder: Path, pattern: str, depth: int = 2) -> Path | None:

@@ -11,8 +11,8 @@ from vidtag.core.corrections import CorrectionSet
 from vidtag.core.media import Video
 from vidtag.core.result import Result
 from vidtag.core.tags import Tag
-from vidtag.evaluation.dataset import Dataset
-from vidtag.evaluation.moments import require_labels_fit
+from vidtag.evaluation.trials import require_labels_fit
+from vidtag.evaluation.video_dataset import VideoDataset
 from vidtag.pipeline import Pipeline
 from vidtag.plugins.settings import Settings
 from vidtag.support.errors import VidtagError
@@ -26,7 +26,7 @@ _RECORDED = ("vocabulary", "photos", "photos_per_tag", "online", "corrections", 
 
 
 @dataclass
-class Run:
+class MethodRun:
     """One method's results. Both mappings are by the video's name."""
 
     results: dict[str, Result] = field(default_factory=dict)
@@ -41,13 +41,13 @@ class Run:
 def run_method(
     name: str,
     pipeline: Pipeline,
-    dataset: Dataset,
+    dataset: VideoDataset,
     learn_from_videos: bool,
     keep_going: bool,
     load_corrections: CorrectionLoader,
-) -> Run:
+) -> MethodRun:
     engine = pipeline.engine
-    run = Run(settings=_record(engine.settings, learn_from_videos))
+    run = MethodRun(settings=_record(engine.settings, learn_from_videos))
     collections: dict[str, Collection] = {}
 
     def each_video(stage: str, videos: Mapping[str, T], work: Callable[[str, T], None]) -> float:

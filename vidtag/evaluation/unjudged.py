@@ -9,13 +9,14 @@ import numpy as np
 
 from vidtag.core.labels import Labels
 from vidtag.core.trial import Trial
-from vidtag.evaluation import writers
 from vidtag.evaluation.comparison import Evaluation
-from vidtag.evaluation.moments import between
 from vidtag.evaluation.report import Gallery, Picture, Report
+from vidtag.evaluation.report_formats import REPORT_FORMATS
+from vidtag.evaluation.trials import between
+from vidtag.exporting.outputs import Outputs
 from vidtag.exporting.paths import check_output
 from vidtag.exporting.sheets import write_sheet
-from vidtag.inputs import judgements
+from vidtag.inputs import verdict_table
 from vidtag.support.errors import VidtagError
 from vidtag.support.files import atomic_path
 from vidtag.support.progress import log
@@ -53,10 +54,10 @@ def write_unjudged(evaluation: Evaluation, folder: Path) -> None:
         if question.keyframe not in files:
             files[question.keyframe] = f"keyframes/{len(files) + 1:05}.jpg"
             (folder / files[question.keyframe]).write_bytes(question.keyframe)
-    writers.save(_page(questions), folder / "index.html")
+    Outputs(REPORT_FORMATS, [folder / "index.html"]).write(_page(questions))
     with atomic_path(folder / SHEET) as scratch:
         rows = [(q.video, q.tag, q.start, q.end, None, files[q.keyframe]) for q in questions]
-        write_sheet(scratch, [*judgements.COLUMNS, "keyframe"], rows)
+        write_sheet(scratch, [*verdict_table.COLUMNS, "keyframe"], rows)
     log.info("Wrote %d suggestions to judge to %s. See index.html beside it.", len(rows), folder / SHEET)
 
 
@@ -64,8 +65,8 @@ def _all_questions(evaluation: Evaluation) -> list[Question]:
     """For every figure in the report. A moment is asked about once, in the narrowest span that holds it."""
     questions: list[Question] = []
     asked: set[tuple[str, str, float]] = set()
-    for card in evaluation.methods.values():
-        for trials in chain(map(card.trials_at, reversed(card.thresholds)), [card.trials]):
+    for method in evaluation.methods.values():
+        for trials in chain(map(method.trials_at, reversed(method.thresholds)), [method.trials]):
             for question, times in (found for trial in trials for found in _questions(trial)):
                 if new := {(question.video, Labels.key(question.tag), time) for time in times} - asked:
                     asked |= new

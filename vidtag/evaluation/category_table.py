@@ -4,24 +4,25 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from vidtag.evaluation.measuring import Estimates
+from vidtag.evaluation.evaluators import Estimates
+from vidtag.evaluation.method_evaluation import MethodEvaluation
 from vidtag.evaluation.report import Cell, Column, Estimate, Table
-from vidtag.evaluation.scorecard import Scorecard
+from vidtag.plugins.roles import roles
 
 _COLUMNS = {"Acc.": "suggestion_accuracy", "Tags": "correct_suggestions", "n": "suggestions_judged"}
 
 
-def category_table(name: str, card: Scorecard) -> Table | None:
-    panel = card.panel.only("accuracy")
-    if not panel.evaluators:
+def category_table(name: str, method: MethodEvaluation) -> Table | None:
+    evaluators = method.evaluators.only(*roles().category_evaluators)
+    if not evaluators.by_name:
         return None
-    sizes = Counter(card.categories.values())
+    sizes = Counter(method.categories.values())
     by_category: dict[str, list[Estimates]] = {category: [] for category in sorted(sizes, key=str.casefold)}
     overall = []
-    for trials in map(card.trials_at, card.thresholds):
-        overall.append(panel.estimates(trials))
+    for trials in map(method.trials_at, method.thresholds):
+        overall.append(evaluators.estimates(trials))
         for category, found in by_category.items():
-            found.append(panel.estimates([t for t in trials if card.categories[t.name] == category]))
+            found.append(evaluators.estimates([t for t in trials if method.categories[t.name] == category]))
     if not any(found["suggestions_judged"] or found["suggestions_unjudged"] for found in overall):
         return None
 
@@ -31,14 +32,14 @@ def category_table(name: str, card: Scorecard) -> Table | None:
         ["Mean of categories", None, *map(_mean, by_column, _cells(overall))],
         ["All videos", sizes.total(), *_cells(overall)],
     ]
-    columns: list[Column] = [(f"threshold {t:g}", heading) for t in card.thresholds for heading in _COLUMNS]
+    columns: list[Column] = [(f"threshold {t:g}", heading) for t in method.thresholds for heading in _COLUMNS]
     title = f"Suggestions by category: {name}"
-    return Table(title, ["Category", "Videos", *columns], rows, _note(card), digits=2, summary_rows=2)
+    return Table(title, ["Category", "Videos", *columns], rows, _note(method), digits=2, summary_rows=2)
 
 
-def _note(card: Scorecard) -> str:
-    scale: str = card.first_result.scale
-    voters = {result.settings.get("neighbours", 0) for result in card.run.results.values()} - {0}
+def _note(method: MethodEvaluation) -> str:
+    scale: str = method.first_result.scale
+    voters = {result.settings.get("neighbours", 0) for result in method.run.results.values()} - {0}
     if scale == "votes" and voters:  # a number of votes means little without it
         scale += f" of {min(voters)}{f' to {max(voters)}' if len(voters) > 1 else ''} neighbours"
     return (

@@ -7,18 +7,19 @@ from functools import cached_property
 from vidtag.core.labels import Labels
 from vidtag.core.result import Result
 from vidtag.core.trial import Trial
-from vidtag.evaluation.measuring import Estimates, EvaluatorSet, Figures
-from vidtag.evaluation.moments import video_trial
-from vidtag.evaluation.running import Run
+from vidtag.evaluation.evaluators import Estimates, EvaluatorSet, Figures
+from vidtag.evaluation.method_run import MethodRun
 from vidtag.evaluation.thresholds import PLOTTED, suitable_thresholds, trial_at
+from vidtag.evaluation.trials import video_trial
+from vidtag.plugins.roles import roles
 
 
 @dataclass(frozen=True)
-class Scorecard:
-    run: Run
+class MethodEvaluation:
+    run: MethodRun
     labels: Mapping[str, Labels]
     """Of the videos that count."""
-    panel: EvaluatorSet
+    evaluators: EvaluatorSet
     asked_thresholds: Sequence[float] = ()
 
     @cached_property
@@ -28,11 +29,11 @@ class Scorecard:
 
     @cached_property
     def figures(self) -> Figures:
-        return self.panel.figures(self.trials)
+        return self.evaluators.figures(self.trials)
 
     @cached_property
     def estimates(self) -> Estimates:
-        return self.panel.estimates(self.trials)
+        return self.evaluators.estimates(self.trials)
 
     @property
     def first_result(self) -> Result:
@@ -57,9 +58,9 @@ class Scorecard:
     @cached_property
     def curve(self) -> dict[float, Figures]:
         """The figures that move with the threshold, at those thresholds and a few more."""
-        panel = self.panel.only("f1", "accuracy")
+        evaluators = self.evaluators.only(*roles().threshold_evaluators)
         thresholds = sorted({*self.thresholds, *PLOTTED.get(self.first_result.scale, ())})
-        return {threshold: panel.figures(self.trials_at(threshold)) for threshold in thresholds}
+        return {threshold: evaluators.figures(self.trials_at(threshold)) for threshold in thresholds}
 
     def trials_at(self, threshold: float) -> list[Trial]:
         return [trial_at(trial, threshold) for trial in self.trials]

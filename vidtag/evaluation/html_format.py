@@ -9,7 +9,7 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from vidtag.evaluation import layout
+from vidtag.evaluation import formatting
 from vidtag.evaluation.report import Plot, Report
 from vidtag.support.privacy import without_folders
 
@@ -44,7 +44,9 @@ def to_html(report: Report) -> str:
     )
     pages.filters["base64"] = lambda data: Markup(base64.b64encode(data).decode())
     runs = [(kind.__name__, list(parts)) for kind, parts in groupby(report.parts, key=type)]
-    return pages.get_template("report.html").render(report=report, runs=runs, layout=layout, axes=_axes)
+    return pages.get_template("report.html").render(
+        report=report, runs=runs, formatting=formatting, axes=_axes
+    )
 
 
 def _without_paths(value: object) -> object:

@@ -1,0 +1,103 @@
+"""The outputs of video results, whose formats are the exporter plugins."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from vidtag.core.result import Result
+from vidtag.exporting.formats import Endings, Format, FormatTable
+from vidtag.exporting.outputs import Outputs
+from vidtag.exporting.paths import settings_inputs, video_inputs
+from vidtag.exporting.saved_results import relinked, with_thumbnails
+from vidtag.plugins.checked.exporter import CheckedExporter, extensions_of
+from vidtag.plugins.engine import Engine
+from vidtag.plugins.options import parameters
+from vidtag.plugins.settings import Settings
+from vidtag.support.errors import PluginError, VidtagError
+from vidtag.support.files import PathLike
+
+
+def export(results: Result | Sequence[Result], *outputs: PathLike, **settings: Any) -> None:
+    """Write a result, or several, to each output: a path, or "FORMAT:path".
+
+    The keyword arguments are the fields of `Settings`, such as `options={"clips": {"tag": "koala"}}`.
+    """
+    results = [results] if isinstance(results, Result) else results
+    # A result without `picture_start` was saved by an earlier release, and needs its video to correct times.
+    results = [relinked(r, Path()) if r.video.picture_start is None else r for r in results]
+    ResultOutputs(Engine(Settings(**settings)), outputs, several=len(results) > 1).write(results)
+
+
+class ResultOutputs(Outputs[Sequence[Result]]):
+    """Outputs that exporter plugins write.
+
+    inputs: files never to overwrite, besides those that the settings and the results name.
+    several: whether the formats must be able to hold several videos.
+    defaults: option values for whichever exporters have those options.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        arguments: Iterable[PathLike],
+        *,
+        inputs: Iterable[PathLike] = (),
+        several: bool = False,
+        defaults: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._engine = engine
+        self._several = several
+        self._defaults = defaults or {}
+        self._needs_thumbnails = False
+        formats = FormatTable(partial(_exporter_endings, engine), self._build_format)
+        super().__init__(formats, arguments, [*inputs, *settings_inputs(engine.settings)])
+
+    def write(self, content: Sequence[Result]) -> None:
+        for result in content:
+            if result.video.path:
+                self._inputs += video_inputs(result.video.path)
+        if self._needs_thumbnails:
+            content = [with_thumbnails(result) for result in content]
+        super().write(content)
+
+    def _build_format(self, name: str) -> Format[Sequence[Result]]:
+        options = parameters(self._engine.registry.find("exporter", name))
+        defaults = {option: value for option, value in self._defaults.items() if option in options}
+        exporter = self._engine.build("exporter", name, **defaults)
+        if self._several:
+            _require_several(exporter)
+        self._needs_thumbnails |= "thumbnails" in exporter.needs
+        return Format(
+            name,
+            partial(_run_exporter, exporter),
+            is_folder=exporter.folder,
+            file_names=exporter.planned_files,
+        )
+
+
+def _exporter_endings(engine: Engine) -> Endings:
+    """The first exporter to claim each ending, and the errors of the exporters that cannot be imported."""
+    names_by_ending: dict[str, str] = {}
+    load_errors = []
+    for entry in engine.registry:
+        if entry.kind != "exporter":
+            continue
+        try:
+            for ending in extensions_of(entry):
+                names_by_ending.setdefault(ending, entry.name)
+        except PluginError as error:
+            load_errors.append(str(error))
+    return Endings(names_by_ending, load_errors)
+
+
+def _run_exporter(exporter: CheckedExporter, results: Sequence[Result], path: Path) -> None:
+    if len(results) != 1:
+        _require_several(exporter)
+    exporter.write_results(results, path)
+
+
+def _require_several(exporter: CheckedExporter) -> None:
+    if not exporter.holds_several:
+        name = exporter.plugin_info.name
+        raise VidtagError(f"The format {name} holds one video. Choose another, such as html or csv.")

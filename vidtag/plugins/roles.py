@@ -1,0 +1,25 @@
+"""The plugins that the host uses for a fixed purpose. `data/methods.toml` names them."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+
+@dataclass(frozen=True)
+class Roles:
+    vocabulary_filters: Sequence[str]
+    """The filters that decide which tags of a photo collection are words."""
+    threshold_evaluators: Sequence[str]
+    """The evaluators whose figures are plotted against the threshold."""
+    category_evaluators: Sequence[str]
+    """The evaluators that fill the table by category."""
+    tags_kept_evaluator: str
+    """The evaluator whose figures are plotted against the number of tags that a photo keeps."""
+
+
+@cache
+def roles() -> Roles:
+    document = tomllib.loads(files("vidtag").joinpath("data/methods.toml").read_text("utf-8"))
+    return Roles(**document["roles"])
