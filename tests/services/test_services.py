@@ -45,7 +45,7 @@ def test_a_throttled_service_is_left_alone_by_later_runs(services, monkeypatch, 
         with pytest.raises(ServiceError, match=rf"^It is at its rate limit\. Run again in {minutes} minutes"):
             get(services, cool_off=300)
     assert len(services.requests["results"]) == 1
-    monkeypatch.setattr(rate_limiter, "time", lambda: time.time() + rate_limiter.LONGEST_REST)
+    monkeypatch.setattr(rate_limiter, "time", lambda: time.time() + rate_limiter.LONGEST_PAUSE)
     assert get(services).status == 200
 
 

@@ -56,7 +56,22 @@ def late(self, frames):
     return [Transition(1.0)] if len(list(frames)) > 10 else []
 
 
+def teachable(weight=1, forgets=True, takes_base=True):
+    def teach(self, examples, rejected, unknown):
+        self.confirmed = [*(() if forgets else self.confirmed), *examples.tags[0]]
+
+    def score(self, queries, tags):
+        row = [weight * (tag in self.confirmed) for tag in tags.tags]
+        return Scores(np.tile(row, (len(queries), 1)), "score")
+
+    options = {"__init__": lambda self, base=None: None} if takes_base else {}
+    return "refiner", plugin(confirmed=(), teach=teach, fit=lambda *_: None, score=score, **options)
+
+
 MISTAKES = {
+    "no lower when confirmed": teachable(weight=-1),
+    "forget the earlier examples": teachable(forgets=False),
+    "`base` option": teachable(takes_base=False),
     "one vector in any batch": feature(lambda self, images: (v := means(self, images)) - v.mean(axis=0)),
     "tell different pictures apart": feature(lambda self, images: np.ones((len(images), 2))),
     "leave the pictures": feature(blanked),
@@ -84,6 +99,10 @@ MISTAKES = {
 def test_a_mistake_is_caught(promise):
     with pytest.raises(PluginError, match=promise):
         testing.check(*MISTAKES[promise])
+
+
+def test_a_refiner_that_follows_corrections_passes():
+    testing.check(*teachable())
 
 
 def test_options_reach_a_class_or_a_named_plugin():

@@ -129,6 +129,13 @@ class SupportsFit(FeatureExtractor, Protocol):
     def fit(self, images: Sequence[Image]) -> object: ...
 
 
+class SupportsAvailable(PhotoSource, Protocol):
+    """A photo source that can say, before it is built, whether it has what it needs, such as a key."""
+
+    @classmethod
+    def available(cls) -> bool: ...
+
+
 class SupportsRestore(Refiner, Protocol):
     """A refiner whose fit the host can cache, as named arrays."""
 

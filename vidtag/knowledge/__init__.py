@@ -1,4 +1,4 @@
-"""What others know about a video's tags: related tags, and tagged photos."""
+"""Looks up related tags and tagged photos for a video's tags."""
 
 from vidtag.knowledge.lookup import Knowledge
 from vidtag.knowledge.providers import KnowledgeProviders

@@ -1,4 +1,4 @@
-"""What the host adds to a photo source: checks, a cache, and the sense to stop calling one that is down."""
+"""Fetches photos from a photo source. An online source is cached, and dropped after repeated failures."""
 
 import io
 import json
@@ -16,14 +16,14 @@ from vidtag.support.cache import Cache, cache_key
 from vidtag.support.errors import PluginError, ServiceError, Throttled, VidtagError
 from vidtag.support.progress import log
 
-DOWNLOAD_PIXELS = 4096 * 4096
-FAILED_DOWNLOADS_IN_A_ROW = 8
+MAX_DOWNLOAD_PIXELS = 4096 * 4096
+MAX_CONSECUTIVE_FAILURES = 8
 RETRY_PHOTO_SECONDS = 3600
 """How long a photo is left alone after a fault that may pass, such as HTTP 500."""
 
 
 class PhotoFetcher:
-    """One video's use of a source on this machine, whose photos are read only when they are needed."""
+    """Fetches one video's photos from a local source. A photo is read only when it is needed."""
 
     keep_seconds: float | None = None
 
@@ -38,7 +38,7 @@ class PhotoFetcher:
         return True
 
     def download(self, photo: Photo) -> None:
-        """Try to get a photo that `has` denies."""
+        """Try to download a photo for which `has` is false."""
 
     def download_fault(self) -> ServiceError | None:
         """Why downloads failed, if the service is to blame and not the photos."""
@@ -49,7 +49,7 @@ class PhotoFetcher:
 
 
 class OnlinePhotoFetcher(PhotoFetcher):
-    """One video's use of a service. Each answer is cached as it comes, so an interrupted run resumes."""
+    """Fetches one video's photos from a service. Each answer is cached, so an interrupted run resumes."""
 
     def __init__(self, source: CheckedPhotoSource, fresh: bool) -> None:
         super().__init__(source)
@@ -58,16 +58,16 @@ class OnlinePhotoFetcher(PhotoFetcher):
         self._images: dict[str, bytes] = {}
         """By the photo's id. Empty for one that is gone or unusable, so that it is not asked for again."""
         self._search_fault: ServiceError | None = None
-        self._served: list[Photo] = []
+        self._delivered: list[Photo] = []
         """Photos that the service has delivered, the latest last."""
         self._failures: dict[str, ServiceError] = {}
         """By the photo's id: faults that may be the photo's or the service's."""
         self._failed_downloads = 0
-        self._checking = Lock()
+        self._check_lock = Lock()
 
     def search(self, tag: str, count: int) -> list[Photo]:
         key = cache_key(self.source, tag.casefold(), count)
-        if (photos := self._recall(key)) is None:
+        if (photos := self._cached_search(key)) is None:
             if self._search_fault:
                 raise self._search_fault
             try:
@@ -75,24 +75,23 @@ class OnlinePhotoFetcher(PhotoFetcher):
             except ServiceError as fault:
                 self._search_fault = fault
                 raise
-            Cache("photo-searches").put(
-                key, json.dumps([asdict(p) for p in photos]).encode(), self.keep_seconds
-            )
+            as_json = json.dumps([asdict(photo) for photo in photos])
+            Cache("photo-searches").put(key, as_json.encode(), self.keep_seconds)
         if not self._fresh:
             self._images |= Cache("photos").get_many(photo.id for photo in photos)
-            self._served[:0] = filter(self.has, photos)
+            self._delivered[:0] = filter(self.has, photos)
         return photos
 
     def has(self, photo: Photo) -> bool:
         return bool(self._images.get(photo.id))
 
     def download(self, photo: Photo) -> None:
-        if photo.id in self._images or photo.id in self._failures or self._given_up():
+        if photo.id in self._images or photo.id in self._failures or self._too_many_failures():
             return
         try:
-            image = _checked(super().load(photo))
+            image = _checked_image(super().load(photo))
         except Throttled:
-            self._failed_downloads = FAILED_DOWNLOADS_IN_A_ROW
+            self._failed_downloads = MAX_CONSECUTIVE_FAILURES
             raise
         except ServiceError as fault:
             self._failures[photo.id] = fault
@@ -103,14 +102,14 @@ class OnlinePhotoFetcher(PhotoFetcher):
             self._skip(photo.id, error, self.keep_seconds)
         else:
             self._store(photo.id, image, self.keep_seconds)
-            self._served.append(photo)
+            self._delivered.append(photo)
             self._failed_downloads = 0
         self._check_service()
 
     def download_fault(self) -> ServiceError | None:
         faults = list(self._failures.values())
         # With no other photo to compare, one refusal more likely means a private photo than a block.
-        if len(faults) == 1 and isinstance(faults[0], RefusedError) and not self._served:
+        if len(faults) == 1 and isinstance(faults[0], RefusedError) and not self._delivered:
             return None
         return faults[0] if faults else None
 
@@ -122,17 +121,17 @@ class OnlinePhotoFetcher(PhotoFetcher):
 
         A photo that has become private and a block on the caller both get HTTP 403.
         """
-        with self._checking:
+        with self._check_lock:
             failures = dict(self._failures)
-            if not failures or not self._served or self._given_up():
+            if not failures or not self._delivered or self._too_many_failures():
                 return
             try:
-                super().load(self._served[-1])
+                super().load(self._delivered[-1])
             except PluginError:
                 raise
             except VidtagError:
                 self._failed_downloads += 1
-                self._served.insert(0, self._served.pop())  # it may be private too, so try another next
+                self._delivered.insert(0, self._delivered.pop())  # it may be private too, so try another next
                 return
             for photo_id, fault in failures.items():
                 lasting = isinstance(fault, RefusedError)
@@ -140,8 +139,8 @@ class OnlinePhotoFetcher(PhotoFetcher):
                 del self._failures[photo_id]
             self._failed_downloads = 0
 
-    def _given_up(self) -> bool:
-        return self._failed_downloads >= FAILED_DOWNLOADS_IN_A_ROW
+    def _too_many_failures(self) -> bool:
+        return self._failed_downloads >= MAX_CONSECUTIVE_FAILURES
 
     def _skip(self, photo_id: str, error: VidtagError, seconds: float | None) -> None:
         log.debug("Skipped the photo %s. %s", photo_id, error)
@@ -151,7 +150,7 @@ class OnlinePhotoFetcher(PhotoFetcher):
         Cache("photos").put(photo_id, image, seconds)
         self._images[photo_id] = image
 
-    def _recall(self, key: str) -> list[Photo] | None:
+    def _cached_search(self, key: str) -> list[Photo] | None:
         with suppress(KeyError, TypeError, ValueError):  # nothing is stored, or nothing readable
             if not self._fresh:
                 rows = json.loads(Cache("photo-searches").get(key) or b"")
@@ -159,12 +158,12 @@ class OnlinePhotoFetcher(PhotoFetcher):
         return None
 
 
-def _checked(image: bytes) -> bytes:
-    """A stranger's photo, judged by its header alone."""
+def _checked_image(image: bytes) -> bytes:
+    """The bytes, if their header shows an image of an acceptable size. Nothing is decoded."""
     with (
         suppress(OSError, ValueError, SyntaxError, Pillow.DecompressionBombError),
         Pillow.open(io.BytesIO(image), formats=FORMATS) as picture,
     ):
-        if picture.width * picture.height <= DOWNLOAD_PIXELS:
+        if picture.width * picture.height <= MAX_DOWNLOAD_PIXELS:
             return image
     raise VidtagError("It is too large, or not an image.")

@@ -1,18 +1,17 @@
 """Which expanders and which photo source may see a video's tags."""
 
-import os
 from collections.abc import Sequence
 
 from vidtag.core.media import Video
 from vidtag.core.tags import distinct
 from vidtag.knowledge.job_queue import Provider
 from vidtag.knowledge.lookup import KnowledgeLookup
-from vidtag.plugins.checked import CheckedPhotoSource
+from vidtag.knowledge.photo_sources import build_photo_source
 from vidtag.plugins.engine import Engine
 from vidtag.support.errors import VidtagError
 from vidtag.support.progress import log
 
-MOST_PHOTOS_PER_TAG = 500
+MAX_PHOTOS_PER_TAG = 500
 _NO_PHOTOS = "This method needs photos. Add --photos FOLDER, or --online to send the tags to a photo service."
 
 
@@ -23,37 +22,31 @@ class KnowledgeProviders:
         settings = engine.settings
         if not settings.wait >= 0:
             raise VidtagError(f"The wait is {settings.wait}. Give a number of seconds, 0 or more.")
-        if not 1 <= settings.photos_per_tag <= MOST_PHOTOS_PER_TAG:
-            raise VidtagError(f"The number of photos a tag is wrong. Give 1 to {MOST_PHOTOS_PER_TAG}.")
+        if not 1 <= settings.photos_per_tag <= MAX_PHOTOS_PER_TAG:
+            raise VidtagError(f"The number of photos a tag is wrong. Give 1 to {MAX_PHOTOS_PER_TAG}.")
         self.engine = engine
         self.needs_photos = needs_photos
-        self.expanders = [engine.build("expander", n) for n in dict.fromkeys(engine.choices.expanders or ())]
-        self.source = self._build_source()
+        expander_names = dict.fromkeys(engine.choices.expanders or ())
+        self.expanders = [engine.build("expander", name) for name in expander_names]
+        self.source = build_photo_source(engine)
         if needs_photos and settings.online is False and self.source.online:
             raise VidtagError(_NO_PHOTOS)
 
     def start(self, video: Video, queries: Sequence[str]) -> KnowledgeLookup:
-        """Use it in a `with` block. `queries` are the video's tags that passed the filters."""
-        expanders = [expander for expander in self.expanders if self._may_see(expander, video)]
-        source = self.source if self._may_see(self.source, video) else None
+        """A lookup to use in a `with` block. `queries` are the video's tags that passed the filters."""
+        expanders = [expander for expander in self.expanders if self._may_use(expander, video)]
+        source = self.source if self._may_use(self.source, video) else None
         if self.needs_photos and source is None:
             raise VidtagError(_NO_PHOTOS)
         if self.needs_photos and not queries and not expanders:
             raise VidtagError("This method needs photos, and there is no tag to find them by. Add --tags.")
         return KnowledgeLookup(self.engine, video, distinct(queries), expanders, source, self.needs_photos)
 
-    def _build_source(self) -> CheckedPhotoSource:
-        folder = self.engine.settings.photos
-        service = "flickr" if os.environ.get("FLICKR_API_KEY", "").strip() else "openverse"
-        name = self.engine.choices.photo_source or ("folder" if folder else service)
-        if folder and name != "folder":
-            raise VidtagError(f"Both --photos and the photo source {name!r} are chosen. Leave one out.")
-        return self.engine.build("photo-source", name, **({"path": folder} if folder else {}))
-
-    def _may_see(self, plugin: Provider, video: Video) -> bool:
+    def _may_use(self, plugin: Provider, video: Video) -> bool:
         """The privacy rule: a local file's tags leave the machine only when the user says so."""
         settings, name = self.engine.settings, plugin.plugin_info.name
-        if not plugin.online or (video.public if settings.online is None else settings.online):
+        may_send_tags = video.public if settings.online is None else settings.online
+        if may_send_tags or not plugin.online:
             return True
         if settings.online is None and name in (settings.photo_source, *(settings.expanders or ())):
             log.warning(f"{name!r} is not used, as it would send a local file's tags away. Add --online.")

@@ -23,34 +23,36 @@ class Description:
         return self.docstring.partition("\n")[0]
 
 
-def describe(entry: PluginInfo) -> Description:
-    if isinstance(entry.target, str):
-        module, _, name = entry.target.partition(":")
+def describe(info: PluginInfo) -> Description:
+    """Describe the plugin from its source code where that is enough, and otherwise import it."""
+    if isinstance(info.target, str):
+        module, _, name = info.target.partition(":")
         if description := _from_source(module, name):
             return description
-    return from_import(entry)
+    return from_import(info)
 
 
-def from_import(entry: PluginInfo) -> Description:
+def from_import(info: PluginInfo) -> Description:
     options = {
         name: None if parameter.default is parameter.empty else repr(parameter.default)
-        for name, parameter in parameters(entry).items()
+        for name, parameter in parameters(info).items()
         if name not in FROM_THE_RUN
     }
-    return Description(inspect.getdoc(entry.load()) or "", options)
+    return Description(inspect.getdoc(info.load()) or "", options)
 
 
 def _from_source(module: str, name: str) -> Description | None:
-    """None where only an import can tell, as with a hand-written constructor or a missing module."""
+    """Parse the class's source. None if that is not enough, as with a hand-written constructor."""
     try:
         source = _source(module)
-        if moved := re.search(rf"^from (\w[\w.]*) import {re.escape(name)}$", source, re.M):
-            return _from_source(moved[1], name)
+        if reexport := re.search(rf"^from (\w[\w.]*) import {re.escape(name)}$", source, re.M):
+            return _from_source(reexport[1], name)
         found = re.search(rf"^(@dataclass.*\n)?class {re.escape(name)}\b.*\n(?:(?: .*)?\n)*", source, re.M)
         if not found or "def __init__" in found[0]:
             return None
         # Only the part before the methods is parsed, which is ten times quicker than the module.
-        (node,) = ast.parse(re.split(r"\n    (?:def |@)", found[0], maxsplit=1)[0]).body
+        before_methods = re.split(r"\n    (?:def |@)", found[0], maxsplit=1)[0]
+        (node,) = ast.parse(before_methods).body
         assert isinstance(node, ast.ClassDef)
         options: dict[str, str | None] = {}
         for base in reversed(node.bases):
@@ -59,11 +61,14 @@ def _from_source(module: str, name: str) -> Description | None:
             options |= inherited.options
     except (OSError, SyntaxError, ValueError, RecursionError):
         return None
-    return Description(ast.get_docstring(node) or "", options | (_fields(node) if found[1] else {}))
+    is_dataclass = bool(found[1])
+    if is_dataclass:
+        options |= _dataclass_options(node)
+    return Description(ast.get_docstring(node) or "", options)
 
 
 def _source(module: str) -> str:
-    """Found without importing the packages above it, which `find_spec` would do."""
+    """The module's source, found without importing the packages above it, which `find_spec` would do."""
     top, *parts = module.split(".")
     spec = find_spec(top)
     for part in parts:
@@ -71,14 +76,14 @@ def _source(module: str) -> str:
     return Path(spec.origin).read_text(encoding="utf-8") + "\n" if spec and spec.origin else ""
 
 
-def _fields(node: ast.ClassDef) -> dict[str, str | None]:
-    return {
-        name: _default(line.value) if line.value else None
-        for line in node.body
-        if isinstance(line, ast.AnnAssign)
-        and (name := ast.unparse(line.target)) not in FROM_THE_RUN
-        and not re.search(r"ClassVar|init=False", ast.unparse(line))
-    }
+def _dataclass_options(node: ast.ClassDef) -> dict[str, str | None]:
+    options = {}
+    for line in node.body:
+        if not isinstance(line, ast.AnnAssign) or re.search(r"ClassVar|init=False", ast.unparse(line)):
+            continue
+        if (name := ast.unparse(line.target)) not in FROM_THE_RUN:
+            options[name] = _default(line.value) if line.value else None
+    return options
 
 
 def _default(value: ast.expr) -> str:

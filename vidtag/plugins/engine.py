@@ -1,4 +1,4 @@
-"""Settings made real: the chosen plugins, built with their options and checked before any work."""
+"""Builds the plugins that the settings choose, and checks their names and options before any work."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -29,10 +29,12 @@ from vidtag.plugins.settings import Settings
 from vidtag.support.errors import PluginError, VidtagError
 from vidtag.support.progress import log
 
-_DEEPEST_WRAPPING = 8
+_MAX_WRAPPING_DEPTH = 8
 
 
 class Engine:
+    """The plugins of one run. Creating it raises `VidtagError` for an unknown plugin or option."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.choices = settings.resolve()
@@ -65,31 +67,33 @@ class Engine:
     def build(self, kind: Literal["exporter"], name: str, **given: object) -> CheckedExporter: ...
     def build(self, kind: str, name: str, **given: object) -> Guarded:
         """A new plugin, with the user's options over the `given` ones. Feature extractors are shared."""
-        return self.build_entry(self.registry.find(kind, name), given)
+        return self.build_plugin(self.registry.find(kind, name), given)
 
-    def build_entry(self, entry: PluginInfo, given: Mapping[str, Any], depth: int = 0) -> Guarded:
-        if entry.kind == "feature" and entry.name in self._extractors:
-            return self._extractors[entry.name]
-        if depth > _DEEPEST_WRAPPING:
-            raise VidtagError(f"The {entry} wraps itself. Give its options another plugin.")
-        parameters = options.parameters(entry)
-        arguments = {**given, **self._options_of(entry)}
+    def build_plugin(self, info: PluginInfo, given: Mapping[str, object], depth: int = 0) -> Guarded:
+        """`build` for a plugin that need not be registered. `depth` counts the plugins that wrap it."""
+        if info.kind == "feature" and info.name in self._extractors:
+            return self._extractors[info.name]
+        if depth > _MAX_WRAPPING_DEPTH:
+            raise VidtagError(f"The {info} wraps itself. Give its options another plugin.")
+        parameters = options.parameters(info)
+        arguments = {**given, **self._options_of(info)}
         for name, parameter in parameters.items():
             if kind := options.plugin_kind(parameter):
                 method_choice = self.choices.index if kind == "index" else None
                 chosen = arguments.get(name) or method_choice or parameter.default
                 if isinstance(chosen, str):
-                    arguments[name] = self.build_entry(self.registry.find(kind, chosen), {}, depth + 1)
+                    arguments[name] = self.build_plugin(self.registry.find(kind, chosen), {}, depth + 1)
             if name not in arguments and parameter.default is parameter.empty:
-                raise VidtagError(f"The {entry} needs an option. Add --set {entry.name}.{name}=VALUE.")
-        run = {name: getattr(self.settings, name) for name in options.FROM_THE_RUN if name in parameters}
-        with as_plugin_error(entry):
+                raise VidtagError(f"The {info} needs an option. Add --set {info.name}.{name}=VALUE.")
+        run_settings = {name: vars(self.settings)[name] for name in options.FROM_THE_RUN}
+        from_the_run = {name: value for name, value in run_settings.items() if value and name in parameters}
+        with as_plugin_error(info):
             try:
-                plugin = entry.load()(**{name: value for name, value in run.items() if value} | arguments)
+                plugin = info.load()(**(from_the_run | arguments))
             except ValueError as error:
                 reason = " ".join(str(error).split()).rstrip(".")
-                raise VidtagError(f"The options of the {entry} are wrong: {reason}.") from error
-        return self._wrap(plugin, entry, options.in_effect(parameters, arguments))
+                raise VidtagError(f"The options of the {info} are wrong: {reason}.") from error
+        return self._wrap(plugin, info, options.in_effect(parameters, arguments))
 
     def check_video_plugins(self) -> None:
         """Build what a video needs only once it is fetched, so that a wrong option is refused before that."""
@@ -114,6 +118,8 @@ class Engine:
                 f"The refiner {refiner.name!r} compares pictures with text, and none of the chosen features "
                 "reads text. Add siglip2 to --features, or choose a refiner such as tagrel."
             )
+        if self.choices.correction_refiner and self.settings.corrections:
+            self.correction_refiner(refiner)  # so that a wrong one is refused before any decoding
         return refiner
 
     def correction_refiner(self, base: CheckedRefiner) -> CheckedRefiner:
@@ -133,13 +139,13 @@ class Engine:
         if self.choices.video_source:
             return self.build("source", self.choices.video_source)
         # Outside plugins are asked first, as they claim less than the built-in ones do.
-        entries = [entry for entry in self.registry if entry.kind == "source"]
-        for entry in sorted(entries, key=lambda entry: entry.built_in):
+        infos = [info for info in self.registry if info.kind == "source"]
+        for info in sorted(infos, key=lambda info: info.built_in):
             try:
-                if (plugin := self.build("source", entry.name)).claims(source):
+                if (plugin := self.build("source", info.name)).claims(source):
                     return plugin
             except VidtagError as error:
-                if entry.built_in and not isinstance(error, PluginError):
+                if info.built_in and not isinstance(error, PluginError):
                     raise
                 log.warning(str(error))
         raise VidtagError(
@@ -147,12 +153,13 @@ class Engine:
         )
 
     def candidates(self, tags: Sequence[str]) -> Candidates:
+        """The tags to score, with the chosen extractors that can embed them."""
         readers = [extractor for extractor in self.extractors if extractor.reads_text]
         encoders = {extractor.name: extractor.embed_texts for extractor in readers}
         return Candidates(tags, encoders, profile=(readers or self.extractors)[0].profile)
 
     def filter_tags(self, tags: Sequence[Tag], video: Video | None = None) -> list[Tag]:
-        """The tags in order, after every chosen filter has had its say."""
+        """The tags in order, after each chosen filter has been applied in turn."""
         judged = list(tags)
         for plugin in self.filters:
             rows = [row for row, tag in enumerate(judged) if tag.reason is None]
@@ -169,14 +176,14 @@ class Engine:
             for name, values in self.choices.options.items()
         }
         used = {name for value in chosen.values() for name in _names(value)}
-        packages = {entry.package: entry.version for entry in self.registry if entry.name in used}
+        packages = {info.package: info.version for info in self.registry if info.name in used}
         versions = {"vidtag": version("vidtag"), **packages}
         return {"method": self.settings.method, **chosen, "fast": self.settings.fast, "versions": versions}
 
     def _check_names(self) -> None:
         """Refuse a wrong name now, not after an hour of decoding."""
         choices = self.choices
-        for kind, names in {
+        names_by_kind = {
             "source": [choices.video_source],
             "expander": choices.expanders,
             "photo-source": [choices.photo_source],
@@ -186,7 +193,8 @@ class Engine:
             "filter": choices.filters,
             "feature": choices.features,
             "refiner": [choices.refiner, choices.correction_refiner],
-        }.items():
+        }
+        for kind, names in names_by_kind.items():
             for name in filter(None, names or ()):
                 self.registry.find(kind, name)
 
@@ -194,24 +202,25 @@ class Engine:
         """This run's own options are checked now. A config file's wait until their plugin is built."""
         for name in self.choices.options:
             try:
-                namesakes = self.registry.named(name)
+                same_name = self.registry.named(name)
             except VidtagError:
                 if name in self.settings.options:
                     raise
                 log.warning("%s has options for %r, which is no plugin.", self.settings.config_file, name)
                 continue
-            for entry in namesakes if name in self.settings.options else ():
-                self._options_of(entry)
+            if name in self.settings.options:
+                for info in same_name:
+                    self._options_of(info)
 
-    def _options_of(self, entry: PluginInfo) -> dict[str, Any]:
-        """The user's options in their types, less those that are meant for a namesake of another kind."""
-        chosen = self.choices.options.get(entry.name, {})
-        namesakes = [other for other in self.registry if other.name == entry.name]
+    def _options_of(self, info: PluginInfo) -> dict[str, Any]:
+        """The user's options, converted. Those meant for another kind of the same name are left out."""
+        chosen = self.choices.options.get(info.name, {})
+        same_name = [other for other in self.registry if other.name == info.name]
         return {
-            option: options.convert(entry, option, value)
+            option: options.convert(info, option, value)
             for option, value in chosen.items()
-            if option in options.parameters(entry)
-            or not any(option in options.parameters(other) for other in namesakes)
+            if option in options.parameters(info)
+            or not any(option in options.parameters(other) for other in same_name)
         }
 
     def _wrap(self, plugin: object, info: PluginInfo, values: Mapping[str, Any]) -> Guarded:
@@ -223,7 +232,10 @@ class Engine:
 
 
 def _names(choice: object) -> Sequence[object]:
-    return choice if isinstance(choice, list | tuple) else [choice] if isinstance(choice, str) else []
+    """The plugin names in a choice, which may be a name, a list of names or neither."""
+    if isinstance(choice, str):
+        return [choice]
+    return choice if isinstance(choice, list | tuple) else []
 
 
 def _recordable(option: str, value: object) -> object:

@@ -11,7 +11,7 @@ import numpy as np
 from vidtag.core.arrays import Floats
 from vidtag.plugins.hookspecs import KINDS
 from vidtag.plugins.options import is_secret
-from vidtag.plugins.registry import FAULTS, PluginInfo, source_digest
+from vidtag.plugins.registry import PLUGIN_EXCEPTIONS, PluginInfo, source_digest
 from vidtag.support.cache import cache_key
 from vidtag.support.errors import PluginError, VidtagError, one_line
 
@@ -101,7 +101,7 @@ def as_plugin_error(info: PluginInfo, except_for: type[Exception] = VidtagError)
         yield
     except (VidtagError, except_for):
         raise
-    except FAULTS as error:
+    except PLUGIN_EXCEPTIONS as error:
         raise PluginError(f"The {info} failed ({one_line(error)}). Run with --debug to see where.") from error
 
 

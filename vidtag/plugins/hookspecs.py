@@ -6,7 +6,6 @@ off the import until a run needs it.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pluggy
 
@@ -15,7 +14,7 @@ from vidtag.core import protocols
 hookimpl = pluggy.HookimplMarker("vidtag")
 hookspec = pluggy.HookspecMarker("vidtag")
 
-Offer = Mapping[str, Callable[..., Any] | str]
+Offer = Mapping[str, Callable[..., object] | str]
 
 
 class Hooks:
@@ -62,6 +61,8 @@ class Hooks:
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of plugin: the hook that registers it, and the protocol that it must follow."""
+
     hook: str
     protocol: type
 

@@ -4,10 +4,10 @@ import inspect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin
+from typing import Any, Protocol, Union, get_args, get_origin
 
 from vidtag.plugins.hookspecs import KINDS
-from vidtag.plugins.registry import FAULTS, PluginInfo
+from vidtag.plugins.registry import PLUGIN_EXCEPTIONS, PluginInfo
 from vidtag.support.errors import PluginError, VidtagError, one_line, unknown
 
 FROM_THE_RUN = ("fresh", "device")
@@ -24,21 +24,26 @@ def named(name: str) -> Any:
     return name
 
 
-def parameters(entry: PluginInfo) -> dict[str, inspect.Parameter]:
-    factory = entry.load()
+def parameters(info: PluginInfo) -> dict[str, inspect.Parameter]:
+    """The named parameters of the plugin's constructor."""
+    factory = info.load()
     try:
         signature = inspect.signature(factory, eval_str=True)
-    except FAULTS as error:
+    except PLUGIN_EXCEPTIONS as error:
         raise PluginError(
-            f"The options of the {entry} cannot be read ({one_line(error)}). Import the types that they name."
+            f"The options of the {info} cannot be read ({one_line(error)}). Import the types that they name."
         ) from error
     variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
     return {name: found for name, found in signature.parameters.items() if found.kind not in variadic}
 
 
 def plugin_kind(parameter: inspect.Parameter) -> str | None:
-    """The kind of plugin that the option holds, if it holds one."""
-    return next((name for name, kind in KINDS.items() if parameter.annotation is kind.protocol), None)
+    """The kind of plugin that the option holds, if its type is a kind's protocol or one that extends it."""
+    annotation = parameter.annotation
+    bases: tuple[object, ...] = annotation.__bases__ if inspect.isclass(annotation) else ()
+    if Protocol not in bases:
+        return None
+    return next((name for name, kind in KINDS.items() if kind.protocol in annotation.__mro__), None)
 
 
 def in_effect(known: Mapping[str, inspect.Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,19 +64,21 @@ def split_list(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(","))))
 
 
-def convert(entry: PluginInfo, option: str, value: Any) -> Any:
+def convert(info: PluginInfo, option: str, value: Any) -> Any:
     """The value in the option's own type. It may be text from the command line."""
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-    known = parameters(entry)
+    known = parameters(info)
     if option not in known:
-        raise unknown(f"{entry.name} option", option, known)
+        raise unknown(f"{info.name} option", option, known)
     annotation = _type_of(known[option])
     adapter = TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True))
+    if isinstance(value, str):
+        value = _from_text(value, annotation)
     try:
-        value = adapter.validate_python(_from_text(value, annotation) if isinstance(value, str) else value)
+        value = adapter.validate_python(value)
     except ValidationError as error:
-        raise VidtagError(f"The option {entry.name}.{option} is wrong. {error.errors()[0]['msg']}.") from None
+        raise VidtagError(f"The option {info.name}.{option} is wrong. {error.errors()[0]['msg']}.") from None
     return value.expanduser() if isinstance(value, Path) else value
 
 
@@ -80,9 +87,9 @@ def _type_of(parameter: inspect.Parameter) -> Any:
         return str
     if parameter.annotation is not parameter.empty:
         return parameter.annotation
-    return (
-        Any if parameter.default is None or parameter.default is parameter.empty else type(parameter.default)
-    )
+    if parameter.default is None or parameter.default is parameter.empty:
+        return Any
+    return type(parameter.default)
 
 
 def _from_text(text: str, annotation: Any) -> Any:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from importlib.metadata import EntryPoint, distributions
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import pluggy
 
@@ -18,19 +17,19 @@ from vidtag.plugins.hookspecs import KINDS, Hooks
 from vidtag.support.errors import PluginError, VidtagError, one_line, unknown
 
 HOST_PACKAGE = "vidtag"
-FAULTS = (Exception, SystemExit)
-"""What a stranger's code may raise. Ctrl-C is not among them."""
+PLUGIN_EXCEPTIONS = (Exception, SystemExit)
+"""What is caught from a plugin's code. Ctrl-C is not among them."""
 
 
 @dataclass(frozen=True)
 class PluginInfo:
-    """A plugin that is on offer, before it is imported or built."""
+    """A registered plugin, before it is imported or built."""
 
     kind: str
     name: str
     package: str
     version: str
-    target: Callable[..., Any] | str
+    target: Callable[..., object] | str
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name!r} from {self.package}"
@@ -39,12 +38,13 @@ class PluginInfo:
     def built_in(self) -> bool:
         return self.package == HOST_PACKAGE
 
-    def load(self) -> Callable[..., Any]:
+    def load(self) -> Callable[..., object]:
+        """The plugin's class, imported now if it was registered as a string."""
         if not isinstance(self.target, str):
             return self.target
         try:
             return pkgutil.resolve_name(self.target)
-        except FAULTS as error:
+        except PLUGIN_EXCEPTIONS as error:
             raise PluginError(
                 f"The {self} cannot be imported ({one_line(error)}). Fix it, or install what it lacks."
             ) from error
@@ -55,63 +55,65 @@ class Registry:
 
     def __init__(self, files: Sequence[str | Path] = ()) -> None:
         self.problems: list[str] = []
-        self._entries: dict[tuple[str, str], PluginInfo] = {}
-        self._contested: dict[tuple[str, str], str] = {}
-        for package, version, point in _installed():
+        self._plugins: dict[tuple[str, str], PluginInfo] = {}
+        self._name_clashes: dict[tuple[str, str], str] = {}
+        for package, version, point in _entry_points():
             try:
-                self._add(_offers(point.load(), package, version))
-            except FAULTS as error:
+                self._add(_offered_plugins(point.load(), package, version))
+            except PLUGIN_EXCEPTIONS as error:
                 skipped = f"Skipped the plugin {point.name!r} from {package}"
                 self.problems.append(f"{skipped} ({_cause(error)}). Fix or uninstall it.")
         for path in {Path(file).resolve(): Path(file) for file in files}.values():
             try:
-                version = _digest(path)
-                self._add(_offers(_import_file(path, version), path.name, version), asked_for=True)
-            except FAULTS as error:
+                version = _file_digest(path)
+                self._add(_offered_plugins(_import_file(path, version), path.name, version), from_file=True)
+            except PLUGIN_EXCEPTIONS as error:
                 raise PluginError(f"The plugin {path} cannot be loaded ({_cause(error)}). Fix it.") from error
 
     def __iter__(self) -> Iterator[PluginInfo]:
-        return (entry for kind in KINDS for entry in self._entries.values() if entry.kind == kind)
+        return (info for kind in KINDS for info in self._plugins.values() if info.kind == kind)
 
     def names(self, kind: str) -> list[str]:
-        return [entry.name for entry in self if entry.kind == kind]
+        return [info.name for info in self if info.kind == kind]
 
     def find(self, kind: str, name: str) -> PluginInfo:
-        if problem := self._contested.get((kind, name)):
+        if problem := self._name_clashes.get((kind, name)):
             raise PluginError(problem)
-        if (kind, name) not in self._entries:
+        if (kind, name) not in self._plugins:
             raise unknown(kind, name, self.names(kind))
-        return self._entries[kind, name]
+        return self._plugins[kind, name]
 
     def named(self, name: str) -> list[PluginInfo]:
-        """Plugins of different kinds may share a name."""
-        if namesakes := [entry for entry in self if entry.name == name]:
-            return namesakes
-        raise unknown("plugin", name, {entry.name for entry in self})
+        """Every plugin of that name, as plugins of different kinds may share one."""
+        if same_name := [info for info in self if info.name == name]:
+            return same_name
+        raise unknown("plugin", name, {info.name for info in self})
 
-    def _add(self, entries: Sequence[PluginInfo], asked_for: bool = False) -> None:
-        for entry in entries:
-            holder = self._entries.setdefault((entry.kind, entry.name), entry)
-            if holder is not entry:
-                problem = f"The {entry} is not used: {holder.package} has that name. Rename it."
+    def _add(self, infos: Sequence[PluginInfo], from_file: bool = False) -> None:
+        for info in infos:
+            first = self._plugins.setdefault((info.kind, info.name), info)
+            if first is not info:
+                problem = f"The {info} is not used: {first.package} has that name. Rename it."
                 self.problems.append(problem)
-                if asked_for or not holder.built_in:  # installing a package never breaks a default run
-                    self._contested[entry.kind, entry.name] = problem
+                if from_file or not first.built_in:  # installing a package never breaks a default run
+                    self._name_clashes[info.kind, info.name] = problem
 
 
-def source_digest(entry: PluginInfo) -> str:
+def source_digest(info: PluginInfo) -> str:
     """Changes when the module of an outside plugin is edited, whether or not its version does."""
-    file = getattr(sys.modules.get(getattr(entry.load(), "__module__", "")), "__file__", None)
-    return _digest(Path(file)) if file and not entry.built_in and Path(file).is_file() else ""
+    module = sys.modules.get(getattr(info.load(), "__module__", ""))
+    file = getattr(module, "__file__", None)
+    return _file_digest(Path(file)) if file and not info.built_in and Path(file).is_file() else ""
 
 
-def _installed() -> list[tuple[str, str, EntryPoint]]:
+def _entry_points() -> list[tuple[str, str, EntryPoint]]:
     """Each entry point with its package and version, the built-in ones first."""
     packages: dict[str, list[tuple[str, str, EntryPoint]]] = {}
     for package in distributions(path=_package_folders()):
         if points := package.entry_points.select(group="vidtag"):
-            facts = package.metadata
-            packages.setdefault(facts["Name"], [(facts["Name"], facts["Version"], point) for point in points])
+            metadata = package.metadata
+            name, version = metadata["Name"], metadata["Version"]
+            packages.setdefault(name, [(name, version, point) for point in points])
     order = sorted(packages, key=lambda name: (name != HOST_PACKAGE, name))
     return [point for name in order for point in packages[name]]
 
@@ -119,15 +121,16 @@ def _installed() -> list[tuple[str, str, EntryPoint]]:
 def _package_folders() -> list[str]:
     """The import path, less the current folder where Python adds it unasked: as "", or in first place."""
     folders = [folder for folder in sys.path if folder]
-    asked_for = map(os.path.abspath, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    python_path = map(os.path.abspath, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
     is_here = False
     with suppress(OSError):  # either folder may not exist
         is_here = Path(folders[0]).samefile(".")
-    return folders[1:] if is_here and folders[0] not in asked_for else folders
+    return folders[1:] if is_here and folders[0] not in python_path else folders
 
 
-def _offers(module: object, package: str, version: str) -> list[PluginInfo]:
-    # A manager for each module tells whose plugins are whose, and keeps a fault with its owner.
+def _offered_plugins(module: object, package: str, version: str) -> list[PluginInfo]:
+    """Call the module's hooks, and list the plugins that they return."""
+    # With a manager for each module, every plugin and every error can be traced to its package.
     manager = pluggy.PluginManager("vidtag")
     manager.add_hookspecs(Hooks)
     manager.register(module)
@@ -139,16 +142,20 @@ def _offers(module: object, package: str, version: str) -> list[PluginInfo]:
         raise PluginError(f"{unmarked[0]} is not marked @vidtag.hookimpl")
     if not marked:
         raise PluginError("it has no function marked @vidtag.hookimpl")
-    entries = []
+    infos = []
     for kind, spec in KINDS.items():
         for offer in getattr(manager.hook, spec.hook)():
-            if not isinstance(offer, Mapping) or not all(
-                isinstance(name, str) and (callable(target) or isinstance(target, str))
-                for name, target in offer.items()
-            ):
+            if not _is_classes_by_name(offer):
                 raise PluginError(f'{spec.hook} must return classes by name, such as {{"mine": Mine}}')
-            entries += [PluginInfo(kind, name, package, version, target) for name, target in offer.items()]
-    return entries
+            infos += [PluginInfo(kind, name, package, version, target) for name, target in offer.items()]
+    return infos
+
+
+def _is_classes_by_name(offer: object) -> bool:
+    if not isinstance(offer, Mapping):
+        return False
+    has_names = all(isinstance(name, str) for name in offer)
+    return has_names and all(callable(target) or isinstance(target, str) for target in offer.values())
 
 
 def _import_file(path: Path, version: str) -> ModuleType:
@@ -160,7 +167,7 @@ def _import_file(path: Path, version: str) -> ModuleType:
     return module
 
 
-def _digest(path: Path) -> str:
+def _file_digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()[:12]
 
 

@@ -54,8 +54,8 @@ class Choices:
 
     def over(self, base: Choices) -> Choices:
         """These choices where they are made, and `base`'s elsewhere."""
-        made = {f.name: value for f in fields(Choices) if (value := getattr(self, f.name)) is not None}
-        made["options"] = {
+        overrides = {f.name: value for f in fields(Choices) if (value := getattr(self, f.name)) is not None}
+        overrides["options"] = {
             name: {**base.options.get(name, {}), **self.options.get(name, {})}
             for name in {**base.options, **self.options}
         }
@@ -63,7 +63,7 @@ class Choices:
             base = replace(base, threshold=None, suggestion_threshold=None)
         if self.threshold is not None:  # it goes for suggestions too, unless they have their own
             base = replace(base, suggestion_threshold=None)
-        return replace(base, **made)
+        return replace(base, **overrides)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,23 +107,23 @@ class Settings(Choices):
         return Path(chosen).expanduser().absolute()
 
     def resolve(self) -> Choices:
-        """The method's choices, under the config file's options, under those made here."""
+        """The choices in effect. These settings override the config file, which overrides the method."""
         built_in, path = Config.built_in(), self.config_file
         config = Config.read(path) if path != _usual_config() or path.exists() else Config()
         if taken := built_in.methods.keys() & config.methods.keys():
             raise VidtagError(f"{path}: the method {min(taken)!r} is built in. Give yours another name.")
         methods = {**built_in.methods, **config.methods}
-        lineage = [self.method]
-        while lineage[-1] != "default":
-            if lineage[-1] not in methods:
-                raise unknown("method", lineage[-1], methods)
-            if (parent := methods[lineage[-1]].based_on) in lineage:
+        ancestry = [self.method]
+        while ancestry[-1] != "default":
+            if ancestry[-1] not in methods:
+                raise unknown("method", ancestry[-1], methods)
+            if (parent := methods[ancestry[-1]].based_on) in ancestry:
                 raise VidtagError(f"{path}: the method {parent!r} is based on itself. Change `based_on`.")
-            lineage.append(parent)
+            ancestry.append(parent)
         layers = [
-            *(built_in.methods[name] for name in reversed(lineage) if name in built_in.methods),
+            *(built_in.methods[name] for name in reversed(ancestry) if name in built_in.methods),
             Choices(options=config.options),
-            *(config.methods[name] for name in reversed(lineage) if name in config.methods),
+            *(config.methods[name] for name in reversed(ancestry) if name in config.methods),
             self,
         ]
         choices = Choices()
@@ -134,18 +134,22 @@ class Settings(Choices):
 
 @dataclass(frozen=True, kw_only=True)
 class Method(Choices):
+    """A named set of choices. Those that it leaves open come from the method that it is based on."""
+
     based_on: str = "default"
 
 
 @dataclass(frozen=True)
 class Config:
+    """The contents of a config file."""
+
     methods: Mapping[str, Method] = field(default_factory=dict)
     options: Options = field(default_factory=dict)
 
     @classmethod
     def built_in(cls) -> Config:
-        document = tomllib.loads(files("vidtag").joinpath("data/methods.toml").read_text("utf-8"))
-        return cls({name: Method(**choices) for name, choices in document["methods"].items()})
+        methods = built_in_table("methods")
+        return cls({name: Method(**choices) for name, choices in methods.items()})
 
     @classmethod
     def read(cls, path: Path) -> Config:
@@ -154,7 +158,7 @@ class Config:
         try:
             document = tomllib.loads(read_text(path))
             if isinstance(methods := document.get("methods"), dict):
-                document["methods"] = {name: _as_typed(method) for name, method in methods.items()}
+                document["methods"] = {name: _normalised_method(method) for name, method in methods.items()}
             return TypeAdapter(cls).validate_python(document, extra="forbid")
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             remedy = "Text goes in straight quotes, and a path with backslashes in single ones."
@@ -169,11 +173,16 @@ class Config:
             raise VidtagError(f"{path}, {'.'.join([*table, key])}: {problem}") from None
 
 
+def built_in_table(name: str) -> dict[str, Any]:
+    """A table of `data/methods.toml`, the only place where the host names a built-in plugin."""
+    return tomllib.loads(files("vidtag").joinpath("data/methods.toml").read_text("utf-8"))[name]
+
+
 def _usual_config() -> Path:
     return home("config") / "config.toml"
 
 
-def _as_typed(method: Any) -> Any:
+def _normalised_method(method: Any) -> Any:
     """A method's table may use the command line's spellings: `photo-source`, and "a, b" for a list."""
     if not isinstance(method, dict):
         return method

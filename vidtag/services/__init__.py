@@ -1,4 +1,4 @@
-"""Good manners towards outside services, for any plugin that calls one."""
+"""Rate limits, retries, deadlines and model downloads, for plugins that call outside services."""
 
 from vidtag.services.rate_limiter import Rate
 from vidtag.services.service import Service, Unavailable

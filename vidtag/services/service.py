@@ -1,4 +1,4 @@
-"""Calling an outside service: paced, retried a few times, and bounded in time and size."""
+"""Calling an outside service: rate-limited, retried a few times, and bounded in time and size."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ REPLY_BYTES = 5_000_000
 
 
 class Unavailable(ServiceError):  # noqa: N818
-    """A fault that may pass, so that `Service.call` tries again. The message follows the service's name."""
+    """A temporary failure, which `Service.call` retries. The message follows the service's name."""
 
     def __init__(self, fault: str, rest: float | None = None) -> None:
         super().__init__(fault)
         self.rest = rest
-        """The seconds for which the service wants to be left alone."""
+        """The seconds that the service asks callers to wait, as in Retry-After."""
 
 
 class RefusedError(ServiceError):
@@ -51,15 +51,16 @@ class Reply:
 
 
 class Service:
-    """One service at one address. Threads may share it.
+    """A client for one web service, with rate limits, retries and time-outs. Threads may share it.
 
-    `cool_off` is the seconds of rest after it throttles without saying for how long.
+    `cool_off` is the seconds to pause when the service throttles without a Retry-After header.
     """
 
     def __init__(self, name: str, address: str, rates: Sequence[Rate] = (), cool_off: float = 60) -> None:
         self.name = name
         self.cool_off = cool_off
-        self.pace = RateLimiter(name, cache_key(name, address), rates)
+        self.rate_limiter = RateLimiter(name, cache_key(name, address), rates)
+        self.pace = self.rate_limiter  # its earlier name, which the YouTube source uses
 
     @staticmethod
     def contact() -> str:
@@ -73,18 +74,18 @@ class Service:
         )
 
     def call(self, attempt: Callable[[], T]) -> T:
-        """What `attempt` returns. Each try waits for its turn, and `Unavailable` earns another."""
+        """Call `attempt` within the rate limits, and retry it if it raises `Unavailable`."""
         pauses = iter(RETRY_PAUSES)
         while True:
-            self.pace.take_turn()
+            self.rate_limiter.acquire()
             try:
                 return attempt()
             except Unavailable as fault:
                 pause = next(pauses, None)
                 if fault.rest:
-                    self.pace.rest(fault.rest)
+                    self.rate_limiter.pause(fault.rest)
                     if pause is None:
-                        raise self.pace.throttled(fault.rest) from None
+                        raise self.rate_limiter.throttled(fault.rest) from None
                 elif pause is None or not deadline.sleep(pause):
                     raise ServiceError(f"{self.name} {fault}. Try again later.") from None
 
@@ -97,11 +98,12 @@ class Service:
             with _client().stream(
                 method, url, headers=headers, timeout=SILENCE_SECONDS, **arguments
             ) as reply:
-                status, rest = reply.status_code, retry_after(reply.headers.get("Retry-After", ""))
+                status = reply.status_code
+                wait = retry_after(reply.headers.get("Retry-After", ""))
                 if status == 429:
-                    raise Unavailable("is at its rate limit", self.cool_off if rest is None else rest)
+                    raise Unavailable("is at its rate limit", self.cool_off if wait is None else wait)
                 if status >= 500:
-                    raise Unavailable(f"is down (HTTP {status})", rest)
+                    raise Unavailable(f"is down (HTTP {status})", wait)
                 return Reply(status, reply.headers, _body(reply))
         except httpx.TimeoutException:
             raise Unavailable("did not answer in time") from None
@@ -111,7 +113,7 @@ class Service:
             raise Unavailable(f"could not be reached ({type(error).__name__})") from None
 
     def accepted(self, reply: Reply) -> bytes:
-        """The body of a reply that is no refusal."""
+        """The reply's body. Raises `ServiceError` unless its status is 200."""
         if reply.status != 200:
             raise RefusedError(
                 f"{self.name} refused the request (HTTP {reply.status}). See docs/services.md."
@@ -121,7 +123,7 @@ class Service:
     @staticmethod
     @contextmanager
     def reading() -> Iterator[None]:
-        """Within this block, a reply of the wrong shape is the service's fault."""
+        """A block for parsing a reply. An error from a malformed one becomes `Unavailable`."""
         try:
             yield
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
@@ -138,12 +140,12 @@ def retry_after(header: str) -> float | None:
 
 
 def _body(reply: httpx.Response) -> bytes:
-    body, deadline = bytearray(), time.monotonic() + REPLY_SECONDS
+    body, give_up_at = bytearray(), time.monotonic() + REPLY_SECONDS
     for chunk in reply.iter_bytes():
         body += chunk
         if len(body) > REPLY_BYTES:
             return b""
-        if time.monotonic() > deadline:
+        if time.monotonic() > give_up_at:
             raise Unavailable("did not answer in time")
     return bytes(body)
 

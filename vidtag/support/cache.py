@@ -41,12 +41,12 @@ def create_entries(db: Database) -> None:
 
 
 def cache_key(*parts: object) -> str:
-    """A short key for values whose `repr` says all about them."""
+    """A short hash of the values' `repr`, which must identify them fully."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 class Cache:
-    """One kind of cached thing: small values in SQLite, large ones as files. Threads may share it."""
+    """The cache for one kind of data: small values in SQLite, large ones as files. Threads may share it."""
 
     def __init__(self, kind: str) -> None:
         self.kind = kind
@@ -61,7 +61,7 @@ class Cache:
     def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
         wanted, now = list(keys), time.time()
         found: dict[str, bytes] = {}
-        with _tolerating_faults(), _database() as db:
+        with _ignoring_errors(), _database() as db:
             for start in range(0, len(wanted), _KEYS_PER_QUERY):
                 chunk = wanted[start : start + _KEYS_PER_QUERY]
                 where = f"kind = ? and key in ({','.join('?' * len(chunk))}) and ifnull(expires > ?, 1)"
@@ -77,7 +77,7 @@ class Cache:
         now = time.time()
         expires = None if seconds is None else now + seconds
         rows = [(self.kind, key, len(data), now, expires, data, crc32(data)) for key, data in values.items()]
-        with _tolerating_faults(), _database() as db, db.atomic():
+        with _ignoring_errors(), _database() as db, db.atomic():
             db.conn.executemany("insert or replace into entries values (?, ?, ?, ?, ?, ?, ?)", rows)
 
     @property
@@ -95,7 +95,7 @@ class Cache:
         return None
 
     def save_arrays(self, key: str, arrays: Mapping[str, NDArray[Any]]) -> None:
-        with _tolerating_faults():
+        with _ignoring_errors():
             self.folder.mkdir(parents=True, exist_ok=True)
             with atomic_path(self._arrays_path(key)) as scratch:
                 np.savez(scratch, allow_pickle=False, **arrays)
@@ -106,6 +106,7 @@ class Cache:
 
 
 def size_limit() -> int:
+    """The cache's limit in bytes."""
     text = os.environ.get("VIDTAG_CACHE_GB", str(DEFAULT_LIMIT_GB))
     try:
         return int(float(text) * 1e9)
@@ -114,9 +115,9 @@ def size_limit() -> int:
 
 
 def usage() -> dict[str, int]:
-    """Bytes by kind."""
+    """The bytes in use, for each kind of data."""
     sizes: dict[str, int] = {}
-    with _tolerating_faults(), _database() as db:
+    with _ignoring_errors(), _database() as db:
         sizes |= dict(db.execute("select kind, sum(size) from entries group by kind").fetchall())
         for path, stat in _files():
             sizes[path.parent.name] = sizes.get(path.parent.name, 0) + stat.st_size
@@ -124,20 +125,21 @@ def usage() -> dict[str, int]:
 
 
 def trim() -> None:
-    """Drop what has expired, then the least recently used things until the rest fits the limit."""
-    room = size_limit()
-    with _tolerating_faults(), _database() as db, db.atomic():
+    """Drop what has expired, then the least recently used items until the rest fits the limit."""
+    bytes_left = size_limit()
+    with _ignoring_errors(), _database() as db, db.atomic():
         db.execute("delete from entries where expires <= ?", [time.time()])
         files: list[tuple[float, int, Any]] = [(stat.st_mtime, stat.st_size, path) for path, stat in _files()]
-        if sum(size for _, size, _ in files) + _database_path().stat().st_size <= room:
+        if sum(size for _, size, _ in files) + _database_path().stat().st_size <= bytes_left:
             return
         entries = db.execute("select used, size, rowid from entries").fetchall()
-        for _, size, thing in sorted(files + entries, key=lambda entry: -entry[0]):
-            room -= size
-            if room < 0 and isinstance(thing, Path):
-                thing.unlink(missing_ok=True)
-            elif room < 0:
-                db.execute("delete from entries where rowid = ?", [thing])
+        newest_first = sorted(files + entries, key=lambda item: -item[0])
+        for _, size, path_or_row in newest_first:
+            bytes_left -= size
+            if bytes_left < 0 and isinstance(path_or_row, Path):
+                path_or_row.unlink(missing_ok=True)
+            elif bytes_left < 0:
+                db.execute("delete from entries where rowid = ?", [path_or_row])
 
 
 def clear() -> None:
@@ -168,7 +170,8 @@ def _database() -> Iterator[Database]:
 
 
 @contextmanager
-def _tolerating_faults() -> Iterator[None]:
+def _ignoring_errors() -> Iterator[None]:
+    """Log a disk or database error and go on. A corrupt database is deleted."""
     try:
         yield
     except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:

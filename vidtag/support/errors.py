@@ -29,5 +29,5 @@ def unknown(what: str, name: str, known: Iterable[str]) -> VidtagError:
 
 
 def one_line(error: BaseException) -> str:
-    """A stranger's exception, fit to stand inside a message."""
+    """An exception's type and text on one line, for use inside a message."""
     return " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".:")

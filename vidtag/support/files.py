@@ -22,7 +22,7 @@ _SAMPLE_BYTES = 65_536
 
 
 def home(part: Literal["cache", "models", "data", "config"]) -> Path:
-    """The folder for one kind of stored thing. It may not exist yet."""
+    """The folder for one kind of stored data. It may not exist yet."""
     if part == "models" and (shared := os.environ.get("VIDTAG_MODELS")):
         return Path(shared).expanduser().absolute()
     if root := os.environ.get("VIDTAG_HOME"):

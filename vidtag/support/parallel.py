@@ -16,7 +16,7 @@ def cores() -> int:
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map` on every core. It draws on `items` only a little ahead, so memory stays flat."""
+    """`map` on every core. It reads only a few `items` ahead, so memory stays flat."""
     pool = ThreadPoolExecutor(cores())
     pending: deque[Future[R]] = deque()
     try:

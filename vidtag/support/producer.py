@@ -1,4 +1,4 @@
-"""An iterator over what a function pushes. It is needed because the detector drives the decode."""
+"""Turns a function that calls back with items into an iterator, as the shot detector drives the decode."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,32 +9,32 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-class _Abandoned(BaseException):
+class _Cancelled(BaseException):
     """Unwinds the producer. It is no Exception, so that a plugin in between is not blamed for it."""
 
 
 def iterate_in_thread(produce: Callable[[Callable[[T | None], None]], None]) -> Iterator[T]:
-    """What `produce` hands over, from a thread of its own that runs only a little ahead.
+    """Run `produce` in a thread, and yield each item that it passes to its callback, through a short queue.
 
-    Handing over None only asks whether anyone still listens: if not, the producer is stopped.
+    Once the iterator is closed, the callback stops the producer. Passing None checks for only that.
     """
     items: Queue[T | None] = Queue(maxsize=4)
-    abandoned = Event()
+    cancelled = Event()
 
-    def hand_over(item: T | None) -> None:
-        if abandoned.is_set():
-            raise _Abandoned
+    def emit(item: T | None) -> None:
+        if cancelled.is_set():
+            raise _Cancelled
         if item is not None:
             items.put(item)
 
     with ThreadPoolExecutor(1) as pool:
-        outcome = pool.submit(produce, hand_over)
+        outcome = pool.submit(produce, emit)
         outcome.add_done_callback(lambda _: items.put(None))
         try:
             while (item := items.get()) is not None:
                 yield item
         finally:
-            abandoned.set()
+            cancelled.set()
             while not items.empty():
                 items.get()
         outcome.result()

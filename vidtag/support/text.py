@@ -1,9 +1,13 @@
 """Times, counts and untrusted text in the form that people read."""
 
+import re
+
+_CONTROLS_AND_SURROGATES = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
 
 def printable(text: str) -> str:
-    """A stranger's text on one line, without the control characters that a terminal would obey."""
-    return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" else c for c in text)
+    """Untrusted text on one line, without the control characters that a terminal would obey."""
+    return _CONTROLS_AND_SURROGATES.sub(" ", text)
 
 
 def clock(seconds: float, decimals: int = 1) -> str:
@@ -15,4 +19,5 @@ def clock(seconds: float, decimals: int = 1) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun: "1 video", or "1,200 videos"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

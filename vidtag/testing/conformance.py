@@ -1,4 +1,4 @@
-"""Runs a plugin through the promises of its kind, inside the same checks as a real run."""
+"""Checks that a plugin follows the protocol of its kind, inside the same wrapper as in a real run."""
 
 import tempfile
 from collections.abc import Callable, Mapping
@@ -7,29 +7,30 @@ from pathlib import Path
 from typing import Any
 
 from vidtag.plugins.engine import Engine
+from vidtag.plugins.guard import Guarded
 from vidtag.plugins.registry import PluginInfo
 from vidtag.plugins.settings import Settings
 from vidtag.support.errors import unknown
 from vidtag.testing import media_checks, scoring_checks, tag_checks
-from vidtag.testing.subject import Subject
+from vidtag.testing.under_test import PluginUnderTest
 
-CHECKS: dict[str, Callable[[Subject], None]] = {
-    "source": media_checks.source,
-    "detector": media_checks.detector,
-    "feature": media_checks.feature,
-    "filter": tag_checks.tag_filter,
-    "expander": tag_checks.expander,
-    "photo-source": tag_checks.photo_source,
-    "index": scoring_checks.index,
-    "refiner": scoring_checks.refiner,
-    "evaluator": scoring_checks.evaluator,
-    "exporter": media_checks.exporter,
+CHECKS: dict[str, Callable[[PluginUnderTest[Any]], None]] = {
+    "source": media_checks.check_source,
+    "detector": media_checks.check_detector,
+    "feature": media_checks.check_feature,
+    "filter": tag_checks.check_tag_filter,
+    "expander": tag_checks.check_expander,
+    "photo-source": tag_checks.check_photo_source,
+    "index": scoring_checks.check_index,
+    "refiner": scoring_checks.check_refiner,
+    "evaluator": scoring_checks.check_evaluator,
+    "exporter": media_checks.check_exporter,
 }
 
 
 def check(
     kind: str,
-    plugin: str | Callable[..., Any],
+    plugin: str | Callable[..., object],
     options: Mapping[str, Any] | None = None,
     *,
     example: str | None = None,
@@ -48,14 +49,14 @@ def check(
     if isinstance(plugin, str):
         base = replace(base, options={**base.options, plugin: options or {}})
         engine, given = Engine(base), {}
-        entry = engine.registry.find(kind, plugin)
+        info = engine.registry.find(kind, plugin)
     else:
         engine, given = Engine(base), dict(options or {})
-        entry = PluginInfo(kind, plugin.__name__, plugin.__module__, "", plugin)
+        info = PluginInfo(kind, plugin.__name__, plugin.__module__, "", plugin)
 
-    def build() -> Any:
+    def build() -> Guarded:
         # An engine builds each feature extractor only once.
-        return (Engine(base) if kind == "feature" else engine).build_entry(entry, given)
+        return (Engine(base) if kind == "feature" else engine).build_plugin(info, given)
 
     with tempfile.TemporaryDirectory() as folder:
-        CHECKS[kind](Subject(entry, build, example, Path(folder)))
+        CHECKS[kind](PluginUnderTest(info, build, example, Path(folder)))

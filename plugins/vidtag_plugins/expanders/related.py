@@ -43,7 +43,7 @@ class RelatedVideos:
             raise ValueError(f"min_channels must be from 1 to videos, and videos at most {MOST_VIDEOS}")
         if not WEB_ADDRESS.match(self.url) or "{query}" not in self.url:
             raise ValueError("url must be the address of a search, with {query} in it")
-        self._rate_limiter = Service("YouTube's search", self.url, REQUEST_RATES).pace
+        self._rate_limiter = Service("YouTube's search", self.url, REQUEST_RATES).rate_limiter
 
     def expand(self, tags: Sequence[str], video: Video) -> Iterator[Tag]:
         # A local file's title may be its name, which the user never meant as a tag.
@@ -101,11 +101,11 @@ class RelatedVideos:
         finally:
             # When no stream is asked for, a refusal is only a warning.
             if any(map(is_throttling, messages.warnings)):
-                self._rate_limiter.rest(BAN_SECONDS)
+                self._rate_limiter.pause(BAN_SECONDS)
                 raise self._rate_limiter.throttled(BAN_SECONDS)
 
     def _count_request(self, address: str) -> None:
-        self._rate_limiter.take_turn()
+        self._rate_limiter.acquire()
 
     def _cached(self, request: object, fetch: Callable[[], Any]) -> Any:
         cache, key = Cache("related-videos"), cache_key(request)

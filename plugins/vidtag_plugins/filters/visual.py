@@ -6,15 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Protocol
 
-from vidtag import FeatureExtractor, Tag, Video, everyday_words, named, tag_key
+from vidtag import HasModel, SupportsTexts, Tag, Video, everyday_words, named, tag_key
 from vidtag_plugins.filters.lists import entries
 from vidtag_plugins.filters.rules import CANNOT_BE_JUDGED
 
 PROBES = files("vidtag_plugins.filters").joinpath("visual.json")
 KEPT = {"video": ("visible", "loose"), "suggested": ("visible",)}
 """The labels that pass, by the tag's origin."""
+
+
+class TextEncoder(SupportsTexts, HasModel, Protocol):
+    """A feature extractor that embeds text in a named vector space."""
 
 
 @dataclass
@@ -25,15 +29,14 @@ class Visual:
     `suggestion_threshold` for a suggested tag.
     """
 
-    encoder: FeatureExtractor = named("siglip2")
+    encoder: TextEncoder = named("siglip2")
     threshold: float = 0.3
     suggestion_threshold: float = 0.6
 
     def __post_init__(self) -> None:
         if not (0 <= self.threshold <= 1 and 0 <= self.suggestion_threshold <= 1):
             raise ValueError("a threshold must be between 0 and 1")
-        self._encoder: Any = self.encoder  # the protocol leaves out its optional members
-        if getattr(self.encoder, "model", None) != _probes()["model"]:
+        if self.encoder.model != _probes()["model"]:
             raise ValueError(f"the encoder must give the vectors of {_probes()['model']}")
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
@@ -47,7 +50,7 @@ class Visual:
         """Each tag's probability that a picture can confirm it. A listed tag's is 0 or 1."""
         labels = _labels_by_key()
         unlisted = [tag.query for tag in tags if tag_key(tag.query) not in labels]
-        vectors = dict(zip(unlisted, self._encoder.embed_texts(unlisted), strict=True)) if unlisted else {}
+        vectors = dict(zip(unlisted, self.encoder.embed_texts(unlisted), strict=True)) if unlisted else {}
 
         def chance(tag: Tag) -> float:
             if label := labels.get(tag_key(tag.query)):

@@ -39,9 +39,13 @@ class Flickr:
     keep_seconds = 24 * 3600
     notice = "This product uses the Flickr API but is not endorsed or certified by SmugMug, Inc."
 
+    @classmethod
+    def available(cls) -> bool:
+        return bool(_api_key())
+
     def __post_init__(self) -> None:
         require_addresses(self.url, *self.image_hosts)
-        self._key = os.environ.get("FLICKR_API_KEY", "").strip()
+        self._key = _api_key()
         if not self._key:
             raise ValueError("FLICKR_API_KEY is not set. Set it, or use openverse, which needs no key")
         self._service = Service("Flickr", self.url, [Rate(3500, 3600)], cool_off=600)
@@ -105,3 +109,7 @@ class Flickr:
             licence=LICENCES.get(text.get("license", "")),
             page="https://www.flickr.com/photos/" + quote(f"{text['owner']}/{text['id']}", safe="/@"),
         )
+
+
+def _api_key() -> str:
+    return os.environ.get("FLICKR_API_KEY", "").strip()

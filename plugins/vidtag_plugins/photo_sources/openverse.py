@@ -56,7 +56,7 @@ class Openverse:
             scope = name.removeprefix("x-ratelimit-available-")
             if scope != name and remaining == "0":
                 per_minute = headers.get(f"x-ratelimit-limit-{scope}", "").endswith("/min")
-                self._service.pace.rest(60 if per_minute else 3600)
+                self._service.rate_limiter.pause(60 if per_minute else 3600)
 
     def _photo(self, row: dict[str, Any]) -> Photo | None:
         text = {name: value for name, value in row.items() if isinstance(value, str)}

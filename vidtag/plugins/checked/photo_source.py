@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from vidtag.core.media import Photo
 from vidtag.core.protocols import PhotoSource
-from vidtag.plugins.guard import Guarded
+from vidtag.plugins.guard import Guarded, as_plugin_error
+from vidtag.plugins.registry import PluginInfo
 
 _WEEK = 7 * 24 * 3600
 
@@ -39,3 +40,10 @@ class CheckedPhotoSource(Guarded):
         if not isinstance(image, bytes):
             raise self.misbehaved("returned from load what is not bytes")
         return image
+
+
+def is_available(info: PluginInfo) -> bool:
+    """Ask the class whether it can work here, as one that cannot may refuse to be built."""
+    with as_plugin_error(info):
+        available = getattr(info.load(), "available", None)
+        return available is None or bool(available())

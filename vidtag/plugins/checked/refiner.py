@@ -45,10 +45,10 @@ class CheckedRefiner(Guarded):
         self.plugin_as(SupportsTeach).teach(examples, rejected, unknown)
 
     def fit(self, reference: Collection) -> Self:
-        self._require(
+        self._check_need(
             "photos", len(reference) > 0, "tagged photos, and there are none. Use --photos or --online"
         )
-        self._require("owners", reference.owners is not None, "each photo's owner. Add an owner column")
+        self._check_need("owners", reference.owners is not None, "each photo's owner. Add an owner column")
         self._reference = reference
         if not self.keeps_fit:
             self.plugin_as(Refiner).fit(reference)
@@ -63,8 +63,10 @@ class CheckedRefiner(Guarded):
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         """The plugin's scores, with both thresholds filled in."""
-        self._require("text", bool(candidates.encoders), "features that read text. Add siglip2 to --features")
-        self._require(
+        self._check_need(
+            "text", bool(candidates.encoders), "features that read text. Add siglip2 to --features"
+        )
+        self._check_need(
             "time", queries.times is not None, "the keyframes of a video. Choose another for photos"
         )
         if self.whole_collection and (queries.rows_in(self._reference) < 0).any():
@@ -76,7 +78,7 @@ class CheckedRefiner(Guarded):
         if not isinstance(scores, Scores):
             raise self.misbehaved(f"returned {type(scores).__name__}, not vidtag.Scores")
         self._check_evidence(scores, queries)
-        return self._completed(scores, (len(queries), len(candidates)))
+        return self._checked_scores(scores, (len(queries), len(candidates)))
 
     def cannot_score_new_items(self) -> VidtagError:
         return VidtagError(
@@ -84,19 +86,18 @@ class CheckedRefiner(Guarded):
             "Use it with `vidtag images refine`, or choose another."
         )
 
-    def _require(self, need: str, met: bool, what: str) -> None:
+    def _check_need(self, need: str, met: bool, what: str) -> None:
         if need in self.needs and not met:
             raise VidtagError(f"The refiner {self.name!r} needs {what}.")
 
-    def _completed(self, scores: Scores, shape: tuple[int, int]) -> Scores:
+    def _checked_scores(self, scores: Scores, shape: tuple[int, int]) -> Scores:
         values = self._finite_array(scores.values, "score")
         if values.shape != shape:
             raise self.misbehaved(f"returned scores of the shape {values.shape}, not {shape}")
         if scores.scale not in USUAL_THRESHOLDS:
             raise self.misbehaved(f"has the scale {scores.scale!r}, not one of {list(USUAL_THRESHOLDS)}")
-        if scores.scale == "probability" and (
-            values.min(initial=0) < -1e-4 or values.max(initial=0) > 1.0001
-        ):
+        outside_0_to_1 = values.min(initial=0) < -1e-4 or values.max(initial=0) > 1.0001
+        if scores.scale == "probability" and outside_0_to_1:
             raise self.misbehaved('returned probabilities outside 0 to 1; its scale may be "score"')
         own = USUAL_THRESHOLDS[scores.scale] if scores.threshold is None else scores.threshold
         suggested = own if scores.suggestion_threshold is None else scores.suggestion_threshold
@@ -104,9 +105,8 @@ class CheckedRefiner(Guarded):
         return replace(scores, values=values, threshold=float(own), suggestion_threshold=float(suggested))
 
     def _check_evidence(self, scores: Scores, queries: Collection) -> None:
-        if scores.neighbours is not None and not is_row_table(
-            scores.neighbours, len(queries), len(self._reference)
-        ):
+        neighbours = scores.neighbours
+        if neighbours is not None and not is_row_table(neighbours, len(queries), len(self._reference)):
             raise self.misbehaved("returned `neighbours` that are not rows of the reference for each query")
         if scores.regions is not None and np.shape(scores.regions) != np.shape(scores.values):
             raise self.misbehaved("returned `regions` of another shape than its scores")

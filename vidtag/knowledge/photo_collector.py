@@ -1,4 +1,4 @@
-"""From tags to a collection of photos."""
+"""Searches for each tag's photos, downloads them, and embeds them as a `Collection`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,8 +17,8 @@ from vidtag.support.errors import ServiceError
 DOWNLOADS_AT_ONCE = 4
 
 
-class Retrieval:
-    """Photos arrive in any order, and are put in the order of their tags only at the end."""
+class PhotoCollector:
+    """Collects one video's photos. They arrive in any order, and `collect` sorts them by their tags."""
 
     def __init__(self, engine: Engine, source: CheckedPhotoSource, jobs: JobQueue) -> None:
         fresh = engine.settings.fresh
@@ -30,8 +30,8 @@ class Retrieval:
         self._jobs = jobs
         self._searches, self._downloads = JobGroup(source), JobGroup(source, DOWNLOADS_AT_ONCE)
         self._found: dict[str, list[Photo]] = {}
-        self._described: list[Collection] = []
-        self._tried: set[str] = set()
+        self._embedded: list[Collection] = []
+        self._attempted_ids: set[str] = set()
 
     def request(self, queries: Sequence[str], tier: int) -> None:
         """Start to fetch these tags' photos, after those of any lower tier."""
@@ -42,21 +42,21 @@ class Retrieval:
         """Why downloads failed, if the service is to blame and not the photos."""
         return self._fetcher.download_fault()
 
-    def describe_arrivals(self) -> None:
-        """Put a wait to use. Extractors that learn must see all the photos first."""
+    def embed_downloaded(self) -> None:
+        """Embed the photos that have arrived, unless an extractor must first learn from all of them."""
         if not any(extractor.learns for extractor in self._embedder.extractors):
-            self._describe(self._arrived(list(self._found)))
+            self._embed(self._downloaded(list(self._found)))
 
     def collect(self, queries: Sequence[str]) -> tuple[Collection, tuple[Photo, ...]]:
         """The usable photos that have arrived for these tags, each also carrying the tags that found it."""
-        photos = self._arrived(queries)
+        photos = self._downloaded(queries)
         self._embedder.fit(photos)
-        self._describe(photos)
-        described = Collection.joined(self._described)
-        rows = {photo_id: row for row, photo_id in enumerate(described.ids)}
+        self._embed(photos)
+        embedded = Collection.joined(self._embedded)
+        rows = {photo_id: row for row, photo_id in enumerate(embedded.ids)}
         photos = [photo for photo in photos if photo.id in rows]
         owners = [photo.owner for photo in photos]
-        ordered = described.take([rows[photo.id] for photo in photos])
+        ordered = embedded.take([rows[photo.id] for photo in photos])
         tags = [photo.tags for photo in photos]
         return replace(ordered, tags=tags, owners=owners if any(owners) else None), tuple(photos)
 
@@ -70,7 +70,7 @@ class Retrieval:
                 priority = tier * self._count + rank
                 self._jobs.add(self._downloads, partial(self._fetcher.download, photo), priority)
 
-    def _arrived(self, queries: Sequence[str]) -> list[Photo]:
+    def _downloaded(self, queries: Sequence[str]) -> list[Photo]:
         photos: dict[str, Photo] = {}
         for query in queries:
             for photo in filter(self._fetcher.has, self._found.get(query, ())):
@@ -78,7 +78,7 @@ class Retrieval:
                 photos[photo.id] = replace(first, tags=tuple(distinct([*first.tags, query])))
         return list(photos.values())
 
-    def _describe(self, photos: Sequence[Photo]) -> None:
-        if new := [photo for photo in photos if photo.id not in self._tried]:
-            self._tried.update(photo.id for photo in new)
-            self._described.append(self._embedder.collect(new))
+    def _embed(self, photos: Sequence[Photo]) -> None:
+        if new := [photo for photo in photos if photo.id not in self._attempted_ids]:
+            self._attempted_ids.update(photo.id for photo in new)
+            self._embedded.append(self._embedder.collect(new))
