@@ -7,7 +7,7 @@ from vidtag.inputs.tables import read_table
 def read(tmp_path, content):
     path = tmp_path / "table.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    rows = read_table(path, ["file", "tags"], ["owner"], listing="tags")
+    rows = read_table(path, ["file", "tags"], ["owner"], list_column="tags")
     return [(row["file"], row["tags"], row["owner"]) for row in rows]
 
 

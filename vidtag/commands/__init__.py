@@ -1,4 +1,4 @@
-"""The command line. A module a command; each imports its heavy parts only when it runs."""
+"""The command line. Each command has a module, which imports its heavy parts only when it runs."""
 
 import errno
 import io
@@ -19,7 +19,9 @@ from vidtag.support.text import printable
 COMMANDS = ("localize", "export", "evaluate", "images", "index", "search", "correct", "plugins", "cache")
 
 
-class _Vidtag(click.Group):
+class _LazyGroup(click.Group):
+    """Imports a command's module only when that command is needed."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -27,20 +29,21 @@ class _Vidtag(click.Group):
         return import_module(f"vidtag.commands.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _one_line_faults(ctx):
+        with _one_line_errors(ctx):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _one_line_faults(ctx):
+        with _one_line_errors(ctx):
             return super().invoke(ctx)
 
 
-class _Misuse(click.ClickException):
+class _OneLineUsageError(click.ClickException):
     exit_code = 2
 
 
 @contextmanager
-def _one_line_faults(ctx: click.Context) -> Iterator[None]:
+def _one_line_errors(ctx: click.Context) -> Iterator[None]:
+    """Turn expected errors into one line without a traceback, unless --debug is given."""
     try:
         yield
     except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
@@ -48,7 +51,7 @@ def _one_line_faults(ctx: click.Context) -> Iterator[None]:
     except click.UsageError as error:
         path = (error.ctx or ctx).command_path
         sentence = re.sub(r"(?<![.?])$", ".", error.format_message())
-        raise _Misuse(printable(f"{sentence} See `{path} --help`.")) from None
+        raise _OneLineUsageError(printable(f"{sentence} See `{path} --help`.")) from None
     except KeyboardInterrupt:
         click.echo("Interrupted.", err=True)
         ctx.exit(130)
@@ -91,7 +94,9 @@ debug_option = click.option(
 )
 
 
-@click.group(cls=_Vidtag, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="vidtag")
 @debug_option
 def cli() -> None:

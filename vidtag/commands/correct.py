@@ -36,7 +36,8 @@ def command(
     The correction wins from then on, and similar shots in other videos learn from it. START and END are
     seconds or mm:ss; without them it covers the whole video. FILE is the CSV that the result page saves.
     """
-    if sum(map(bool, (arguments, listing, forget))) != 1 or len(arguments) not in (0, 1, 2, 4):
+    actions_given = sum(map(bool, (arguments, listing, forget)))
+    if actions_given != 1 or len(arguments) not in (0, 1, 2, 4):
         raise click.UsageError("Give VIDEO TAG START END, or VIDEO TAG, or a FILE, or --list, or --forget.")
     if absent and len(arguments) < 2:
         raise click.UsageError("--absent goes with a VIDEO and a TAG.")

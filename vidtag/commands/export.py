@@ -34,7 +34,7 @@ Examples:
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Keep only this tag. Can be repeated.")
 @click.option("--threshold", metavar="SCORE", type=float, help="Find the spans again at this score.")
 @click.option("--video", type=FILE, help="Where the video is now, if it has moved.")
-@click.option("--all", "everything", is_flag=True, help="Print every span and every suggestion.")
+@click.option("--all", "show_all", is_flag=True, help="Print every span and every suggestion.")
 @plugin_options
 def command(
     saved: tuple[Path, ...],
@@ -42,7 +42,7 @@ def command(
     tags: tuple[str, ...],
     threshold: float | None,
     video: Path | None,
-    everything: bool,
+    show_all: bool,
     **settings: Any,
 ) -> None:
     """Convert saved results without analysing again.
@@ -67,4 +67,4 @@ def command(
         for number, result in enumerate(results):
             if number:
                 click.echo()
-            print_result(result, everything)
+            print_result(result, show_all)

@@ -9,13 +9,13 @@ from vidtag.commands.options import (
     FOLDER,
     F,
     allow_several_refiners,
-    assignments,
     json_option,
+    option_group,
     outputs_option,
+    parse_plugin_options,
     refuse_double_printing,
     scoring_options,
     tags_option,
-    together,
 )
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def command() -> None:
 
 _METHODS = "photos, paper-photos, poster, or a method in the config file."
 
-_photo_options = together(
+_photo_options = option_group(
     click.option("--vocabulary", type=FILE, help="Choose only among the words in this file."),
     click.option(
         "--min-uses",
@@ -48,7 +48,7 @@ def _outputs_option(endings: str) -> Callable[[F], F]:
 
 
 def _tagging_options(count: int) -> Callable[[F], F]:
-    return together(
+    return option_group(
         click.option("--method", metavar="NAME", default="photos", help=_METHODS),
         click.option(
             "--count",
@@ -155,7 +155,7 @@ def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[str, ...], 
     "--vary",
     metavar="PLUGIN.OPTION=VALUES",
     multiple=True,
-    callback=assignments,
+    callback=parse_plugin_options,
     help="A row for each value, as in tagrel.k=50,500.",
 )
 @click.option("--user-tags", is_flag=True, help="Under the poster's protocol, give users' tags as well.")

@@ -24,7 +24,7 @@ Examples:
 @tags_option("Tags to look for, with commas, semicolons, lines or # between. [default: the video's own]")
 @outputs_option("Also write this file; `vidtag export --help` lists the formats.")
 @json_option
-@click.option("--all", "everything", is_flag=True, help="Print every span and every suggestion.")
+@click.option("--all", "show_all", is_flag=True, help="Print every span and every suggestion.")
 @no_corrections_option
 @method_option
 @video_options
@@ -33,7 +33,7 @@ def command(
     tags: str | None,
     outputs: tuple[str, ...],
     as_json: bool,
-    everything: bool,
+    show_all: bool,
     **settings: Any,
 ) -> None:
     """Find when each tag is on screen.
@@ -58,4 +58,4 @@ def command(
     if as_json:
         exports.show_and_write([result], lambda: click.echo(result.to_json()))
     else:
-        exports.show_and_write([result], lambda: print_result(result, everything))
+        exports.show_and_write([result], lambda: print_result(result, show_all))

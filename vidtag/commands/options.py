@@ -15,7 +15,9 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FOLDER.name = "folder"  # click's own word is "directory"
 
 
-def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+def option_group(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator that adds all these options, in this order."""
+
     def decorate(function: F) -> F:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -24,7 +26,9 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def assignments(ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> dict[str, dict[str, str]]:
+def parse_plugin_options(
+    ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, dict[str, str]]:
     options: dict[str, dict[str, str]] = {}
     for text in texts:
         target, equals, value = text.partition("=")
@@ -36,8 +40,8 @@ def assignments(ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) 
 
 
 def outputs_option(meaning: str, metavar: str = "[FORMAT:]FILE") -> Callable[[F], F]:
-    words = f"{meaning} Can be repeated."
-    return click.option("-o", "--output", "outputs", metavar=metavar, multiple=True, help=words)
+    help_text = f"{meaning} Can be repeated."
+    return click.option("-o", "--output", "outputs", metavar=metavar, multiple=True, help=help_text)
 
 
 def refuse_double_printing(as_json: bool, an_output_prints: bool) -> None:
@@ -45,13 +49,13 @@ def refuse_double_printing(as_json: bool, an_output_prints: bool) -> None:
         raise click.UsageError("--json and -o FORMAT:- would both print. Choose one.")
 
 
-def _pasted(ctx: click.Context, _: click.Parameter, lists: tuple[str, ...]) -> str | None:
+def _join_tag_lists(ctx: click.Context, _: click.Parameter, lists: tuple[str, ...]) -> str | None:
     # In an ASCII locale, the bytes of other letters arrive undecoded.
     return "\n".join(lists).encode("utf-8", "surrogateescape").decode("utf-8", "replace") if lists else None
 
 
 def tags_option(meaning: str) -> Callable[[F], F]:
-    return click.option("--tags", metavar="LIST", multiple=True, callback=_pasted, help=meaning)
+    return click.option("--tags", metavar="LIST", multiple=True, callback=_join_tag_lists, help=meaning)
 
 
 no_corrections_option = click.option(
@@ -70,13 +74,13 @@ plugin_file_option = click.option(
     "--plugin", "plugins", type=FILE, multiple=True, help="Load this Python file as a plugin."
 )
 
-plugin_options = together(
+plugin_options = option_group(
     click.option(
         "--set",
         "options",
         metavar="PLUGIN.OPTION=VALUE",
         multiple=True,
-        callback=assignments,
+        callback=parse_plugin_options,
         help="Set a plugin's option; `vidtag plugins` lists them.",
     ),
     plugin_file_option,
@@ -84,7 +88,7 @@ plugin_options = together(
     debug_option,
 )
 
-scoring_options = together(
+scoring_options = option_group(
     click.option("--features", metavar="NAMES", help="Feature extractors, with commas between."),
     click.option("--refiner", metavar="NAME", help="The refiner that scores the tags."),
     click.option("--index", metavar="NAME", help="The neighbour index."),
@@ -94,7 +98,7 @@ scoring_options = together(
     plugin_options,
 )
 
-video_options = together(
+video_options = option_group(
     click.option("--vocabulary", type=FILE, help="Suggest only the words in this file."),
     click.option("--photos", type=FOLDER, help="A folder of photos with a tags.csv, to use as evidence."),
     click.option(

@@ -50,14 +50,17 @@ def command(
 
 def _listing(rows: list[dict[str, Any]]) -> str:
     width = max((len(row["name"]) for row in rows), default=0)
-    lines, heading, margin = [], None, " " * (width + 4)
+    margin = " " * (width + 4)
+    lines = []
+    heading = None
     for row in rows:
-        if heading != (heading := f"{row['kind']} ({row['package']} {row['version']})"):
+        row_heading = f"{row['kind']} ({row['package']} {row['version']})"
+        if row_heading != heading:
+            heading = row_heading
             lines += ["", click.style(heading, bold=True)]
         text = indent(row.get("docstring", row["summary"]), margin).lstrip()
         lines.append(f"  {click.style(row['name'].ljust(width), fg='cyan')}  {text}")
-        if options := [
-            name if value is None else f"{name}={value}" for name, value in row["options"].items()
-        ]:
+        options = [name if value is None else f"{name}={value}" for name, value in row["options"].items()]
+        if options:
             lines.append(margin + click.style(", ".join(options), dim=True))
     return "\n".join(lines[1:])

@@ -84,7 +84,7 @@ def command(
             click.echo(json.dumps([hit.to_dict() for hit in hits]))
         elif hits and not exports.prints:
             click.echo(hits_table(hits))
-    finally:  # a closed pipe must not cost the files
+    finally:  # write the files even if printing fails, as on a closed pipe
         if outputs:
             with show_progress():
                 for source in dict.fromkeys(hit.source for hit in hits if hit.missing):

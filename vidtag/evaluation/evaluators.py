@@ -1,4 +1,4 @@
-"""Running evaluators, and putting intervals on their figures."""
+"""Runs the evaluator plugins, and gives their figures bootstrap confidence intervals."""
 
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
@@ -42,13 +42,13 @@ class EvaluatorSet:
                 raise VidtagError(f"The evaluator {name!r} is for {evaluator.subject}. Leave it out.")
 
     def only(self, *names: str) -> "EvaluatorSet":
-        """Those of its evaluators that have these names."""
+        """The subset of the evaluators that have these names."""
         subset = copy(self)
         subset.by_name = {name: self.by_name[name] for name in names if name in self.by_name}
         return subset
 
     def meanings(self) -> dict[str, str]:
-        """What the evaluators say of their figures."""
+        """A short description of each figure, by its name."""
         return dict(ChainMap(*(evaluator.meanings for evaluator in self.by_name.values())))
 
     def record(self) -> dict[str, str]:
@@ -57,7 +57,7 @@ class EvaluatorSet:
         return {entry.name: f"{entry.package} {entry.version}" for entry in entries}
 
     def figures(self, trials: Sequence[Trial]) -> dict[str, int | float | None]:
-        """Every evaluator's figures. A name that is already taken gets its evaluator's in front."""
+        """Every evaluator's figures. A repeated name is prefixed with its evaluator's name."""
         figures: dict[str, int | float | None] = {}
         for name, evaluator in list(self.by_name.items()):
             try:
@@ -73,42 +73,45 @@ class EvaluatorSet:
         return bootstrap(self.figures, trials)
 
     def differences(self, trials: Sequence[Trial], base: Sequence[Trial]) -> Estimates:
-        """Each figure less its value on the `base` trials, which are resampled in step with the others."""
+        """Each figure minus its value on the `base` trials, with intervals from a paired bootstrap."""
 
         def measure(pairs: Sequence[tuple[Trial, Trial]]) -> Figures:
-            these, those = (self.figures(side) for side in zip(*pairs, strict=True))
+            figures = self.figures([trial for trial, _ in pairs])
+            base_figures = self.figures([base_trial for _, base_trial in pairs])
             return {
-                name: value - other
-                for name, value in these.items()
-                if isinstance(value, float) and (other := those.get(name)) is not None
+                name: value - base_value
+                for name, value in figures.items()
+                if isinstance(value, float) and (base_value := base_figures.get(name)) is not None
             }
 
         return bootstrap(measure, list(zip(trials, base, strict=True)))
 
     def _skip(self, package: str, error: VidtagError) -> None:
-        """A stranger's broken evaluator stops only the run that names it."""
+        """Leave out a broken third-party evaluator, unless the user asked for it by name."""
         if self._asked_for or package == HOST_PACKAGE:
             raise error
         log.warning("%s Its figures are left out.", error)
 
 
 def bootstrap(measure: Callable[[Sequence[T]], Figures], trials: Sequence[T]) -> Estimates:
-    """The figures, with 95% percentile intervals on those that enough trials bear on. Counts get none."""
-    figures, alone = measure(trials), [measure([trial]) for trial in trials]
-    supported = {
+    """The figures, with 95% percentile intervals for those defined on enough trials. Counts get none."""
+    figures = measure(trials)
+    by_trial = [measure([trial]) for trial in trials]
+    with_enough_trials = {
         name: value
         for name, value in figures.items()
-        if isinstance(value, float) and len(_values(name, alone)) >= FEWEST_TRIALS
+        if isinstance(value, float) and len(_defined_values(name, by_trial)) >= FEWEST_TRIALS
     }
-    if not supported:
-        return dict(figures)
+    estimates: Estimates = dict(figures)
+    if not with_enough_trials:
+        return estimates
     draws = np.random.default_rng(0).integers(len(trials), size=(RESAMPLES, len(trials)))
     resampled = [measure([trials[index] for index in draw]) for draw in draws]
-    return dict(figures) | {
-        name: Estimate(value, *map(float, np.percentile(_values(name, resampled), [2.5, 97.5])))
-        for name, value in supported.items()
-    }
+    for name, value in with_enough_trials.items():
+        low, high = np.percentile(_defined_values(name, resampled), [2.5, 97.5])
+        estimates[name] = Estimate(value, float(low), float(high))
+    return estimates
 
 
-def _values(name: str, measurements: Sequence[Figures]) -> list[float]:
+def _defined_values(name: str, measurements: Sequence[Figures]) -> list[float]:
     return [value for figures in measurements if (value := figures.get(name)) is not None]

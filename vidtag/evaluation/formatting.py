@@ -1,4 +1,4 @@
-"""How cells, headings and provenance read, in whatever form the report takes."""
+"""Turns a report's cells, headings and provenance into text, for every format."""
 
 from collections.abc import Iterator, Mapping
 from itertools import groupby
@@ -44,7 +44,7 @@ def column_groups(table: Table) -> list[tuple[str, int]]:
 
 
 def text_columns(table: Table) -> list[bool]:
-    """For each column, whether it holds text, and so is set flush left."""
+    """For each column, whether it holds text, and so is aligned left."""
     return [any(isinstance(row[n], str) for row in table.rows) for n in range(len(table.columns))]
 
 

@@ -1,4 +1,4 @@
-"""A report as one HTML page that needs no other file, no script and no network."""
+"""Renders a report as one HTML page that needs no other file, no script and no network."""
 
 import base64
 import math
@@ -16,16 +16,19 @@ from vidtag.support.privacy import without_folders
 
 @dataclass(frozen=True)
 class Axis:
+    """One axis of a plot."""
+
     ticks: Sequence[float]
 
     @classmethod
     def around(cls, values: Sequence[float]) -> "Axis":
         """About five round steps that hold all the values."""
         low, high = min(values, default=0), max(values, default=1)
-        rough = (high - low or abs(high) or 1) / 6
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+        rough_step = (high - low or abs(high) or 1) / 6
+        power = 10 ** math.floor(math.log10(rough_step))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough_step)
+        first = math.floor(low / step + 1e-9)
+        last = math.ceil(high / step - 1e-9)
         return cls([n * step for n in range(first, max(last, first + 1) + 1)])
 
     def share(self, value: float) -> float:
@@ -34,7 +37,7 @@ class Axis:
 
 
 def to_html(report: Report) -> str:
-    pages = Environment(
+    environment = Environment(
         loader=PackageLoader("vidtag.evaluation"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -42,10 +45,10 @@ def to_html(report: Report) -> str:
         lstrip_blocks=True,
         finalize=_without_paths,
     )
-    pages.filters["base64"] = lambda data: Markup(base64.b64encode(data).decode())
-    runs = [(kind.__name__, list(parts)) for kind, parts in groupby(report.parts, key=type)]
-    return pages.get_template("report.html").render(
-        report=report, runs=runs, formatting=formatting, axes=_axes
+    environment.filters["base64"] = lambda data: Markup(base64.b64encode(data).decode())
+    part_groups = [(kind.__name__, list(parts)) for kind, parts in groupby(report.parts, key=type)]
+    return environment.get_template("report.html").render(
+        report=report, part_groups=part_groups, formatting=formatting, axes=_axes
     )
 
 
@@ -56,5 +59,8 @@ def _without_paths(value: object) -> object:
 
 
 def _axes(plot: Plot) -> tuple[Axis, Axis]:
-    points = [(0.0, 0.0), (1.0, 1.0)] if plot.diagonal else [p for line in plot.lines.values() for p in line]
+    if plot.diagonal:
+        points = [(0.0, 0.0), (1.0, 1.0)]
+    else:
+        points = [point for line in plot.lines.values() for point in line]
     return Axis.around([x for x, _ in points]), Axis.around([y for _, y in points])

@@ -1,4 +1,4 @@
-"""One method's figures: in all, by threshold, by category and by video. Each is worked out when asked for."""
+"""One method's figures: overall, by threshold and by category. Each is computed on first use."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from vidtag.core.result import Result
 from vidtag.core.trial import Trial
 from vidtag.evaluation.evaluators import Estimates, EvaluatorSet, Figures
 from vidtag.evaluation.method_run import MethodRun
-from vidtag.evaluation.thresholds import PLOTTED, suitable_thresholds, trial_at
+from vidtag.evaluation.thresholds import EXTRA_PLOT_THRESHOLDS, suitable_thresholds, trial_at
 from vidtag.evaluation.trials import video_trial
 from vidtag.plugins.roles import roles
 
@@ -18,13 +18,13 @@ from vidtag.plugins.roles import roles
 class MethodEvaluation:
     run: MethodRun
     labels: Mapping[str, Labels]
-    """Of the videos that count."""
+    """The ground truth of the videos to measure, by name."""
     evaluators: EvaluatorSet
     asked_thresholds: Sequence[float] = ()
 
     @cached_property
     def trials(self) -> list[Trial]:
-        """At the method's own thresholds."""
+        """A trial for each video, at the method's own thresholds."""
         return [video_trial(name, labels, self.run.results[name]) for name, labels in self.labels.items()]
 
     @cached_property
@@ -37,12 +37,12 @@ class MethodEvaluation:
 
     @property
     def first_result(self) -> Result:
-        """For what all the results share: their scale, thresholds and settings."""
+        """Any one result, from which to read the scale, thresholds and settings that all share."""
         return self.run.results[next(iter(self.labels))]
 
     @cached_property
     def categories(self) -> dict[str, str]:
-        """By video, in one spelling each."""
+        """Each video's category. Spellings of one category are merged into the first."""
         spellings: dict[str, str] = {}
         stated = {
             name: labels.category or self.run.results[name].video.category or "No category"
@@ -52,14 +52,14 @@ class MethodEvaluation:
 
     @cached_property
     def thresholds(self) -> list[float]:
-        """Those of the table by category."""
+        """The thresholds of the table by category."""
         return suitable_thresholds(self.trials, self.first_result.scale, self.asked_thresholds)
 
     @cached_property
-    def curve(self) -> dict[float, Figures]:
-        """The figures that move with the threshold, at those thresholds and a few more."""
+    def by_threshold(self) -> dict[float, Figures]:
+        """The figures that depend on the threshold, at `thresholds` and a few more for the plots."""
         evaluators = self.evaluators.only(*roles().threshold_evaluators)
-        thresholds = sorted({*self.thresholds, *PLOTTED.get(self.first_result.scale, ())})
+        thresholds = sorted({*self.thresholds, *EXTRA_PLOT_THRESHOLDS.get(self.first_result.scale, ())})
         return {threshold: evaluators.figures(self.trials_at(threshold)) for threshold in thresholds}
 
     def trials_at(self, threshold: float) -> list[Trial]:

@@ -1,4 +1,4 @@
-"""Running each method over a data set's videos."""
+"""Runs one method over every video of a data set, and times its two stages."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -32,10 +32,10 @@ class MethodRun:
     results: dict[str, Result] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     analysis_seconds: float | None = None
-    """Fetching, decoding and embedding, or reading their outcome from the cache."""
+    """Fetching, decoding and embedding, or reading the analysis from the cache."""
     scoring_seconds: float | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """What the run could use. A result records only its plugins."""
+    """The settings that a result does not record itself, such as the vocabulary and the photos."""
 
 
 def run_method(
@@ -46,11 +46,17 @@ def run_method(
     keep_going: bool,
     load_corrections: CorrectionLoader,
 ) -> MethodRun:
+    """Analyse every video, then score each. With `keep_going`, one that fails is recorded and skipped.
+
+    With `learn_from_videos`, the refiner's reference is the other videos' keyframes instead of photos.
+    """
     engine = pipeline.engine
-    run = MethodRun(settings=_record(engine.settings, learn_from_videos))
+    run = MethodRun(settings=_recorded_settings(engine.settings, learn_from_videos))
+    fetched: dict[str, Video] = {}
     collections: dict[str, Collection] = {}
 
-    def each_video(stage: str, videos: Mapping[str, T], work: Callable[[str, T], None]) -> float:
+    def run_stage(stage: str, videos: Mapping[str, T], work: Callable[[str, T], None]) -> float:
+        """Call `work` on each video, and return the seconds taken."""
         start = perf_counter()
         with progress(f"{name}: {stage}", len(videos)) as advance:
             for video, item in videos.items():
@@ -76,24 +82,23 @@ def run_method(
         fetched[video_name] = video
 
     def score(video_name: str, video: Video) -> None:
-        reference = _others(collections, video_name) if learn_from_videos else None
+        reference = _other_videos(collections, video_name) if learn_from_videos else None
         result, _ = pipeline.run(video, reference, load_corrections(engine.settings, video.path))
         require_labels_fit(dataset.labels[video_name], result)
         run.results[video_name] = result
 
-    fetched: dict[str, Video] = {}
-    run.analysis_seconds = each_video("analysing", dataset.sources, prepare)
-    run.scoring_seconds = each_video("scoring", fetched, score)
+    run.analysis_seconds = run_stage("analysing", dataset.sources, prepare)
+    run.scoring_seconds = run_stage("scoring", fetched, score)
     return run
 
 
-def _record(settings: Settings, learn_from_videos: bool) -> dict[str, Any]:
+def _recorded_settings(settings: Settings, learn_from_videos: bool) -> dict[str, Any]:
     used = {name: getattr(settings, name) for name in _RECORDED}
     plain = {name: str(value) if isinstance(value, Path) else value for name, value in used.items()}
     return plain | {"reference": "videos" if learn_from_videos else "photos"}
 
 
-def _others(collections: Mapping[str, Collection], name: str) -> Collection:
-    """The keyframes of all the other videos. A copy of this one under another name is not another."""
+def _other_videos(collections: Mapping[str, Collection], name: str) -> Collection:
+    """The keyframes of all the other videos. Copies of this video under other names are left out."""
     own = collections[name]
     return Collection.joined([other for other in collections.values() if other.videos != own.videos])

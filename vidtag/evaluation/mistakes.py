@@ -1,7 +1,8 @@
-"""The mistakes that a method was surest of, as pictures."""
+"""Galleries of the keyframes on which a method made its most confident mistakes."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import nlargest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,32 +24,40 @@ _KINDS: dict[str, Callable[[Trial], Mask]] = {
 _NOTE = "Worst first. Each picture is the keyframe that was scored for that moment."
 
 
+class _Mistake(NamedTuple):
+    severity: float
+    """The score of a wrong tag, or minus the score of a missed one."""
+    picture: Picture
+
+
 def galleries(method: str, trials: Sequence[Trial]) -> Iterator[Gallery]:
-    each = max(SHOWN_OF_A_VIDEO, SHOWN // len(trials))
-    for title, mistaken in _KINDS.items():
-        worst = [found for trial in trials for found in _worst(_pictured(trial, mistaken(trial)), each)]
-        if worst:
-            yield Gallery(f"{title}: {method}", [picture for _, picture in _worst(worst, SHOWN)], _NOTE)
+    """A gallery for each kind of mistake that the method made."""
+    most_per_video = max(SHOWN_OF_A_VIDEO, SHOWN // len(trials))
+    for title, mask_of in _KINDS.items():
+        mistakes = []
+        for trial in trials:
+            mistakes += _worst(_mistakes(trial, mask_of(trial)), most_per_video)
+        if mistakes:
+            pictures = [mistake.picture for mistake in _worst(mistakes, SHOWN)]
+            yield Gallery(f"{title}: {method}", pictures, _NOTE)
 
 
-def _worst(found: Iterable[tuple[float, Picture]], count: int) -> list[tuple[float, Picture]]:
-    return nlargest(count, found, key=lambda item: item[0])
+def _worst(mistakes: Iterable[_Mistake], count: int) -> list[_Mistake]:
+    return nlargest(count, mistakes, key=lambda mistake: mistake.severity)
 
 
-def _pictured(trial: Trial, cells: Mask) -> Iterator[tuple[float, Picture]]:
-    """Each tag's worst moment among the `cells`, with how bad it is."""
+def _mistakes(trial: Trial, cells: Mask) -> Iterator[_Mistake]:
+    """Each tag's worst mistake among the `cells` that have a picture."""
     assert trial.result and trial.times is not None
     keyframes = keyframes_at(trial.result, trial.times)
     cells = cells & (keyframes >= 0)[:, None] & bool(trial.result.thumbnails)
     reasons = {Labels.key(tag.tag): f"filtered ({tag.reason})" for tag in trial.result.filtered}
-    badness = np.where(trial.truth, -trial.scores, trial.scores)
+    severity = np.where(trial.truth, -trial.scores, trial.scores)
     for column in np.flatnonzero(cells.any(axis=0)).tolist():
         rows = np.flatnonzero(cells[:, column])
-        row = rows[badness[rows, column].argmax()]
+        row = rows[severity[rows, column].argmax()]
         tag, score = trial.tags[column], trial.scores[row, column]
-        verdict = f"scored {score:.2f}" if np.isfinite(score) else reasons.get(tag, "not scored")
-        detail = f"{verdict} at {clock(trial.times[row])} in {trial.name}"
-        yield (
-            badness[row, column],
-            Picture(trial.result.thumbnails[keyframes[row]], tag, detail),
-        )
+        outcome = f"scored {score:.2f}" if np.isfinite(score) else reasons.get(tag, "not scored")
+        detail = f"{outcome} at {clock(trial.times[row])} in {trial.name}"
+        picture = Picture(trial.result.thumbnails[keyframes[row]], tag, detail)
+        yield _Mistake(severity[row, column], picture)

@@ -1,4 +1,4 @@
-"""A report as plain data: tables, plots and pictures. `writers` gives it a form."""
+"""A report as plain data: tables, plots and pictures. `report_formats` renders it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A report's main tables, for a terminal."""
+"""Renders a report's main tables for a terminal."""
 
 import io
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +15,7 @@ from vidtag.evaluation import formatting
 from vidtag.evaluation.report import Cell, Report, Table
 from vidtag.support.text import printable
 
-_UNLIMITED = 1000
+_UNLIMITED_WIDTH = 1000
 
 
 class _Column(NamedTuple):
@@ -30,7 +30,7 @@ def show(report: Report, console: Console) -> None:
     for table in report.parts:
         if isinstance(table, Table) and not table.detail:
             console.print(Text(f"\n{printable(table.title)}", "bold cyan"))
-            console.print(*_fitted(table, console), sep="\n")
+            console.print(*_grids_that_fit(table, console), sep="\n")
             if table.note:
                 console.print(Text(printable(table.note), "dim"))
     for notice in report.notices:
@@ -43,15 +43,15 @@ def to_text(report: Report) -> str:
     return text.getvalue()
 
 
-def _fitted(table: Table, console: Console) -> Iterator[Grid]:
-    """A table that is too wide loses its intervals, and then comes in pieces. No figure is cut short."""
-    roomy = console.options.update_width(_UNLIMITED)
+def _grids_that_fit(table: Table, console: Console) -> Iterator[Grid]:
+    """Fit a table to the terminal: drop its intervals if it is too wide, then split it by columns."""
+    unlimited = console.options.update_width(_UNLIMITED_WIDTH)
 
     def fits(columns: Sequence[_Column]) -> bool:
-        return console.measure(_grid(table, columns), options=roomy).maximum <= console.width
+        return console.measure(_grid(table, columns), options=unlimited).maximum <= console.width
 
-    whole = _columns(table, formatting.cell_text)
-    names, *others = whole if fits(whole) else _columns(table, formatting.value_text)
+    with_intervals = _columns(table, formatting.cell_text)
+    names, *others = with_intervals if fits(with_intervals) else _columns(table, formatting.value_text)
     piece = [names]
     for column in others:
         if len(piece) > 1 and not fits([*piece, column]):
@@ -63,23 +63,27 @@ def _fitted(table: Table, console: Console) -> Iterator[Grid]:
 
 def _columns(table: Table, text: Callable[[Cell, int], str]) -> list[_Column]:
     """A group becomes one column, as rich has no heading that spans several."""
-    is_text, headings = (
-        formatting.text_columns(table),
-        [formatting.group_and_heading(c) for c in table.columns],
-    )
+    is_text = formatting.text_columns(table)
+    headings = [formatting.group_and_heading(column) for column in table.columns]
+
+    def heading_and_cells(index: int) -> list[str]:
+        _, heading = headings[index]
+        return [heading, *(text(row[index], table.digits) for row in table.rows)]
+
     columns = []
-    for _, run in groupby(range(len(headings)), key=lambda n: headings[n][0] or n):
-        members = list(run)
-        lines = [[headings[n][1], *(text(row[n], table.digits) for row in table.rows)] for n in members]
-        if group := headings[members[0]][0]:
-            heading, *cells = map(" ".join, zip(*map(_flush_right, lines), strict=True))
+    for group, indices in groupby(range(len(headings)), key=lambda index: headings[index][0]):
+        if group:
+            aligned = [_align_right(heading_and_cells(index)) for index in indices]
+            heading, *cells = [" ".join(line) for line in zip(*aligned, strict=True)]
             columns.append(_Column(f"{group}\n{heading}", cells, "right"))
         else:
-            columns.append(_Column(lines[0][0], lines[0][1:], "left" if is_text[members[0]] else "right"))
+            for index in indices:
+                heading, *cells = heading_and_cells(index)
+                columns.append(_Column(heading, cells, "left" if is_text[index] else "right"))
     return columns
 
 
-def _flush_right(texts: Sequence[str]) -> list[str]:
+def _align_right(texts: Sequence[str]) -> list[str]:
     width = max(map(cell_len, texts))
     return [" " * (width - cell_len(text)) + text for text in texts]
 

@@ -1,4 +1,4 @@
-"""A report as JSON, CSV, Markdown or LaTeX. Pictures are for the HTML page alone."""
+"""Renders a report as JSON, CSV, Markdown or LaTeX. Only the HTML page has pictures."""
 
 import json
 import re
@@ -34,10 +34,10 @@ def to_json(report: Report) -> str:
 
 def write_csv(report: Report, path: Path) -> None:
     """A row for each cell or point, so that the whole report loads as one data frame."""
-    write_sheet(path, ["table", "row", "group", "column", "value", "low", "high"], _records(report))
+    write_sheet(path, ["table", "row", "group", "column", "value", "low", "high"], _csv_rows(report))
 
 
-def _records(report: Report) -> Iterator[tuple[Cell, ...]]:
+def _csv_rows(report: Report) -> Iterator[tuple[Cell, ...]]:
     for part in report.parts:
         if isinstance(part, Table):
             for name, *cells in part.rows:
@@ -47,30 +47,34 @@ def _records(report: Report) -> Iterator[tuple[Cell, ...]]:
         elif isinstance(part, Plot):
             for line, points in part.lines.items():
                 yield from ((part.title, x, line, part.y_label, y, None, None) for x, y in points)
-    for name, text in [
-        *(("", notice) for notice in report.notices),
-        *formatting.flattened(report.provenance),
-    ]:
-        yield "Provenance" if name else "Notices", name, "", "", text, None, None
+    for notice in report.notices:
+        yield "Notices", "", "", "", notice, None, None
+    for name, text in formatting.flattened(report.provenance):
+        yield "Provenance", name, "", "", text, None, None
 
 
 def to_markdown(report: Report) -> str:
-    blocks = [f"# {_markdown(report.title)}", _markdown(report.summary)]
-    blocks += [f"> {_markdown(notice)}" for notice in report.notices]
+    blocks = [f"# {_escape_markdown(report.title)}", _escape_markdown(report.summary)]
+    blocks += [f"> {_escape_markdown(notice)}" for notice in report.notices]
     for table in _tables(report):
         rows = [
-            [_markdown(formatting.full_heading(column)) for column in table.columns],
+            [_escape_markdown(formatting.full_heading(column)) for column in table.columns],
             [":--" if is_text else "--:" for is_text in formatting.text_columns(table)],
-            *([_markdown(formatting.cell_text(cell, table.digits)) for cell in row] for row in table.rows),
+            *(
+                [_escape_markdown(formatting.cell_text(cell, table.digits)) for cell in row]
+                for row in table.rows
+            ),
         ]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        blocks += [f"## {_markdown(table.title)}", grid, _markdown(table.note)]
-    if facts := [_markdown(f"{name}: {text}") for name, text in formatting.flattened(report.provenance)]:
+        blocks += [f"## {_escape_markdown(table.title)}", grid, _escape_markdown(table.note)]
+    if facts := [
+        _escape_markdown(f"{name}: {text}") for name, text in formatting.flattened(report.provenance)
+    ]:
         blocks += ["## Provenance", "\n".join(f"- {fact}" for fact in facts)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _markdown(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*|<>~$]|(?<=\])\(|&(?=#?\w+;)|\b_|_\b", r"\\\g<0>", printable(text))
 
 
@@ -93,21 +97,19 @@ def _latex_table(table: Table) -> Iterator[str]:
         return " & ".join(cells) + r" \\"
 
     def cell_text(cell: Cell) -> str:
-        value, interval = (
-            formatting.value_text(cell, table.digits),
-            formatting.interval_text(cell, table.digits),
-        )
-        return _latex(value) + (rf" {{\scriptsize {interval}}}" if interval else "")
+        value = formatting.value_text(cell, table.digits)
+        interval = formatting.interval_text(cell, table.digits)
+        return _escape_latex(value) + (rf" {{\scriptsize {interval}}}" if interval else "")
 
     alignment = "".join("l" if is_text else "r" for is_text in formatting.text_columns(table))
     yield r"\begin{table*}\centering"
-    yield rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}"
+    yield rf"\caption{{{_escape_latex(f'{table.title}. {table.note}'.strip())}}}"
     yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield rf"\begin{{tabular}}{{{alignment}}}"
     yield r"\toprule"
     if groups := formatting.column_groups(table):
-        yield line(rf"\multicolumn{{{width}}}{{c}}{{{_latex(group)}}}" for group, width in groups)
-    yield line(_latex(formatting.group_and_heading(column)[1]) for column in table.columns)
+        yield line(rf"\multicolumn{{{width}}}{{c}}{{{_escape_latex(group)}}}" for group, width in groups)
+    yield line(_escape_latex(formatting.group_and_heading(column)[1]) for column in table.columns)
     for number, row in enumerate(table.rows):
         if number in (0, len(table.rows) - table.summary_rows):
             yield r"\midrule"
@@ -115,7 +117,7 @@ def _latex_table(table: Table) -> Iterator[str]:
     yield from (r"\bottomrule", r"\end{tabular}}", r"\end{table*}")
 
 
-def _latex(text: str) -> str:
+def _escape_latex(text: str) -> str:
     return printable(text).translate(_LATEX_ESCAPES)
 
 

@@ -1,6 +1,7 @@
-"""A video's result beside its labels, moment by moment."""
+"""Lines up a video's result with its labels, as a `Trial` of sample times x tags."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -10,33 +11,34 @@ from vidtag.core.result import Result, TagResult
 from vidtag.core.trial import Trial
 from vidtag.support.errors import VidtagError
 
-_key = Labels.key
-
 
 def video_trial(name: str, labels: Labels, result: Result) -> Trial:
-    times = _times(labels, result.video.duration)
-    own = {_key(tag) for tag in labels.tags}
-    answers = [
+    times = _sample_times(labels, result.video.duration)
+    own = {Labels.key(tag) for tag in labels.tags}
+    # A tag's origin must agree with the labels: an input tag cannot be credited as a suggestion.
+    tag_results = [
         tag
         for tag in (*result.tags, *result.near_misses)
-        if (tag.origin == "video") == (_key(tag.tag) in own)
+        if (tag.origin == "video") == (Labels.key(tag.tag) in own)
     ]
     mentioned = [
         *labels.tags,
         *(tag for moment in labels.moments for tag in moment.visible),
         *labels.spans,
         *(verdict.tag for verdict in labels.verdicts),
-        *(answer.tag for answer in answers),
+        *(tag_result.tag for tag_result in tag_results),
     ]
-    columns = {tag: column for column, tag in enumerate(dict.fromkeys(map(_key, mentioned)))}
+    columns = {tag: column for column, tag in enumerate(dict.fromkeys(map(Labels.key, mentioned)))}
     given = np.tile(np.array([tag in own for tag in columns], dtype=bool), (len(times), 1))
     truth, judged = _ground_truth(labels, times, columns, given)
-    scores, chosen = _answers(answers, keyframes_at(result, times), len(result.keyframes), times, columns)
+    scores, chosen = _predictions(
+        tag_results, keyframes_at(result, times), len(result.keyframes), times, columns
+    )
     return Trial(name, list(columns), scores, truth, judged, chosen, given, times, result, labels)
 
 
 def require_labels_fit(labels: Labels, result: Result) -> None:
-    """Labels well past the end belong to another video, or were mangled. Rounding up is forgiven."""
+    """Refuse labels that run well past the video's end. A little is allowed, for rounding."""
     if labels.last_time > (duration := result.video.duration) * 1.02 + 2:
         raise VidtagError(
             f"Its labels run to {labels.last_time:g} s, but it {'breaks' if result.partial else 'ends'} at "
@@ -45,7 +47,7 @@ def require_labels_fit(labels: Labels, result: Result) -> None:
 
 
 def keyframes_at(result: Result, times: Floats) -> Ints:
-    """The keyframe that stands for each time, or -1."""
+    """The index of the keyframe that covers each time, or -1."""
     rows = np.full(len(times), -1)
     for row, keyframe in enumerate(result.keyframes):
         rows[between(times, keyframe.start, keyframe.end)] = row
@@ -53,46 +55,56 @@ def keyframes_at(result: Result, times: Floats) -> Ints:
 
 
 def between(times: Floats, start: float, end: float) -> slice:
-    """The sorted `times` from `start` up to, but without, `end`."""
+    """The slice of the sorted `times` in which start <= time < end."""
     return slice(times.searchsorted(start), times.searchsorted(end))
 
 
-def _times(labels: Labels, duration: float) -> Floats:
+def _sample_times(labels: Labels, duration: float) -> Floats:
     """The labelled moments, or else the middle of each second, and of each span that falls between those."""
     if labels.moments:
         return np.sort([moment.time for moment in labels.moments])
     grid = np.arange(min(0.5, duration / 2), duration)
-    spans = [(a, min(b, duration)) for spans in labels.spans.values() for a, b in spans if a < duration]
-    return np.union1d(grid, [(a + b) / 2 for a, b in spans if not grid[between(grid, a, b)].size])
+    short_span_middles = []
+    for start, end in chain.from_iterable(labels.spans.values()):
+        end = min(end, duration)
+        if start < duration and not grid[between(grid, start, end)].size:
+            short_span_middles.append((start + end) / 2)
+    return np.union1d(grid, short_span_middles)
 
 
 def _ground_truth(labels: Labels, times: Floats, columns: dict[str, int], given: Mask) -> tuple[Mask, Mask]:
+    """Whether each tag is visible at each time, and whether the labels or verdicts say so either way."""
     truth = np.zeros_like(given)
     judged = (given | labels.exhaustive) & labels.labelled
     for row, moment in enumerate(sorted(labels.moments, key=lambda moment: moment.time)):
-        truth[row, [columns[_key(tag)] for tag in moment.visible]] = True
-        judged[row, [columns[key] for key in map(_key, moment.unsure) if key in columns]] = False
+        truth[row, [columns[Labels.key(tag)] for tag in moment.visible]] = True
+        judged[row, [columns[key] for key in map(Labels.key, moment.unsure) if key in columns]] = False
     for tag, spans in labels.spans.items():
-        judged[:, columns[_key(tag)]] |= not spans
+        judged[:, columns[Labels.key(tag)]] |= not spans  # a tag listed without spans is never visible
         for start, end in spans:
-            truth[between(times, start, end), columns[_key(tag)]] = True
+            truth[between(times, start, end), columns[Labels.key(tag)]] = True
     judged |= truth
-    settled = truth | (given & judged)
+    settled = truth | (given & judged)  # a verdict cannot override these labels
     for verdict in labels.verdicts:
-        cells = between(times, verdict.start, verdict.end), columns[_key(verdict.tag)]
+        cells = between(times, verdict.start, verdict.end), columns[Labels.key(verdict.tag)]
         truth[cells] = np.where(settled[cells], truth[cells], verdict.right)
         judged[cells] = True
     return truth, judged
 
 
-def _answers(
-    answers: Sequence[TagResult], keyframes: Ints, count: int, times: Floats, columns: dict[str, int]
+def _predictions(
+    tag_results: Sequence[TagResult],
+    keyframes: Ints,
+    keyframe_count: int,
+    times: Floats,
+    columns: dict[str, int],
 ) -> tuple[Floats, Mask]:
-    by_keyframe = np.full((count + 1, len(columns)), -np.inf)  # the last row serves the keyframe -1
+    """Each tag's score at each time, and whether one of its spans covers that time."""
+    by_keyframe = np.full((keyframe_count + 1, len(columns)), -np.inf)  # the last row serves the keyframe -1
     chosen = np.zeros((len(times), len(columns)), dtype=bool)
-    for answer in answers:
-        column = columns[_key(answer.tag)]
-        by_keyframe[list(answer.scores), column] = list(answer.scores.values())
-        for span in answer.spans:
+    for tag_result in tag_results:
+        column = columns[Labels.key(tag_result.tag)]
+        by_keyframe[list(tag_result.scores), column] = list(tag_result.scores.values())
+        for span in tag_result.spans:
             chosen[between(times, span.start, span.end), column] = True
     return by_keyframe[keyframes], chosen

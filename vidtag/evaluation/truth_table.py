@@ -1,4 +1,4 @@
-"""Ground truth as a person types it: a row for each time that a tag is on screen."""
+"""Reads ground truth from a CSV with a row for each time range in which a tag is on screen."""
 
 from pathlib import Path
 
@@ -25,20 +25,20 @@ def read_truth_table(path: Path) -> dict[str, Labels]:
             raise row.error("there are times but no tag. Fill it in.")
         key = name if "://" in name else Labels.key(name)
         videos.setdefault(spellings.setdefault(key, name), []).append((row, interval))
-    return {name: _labels(entries) for name, entries in videos.items()}
+    return {name: _labels(timed_rows) for name, timed_rows in videos.items()}
 
 
-def _labels(entries: list[TimedRow]) -> Labels:
+def _labels(timed_rows: list[TimedRow]) -> Labels:
     spans: dict[str, list[Interval]] = {}
     spellings: dict[str, str] = {}
-    naming: dict[str, list[Row]] = {}
-    for row, interval in entries:
+    rows_by_tag: dict[str, list[Row]] = {}
+    for row, interval in timed_rows:
         for text in split_tags(row["tag"]):
             tag = spellings.setdefault(Labels.key(text), text)
             spans.setdefault(tag, []).extend([interval] if interval else [])
-            naming.setdefault(tag, []).append(row)
-    rows = [row for row, _ in entries]
-    tags = tuple(tag for tag in spans if _flag(naming[tag], "input", default=True))
+            rows_by_tag.setdefault(tag, []).append(row)
+    rows = [row for row, _ in timed_rows]
+    tags = tuple(tag for tag in spans if _flag(rows_by_tag[tag], "input", default=True))
     return Labels(
         tags=tags,
         category=_category(rows),
@@ -57,7 +57,7 @@ def _category(rows: list[Row]) -> str | None:
 
 
 def _flag(rows: list[Row], column: str, default: bool) -> bool:
-    """A yes or no that needs saying on only one of the rows."""
+    """The yes or no in a column. One row is enough to state it, and the rows must not disagree."""
     stated = [row for row in rows if row[column]]
     for row in stated:
         if yes_or_no(row, column) != yes_or_no(stated[0], column):

@@ -1,8 +1,8 @@
-"""Writing out the suggestions that no label settles, for a person to judge."""
+"""Writes the suggestions that the labels do not cover to a folder, for a person to mark right or wrong."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +26,8 @@ SHEET = "verdicts.csv"
 
 
 @dataclass(frozen=True, order=True)
-class Question:
-    """Is the tag on screen in this part of one shot?"""
+class Suggestion:
+    """A tag that was suggested for part of one shot, with the keyframe that scored best there."""
 
     video: str
     start: float
@@ -45,58 +45,68 @@ def check_unjudged_folder(folder: Path) -> None:
 def write_unjudged(evaluation: Evaluation, folder: Path) -> None:
     """Write a sheet to fill in, its keyframes, and a page that shows them. Methods and scores stay hidden."""
     check_unjudged_folder(folder)
-    if not (questions := _all_questions(evaluation)):
+    if not (suggestions := _unjudged_suggestions(evaluation)):
         log.info("No suggestion is unjudged, so %s is not written.", folder)
         return
     (folder / "keyframes").mkdir(parents=True)
     files: dict[bytes, str] = {}
-    for question in questions:
-        if question.keyframe not in files:
-            files[question.keyframe] = f"keyframes/{len(files) + 1:05}.jpg"
-            (folder / files[question.keyframe]).write_bytes(question.keyframe)
-    Outputs(REPORT_FORMATS, [folder / "index.html"]).write(_page(questions))
+    for suggestion in suggestions:
+        if suggestion.keyframe not in files:
+            files[suggestion.keyframe] = f"keyframes/{len(files) + 1:05}.jpg"
+            (folder / files[suggestion.keyframe]).write_bytes(suggestion.keyframe)
+    Outputs(REPORT_FORMATS, [folder / "index.html"]).write(_index_page(suggestions))
     with atomic_path(folder / SHEET) as scratch:
-        rows = [(q.video, q.tag, q.start, q.end, None, files[q.keyframe]) for q in questions]
+        rows = [(s.video, s.tag, s.start, s.end, None, files[s.keyframe]) for s in suggestions]
         write_sheet(scratch, [*verdict_table.COLUMNS, "keyframe"], rows)
     log.info("Wrote %d suggestions to judge to %s. See index.html beside it.", len(rows), folder / SHEET)
 
 
-def _all_questions(evaluation: Evaluation) -> list[Question]:
-    """For every figure in the report. A moment is asked about once, in the narrowest span that holds it."""
-    questions: list[Question] = []
-    asked: set[tuple[str, str, float]] = set()
-    for method in evaluation.methods.values():
-        for trials in chain(map(method.trials_at, reversed(method.thresholds)), [method.trials]):
-            for question, times in (found for trial in trials for found in _questions(trial)):
-                if new := {(question.video, Labels.key(question.tag), time) for time in times} - asked:
-                    asked |= new
-                    questions.append(question)
+def _unjudged_suggestions(evaluation: Evaluation) -> list[Suggestion]:
+    """Those of every method and threshold. Each tag and time appears once, in its narrowest span."""
+    suggestions = []
+    covered: set[tuple[str, str, float]] = set()
+    for trial in _trials_narrowest_first(evaluation):
+        for suggestion, times in _suggestions_by_shot(trial):
+            cells = {(suggestion.video, Labels.key(suggestion.tag), time) for time in times}
+            if not cells <= covered:
+                covered |= cells
+                suggestions.append(suggestion)
     # A later verdict overrides an earlier one, so wide spans go first.
-    return sorted(questions, key=lambda q: (q.video, q.start, -q.end, q.tag))
+    return sorted(suggestions, key=lambda s: (s.video, s.start, -s.end, s.tag))
 
 
-def _questions(trial: Trial) -> Iterator[tuple[Question, list[float]]]:
-    """Each suggested span, cut at the shots' ends, with the unjudged moments in it."""
+def _trials_narrowest_first(evaluation: Evaluation) -> Iterator[Trial]:
+    for method in evaluation.methods.values():
+        for threshold in reversed(method.thresholds):  # higher thresholds give narrower spans
+            yield from method.trials_at(threshold)
+        yield from method.trials
+
+
+def _suggestions_by_shot(trial: Trial) -> Iterator[tuple[Suggestion, list[float]]]:
+    """Each suggested span, split at shot boundaries, with the unjudged sample times in each part."""
     assert trial.result and trial.times is not None
-    result, columns = trial.result, {tag: column for column, tag in enumerate(trial.tags)}
+    result = trial.result
+    columns = {tag: column for column, tag in enumerate(trial.tags)}
     times = np.array([keyframe.time for keyframe in result.keyframes])
-    unsettled = trial.chosen & ~trial.judged & ~trial.given
+    is_unjudged = trial.chosen & ~trial.judged & ~trial.given
     for tag in result.suggested:
-        unjudged = trial.times[unsettled[:, columns[Labels.key(tag.tag)]]]
+        unjudged = trial.times[is_unjudged[:, columns[Labels.key(tag.tag)]]]
         for span in tag.spans:
             inside = range(len(times))[between(times, span.start, span.end)]
             for _, shot in groupby(inside, key=lambda row: result.keyframes[row].shot):
                 rows = list(shot)
                 start, end = result.keyframes[rows[0]].start, result.keyframes[rows[-1]].end
                 best = result.thumbnails[max(rows, key=lambda row: tag.scores.get(row, -np.inf))]
-                question = Question(trial.name, start, end, tag.tag, best)
-                yield question, unjudged[between(unjudged, start, end)].tolist()
+                suggestion = Suggestion(trial.name, start, end, tag.tag, best)
+                yield suggestion, unjudged[between(unjudged, start, end)].tolist()
 
 
-def _page(questions: list[Question]) -> Report:
-    videos: dict[str, dict[bytes, list[tuple[int, Question]]]] = {}
-    for row, question in enumerate(questions, start=2):  # as a spreadsheet numbers the rows under a header
-        videos.setdefault(question.video, {}).setdefault(question.keyframe, []).append((row, question))
+def _index_page(suggestions: list[Suggestion]) -> Report:
+    videos: dict[str, dict[bytes, list[tuple[int, Suggestion]]]] = {}
+    for row, suggestion in enumerate(
+        suggestions, start=2
+    ):  # as a spreadsheet numbers the rows under a header
+        videos.setdefault(suggestion.video, {}).setdefault(suggestion.keyframe, []).append((row, suggestion))
     galleries = [
         Gallery(video, list(map(_picture, shown.values())), large=True) for video, shown in videos.items()
     ]
@@ -106,8 +116,8 @@ def _page(questions: list[Question]) -> Report:
     return Report("Suggestions to judge", summary, galleries)
 
 
-def _picture(rows: list[tuple[int, Question]]) -> Picture:
-    """One keyframe, with all that is asked of it."""
+def _picture(rows: list[tuple[int, Suggestion]]) -> Picture:
+    """One keyframe, captioned with the rows of the sheet that refer to it."""
     first = rows[0][1]
-    asked = "\n".join(f"row {row}: {question.tag}" for row, question in rows)
+    asked = "\n".join(f"row {row}: {suggestion.tag}" for row, suggestion in rows)
     return Picture(first.keyframe, f"From {clock(first.start)}", asked)

@@ -1,4 +1,4 @@
-"""Reading a folder of videos and its ground truth."""
+"""Reads a data set of videos: its ground truth, shot boundaries and verdicts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,35 +23,38 @@ class VideoDataset:
     labels: Mapping[str, Labels]
     """By each video's name: its path from the truth file's folder, or its address."""
     sources: Mapping[str, str]
-    """By the same names: what to open."""
+    """Each video's file or address, by the same names."""
     files: Sequence[Path]
-    """Every file that it is made of."""
+    """The files of the data set, which no output may replace."""
 
 
 def read_dataset(
     path: PathLike, verdicts: Sequence[PathLike] = (), exhaustive: bool | None = None
 ) -> VideoDataset:
-    """The data set in a folder or a truth file. `exhaustive` overrides what its labels say of themselves."""
+    """The data set in a folder or a truth file. `exhaustive` overrides that setting in the labels."""
     truth_file = _truth_file(Path(path)) if Path(path).is_dir() else Path(path)
-    sheets = [Path(sheet) for sheet in verdicts]
+    verdict_files = [Path(file) for file in verdicts]
     is_json = truth_file.suffix.lower() == ".json"
     labels = _read_json(truth_file, Labels) if is_json else read_truth_table(truth_file)
     if not labels:
         raise VidtagError(f"{truth_file} lists no video. Add some; see docs/evaluation.md.")
     boundaries_file = truth_file.with_name("boundaries.json")
     boundaries = _read_json(boundaries_file, Boundaries) if boundaries_file.is_file() else {}
-    judged = _verdicts_by_video(sheets, list(labels))
+    verdicts_by_video = _verdicts_by_video(verdict_files, list(labels))
     for name, video in labels.items():
         labels[name] = replace(
             video,
             boundaries=boundaries.get(name, video.boundaries),
-            verdicts=(*video.verdicts, *judged[name]),
+            verdicts=(*video.verdicts, *verdicts_by_video[name]),
             exhaustive=video.exhaustive if exhaustive is None else exhaustive,
         )
-    folder, finder = truth_file.parent, FileFinder(truth_file.parent)
+    folder = truth_file.parent
+    finder = FileFinder(folder)
     paths = {name: finder.find(name) or folder / name for name in labels if "://" not in name}
     sources = {name: str(paths.get(name, name)) for name in labels}
-    return VideoDataset(truth_file, labels, sources, [truth_file, boundaries_file, *sheets, *paths.values()])
+    return VideoDataset(
+        truth_file, labels, sources, [truth_file, boundaries_file, *verdict_files, *paths.values()]
+    )
 
 
 def _truth_file(folder: Path) -> Path:
@@ -78,23 +81,25 @@ def _read_json(path: Path, kind: type[T]) -> dict[str, T]:
 
 
 def _verdicts_by_video(paths: Sequence[Path], names: Sequence[str]) -> dict[str, list[Judgement]]:
-    """A verdict names its video as the data set does, or by any path that ends in its file's name."""
+    """Match each verdict to a video: by the data set's name for it, or else by a unique file name."""
     by_video: dict[str, list[Judgement]] = {name: [] for name in names}
-    namesakes: dict[str, list[str]] = {}
+    by_file_name: dict[str, list[str]] = {}
     for name in names:
-        namesakes.setdefault(_file_name(name), []).append(name)
+        by_file_name.setdefault(_file_name(name), []).append(name)
     for path in paths:
-        strays = []
+        unmatched = []
         for verdict in read_verdicts(path):
-            exact = verdict.video in by_video
-            match [verdict.video] if exact else namesakes.get(_file_name(verdict.video), []):
-                case [name]:
-                    by_video[name].append(verdict)
-                case _:
-                    strays.append(verdict.video)
-        if strays:
+            if verdict.video in by_video:
+                matches = [verdict.video]
+            else:
+                matches = by_file_name.get(_file_name(verdict.video), [])
+            if len(matches) == 1:
+                by_video[matches[0]].append(verdict)
+            else:
+                unmatched.append(verdict.video)
+        if unmatched:
             message = "Skipped %d verdicts in %s that name no one video of the data set, such as %r."
-            log.warning(message, len(strays), path, strays[0])
+            log.warning(message, len(unmatched), path, unmatched[0])
     return by_video
 
 

@@ -1,7 +1,8 @@
-"""What the report on a data set of videos holds."""
+"""Builds the report on a data set of videos: its tables, plots, notices and JSON figures."""
 
 import platform
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from vidtag.evaluation import mistakes
@@ -17,13 +18,22 @@ MethodsByName = Mapping[str, MethodEvaluation]
 
 DIGITS = 3
 _BANDS = {f"calibration_{low / 10}_{(low + 2) / 10}": (low / 10, (low + 2) / 10) for low in range(0, 10, 2)}
+"""The calibration figures, each with the range of probabilities that it covers."""
 _RUN_FACTS = {
     "threshold": "the least score at which an own tag is placed",
     "suggestion_threshold": "the same for a suggestion",
     "analysis_seconds": "decoding and embedding, or reading their outcome from the cache",
     "scoring_seconds": "filtering tags, gathering photos, fitting and scoring",
 }
-_BY_VIDEO = ("f1", "precision", "recall", "decoys_claimed", "suggestion_accuracy", "correct_suggestions")
+_FIGURES_BY_VIDEO = (
+    "f1",
+    "precision",
+    "recall",
+    "decoys_claimed",
+    "suggestion_accuracy",
+    "correct_suggestions",
+    "boundary_f1",
+)
 
 
 def build_report(dataset: VideoDataset, methods: MethodsByName, failures: Mapping[str, str]) -> Report:
@@ -33,15 +43,18 @@ def build_report(dataset: VideoDataset, methods: MethodsByName, failures: Mappin
         "moments": sum(len(trial.truth) for trial in first.trials),
     }
     methods_json = {name: _method_json(method) for name, method in methods.items()}
+    settings = {
+        name: {**method.first_result.settings, **method.run.settings} for name, method in methods.items()
+    }
     parts = [
-        _figures(methods),
+        _figures_table(methods),
         *_plots(methods),
-        _differences(methods),
+        _differences_table(methods),
         *(category_table(name, method) for name, method in methods.items()),
-        _calibration(methods),
-        _counts(methods),
+        _calibration_table(methods),
+        _counts_table(methods),
         *(gallery for name, method in methods.items() for gallery in mistakes.galleries(name, method.trials)),
-        *(_by_video(name, method) for name, method in methods.items()),
+        *(_table_by_video(name, method) for name, method in methods.items()),
     ]
     return Report(
         title=f"Evaluation on {dataset.truth_file.resolve().parent.name}",
@@ -53,7 +66,7 @@ def build_report(dataset: VideoDataset, methods: MethodsByName, failures: Mappin
             "dataset": {"truth": str(dataset.truth_file), "fingerprint": fingerprint(dataset.truth_file)},
             "python": platform.python_version(),
             "evaluators": first.evaluators.record(),
-            "methods": {name: {**c.first_result.settings, **c.run.settings} for name, c in methods.items()},
+            "methods": settings,
         },
     )
 
@@ -68,7 +81,7 @@ def _method_json(method: MethodEvaluation) -> dict[str, Any]:
         **_rounded({**method.figures, **_run_facts(method)}),
         "scale": method.first_result.scale,
         "intervals": intervals,
-        "by_threshold": [{"threshold": t, **_rounded(figures)} for t, figures in method.curve.items()],
+        "by_threshold": [{"threshold": t, **_rounded(figures)} for t, figures in method.by_threshold.items()],
     }
 
 
@@ -85,33 +98,33 @@ def _run_facts(method: MethodEvaluation) -> dict[str, float | None]:
     }
 
 
-def _figures(methods: MethodsByName) -> Table:
+def _figures_table(methods: MethodsByName) -> Table:
     first = next(iter(methods.values()))
-    rows = [
-        row for row in _side_by_side([method.estimates for method in methods.values()]) if not _is_count(row)
-    ]
+    all_rows = _side_by_side([method.estimates for method in methods.values()])
+    rows = [row for row in all_rows if not _is_count(row)]
     note = f"In brackets: 95% intervals over videos, where {FEWEST_TRIALS} or more bear on a figure."
     return Table("Figures", ["Figure", *methods], rows, note, hints=first.evaluators.meanings())
 
 
-def _differences(methods: MethodsByName) -> Table | None:
-    (name, base), *others = methods.items()
-    rows = _side_by_side([base.evaluators.differences(method.trials, base.trials) for _, method in others])
+def _differences_table(methods: MethodsByName) -> Table | None:
+    """Each later method's figures minus the first method's."""
+    base_name, *other_names = methods
+    base = methods[base_name]
+    differences = [base.evaluators.differences(methods[name].trials, base.trials) for name in other_names]
+    if not (rows := _side_by_side(differences)):
+        return None
     note = "Where an interval holds 0, these videos do not tell the two apart."
-    table = Table(
-        f"Differences from {name}", ["Figure", *dict(others)], rows, note, hints=base.evaluators.meanings()
-    )
-    return table if rows else None
+    title = f"Differences from {base_name}"
+    return Table(title, ["Figure", *other_names], rows, note, hints=base.evaluators.meanings())
 
 
-def _counts(methods: MethodsByName) -> Table:
-    counts = [row for row in _side_by_side([method.figures for method in methods.values()]) if _is_count(row)]
-    rows = [
-        *(row for row in counts if any(row[1:])),
-        *_side_by_side([_run_facts(c) for c in methods.values()]),
-    ]
-    hints = next(iter(methods.values())).evaluators.meanings() | _RUN_FACTS
-    return Table("Counts, thresholds and time", ["", *methods], rows, hints=hints)
+def _counts_table(methods: MethodsByName) -> Table:
+    first = next(iter(methods.values()))
+    all_rows = _side_by_side([method.figures for method in methods.values()])
+    nonzero_counts = [row for row in all_rows if _is_count(row) and any(row[1:])]
+    run_facts = _side_by_side([_run_facts(method) for method in methods.values()])
+    hints = first.evaluators.meanings() | _RUN_FACTS
+    return Table("Counts, thresholds and time", ["", *methods], [*nonzero_counts, *run_facts], hints=hints)
 
 
 def _is_count(row: Sequence[Cell]) -> bool:
@@ -119,75 +132,83 @@ def _is_count(row: Sequence[Cell]) -> bool:
 
 
 def _side_by_side(columns: Sequence[Mapping[str, Cell]]) -> list[list[Cell]]:
-    names = dict.fromkeys(name for column in columns for name in column if not name.startswith(tuple(_BANDS)))
-    rows: list[list[Cell]] = [[name, *(column.get(name) for column in columns)] for name in names]
-    return [row for row in rows if any(cell is not None for cell in row[1:])]
+    """A row for each figure that has a value in some column. Calibration bands have their own table."""
+    rows: list[list[Cell]] = []
+    for name in dict.fromkeys(chain.from_iterable(columns)):
+        cells = [column.get(name) for column in columns]
+        is_band = name.startswith(tuple(_BANDS))
+        if not is_band and any(cell is not None for cell in cells):
+            rows.append([name, *cells])
+    return rows
 
 
-def _plots(methods: MethodsByName) -> Iterator[Plot]:
-    def lines(x: str, y: str) -> dict[str, list[tuple[float, float]]]:
-        return {
-            name: [
-                (a, b)
-                for f in method.curve.values()
-                if (a := f.get(x)) is not None and (b := f.get(y)) is not None
-            ]
-            for name, method in methods.items()
-        }
-
-    reliability = {
-        name: [
-            (sum(ends) / 2, share)
-            for band, ends in _BANDS.items()
-            if (share := method.figures.get(band)) is not None
-        ]
+def _plots(methods: MethodsByName) -> list[Plot]:
+    note = "A point for each threshold. Up and right is better."
+    own_tags = {name: _threshold_points(method, "recall", "precision") for name, method in methods.items()}
+    suggestions = {
+        name: _threshold_points(method, "correct_suggestions", "suggestion_accuracy")
         for name, method in methods.items()
     }
-    moving = "A point for each threshold. Up and right is better."
+    calibration = {name: _calibration_points(method) for name, method in methods.items()}
     plots = [
-        Plot("Own tags", "Recall", "Precision", lines("recall", "precision"), moving),
-        Plot(
-            "Suggestions",
-            "Correct suggestions a shot",
-            "Accuracy",
-            lines("correct_suggestions", "suggestion_accuracy"),
-            moving,
-        ),
+        Plot("Own tags", "Recall", "Precision", own_tags, note),
+        Plot("Suggestions", "Correct suggestions a shot", "Accuracy", suggestions, note),
         Plot(
             "Calibration",
             "Probability, in bands of 0.2",
             "Share that is right",
-            reliability,
+            calibration,
             "Own tags. The diagonal is ideal.",
             diagonal=True,
         ),
     ]
-    return (plot for plot in plots if any(plot.lines.values()))
+    return [plot for plot in plots if any(plot.lines.values())]
 
 
-def _calibration(methods: MethodsByName) -> Table | None:
-    methods = {
-        name: method
-        for name, method in methods.items()
-        if method.figures.get("calibration_error") is not None
-    }
-    columns: list[Column] = [(name, heading) for name in methods for heading in ("Right", "Scores")]
-    rows = [
-        [
-            f"{low} to {high}",
-            *(method.estimates[band + end] for method in methods.values() for end in ("", "_count")),
-        ]
-        for band, (low, high) in _BANDS.items()
-    ]
+def _threshold_points(method: MethodEvaluation, x_figure: str, y_figure: str) -> list[tuple[float, float]]:
+    """One figure against another, at each threshold where both are defined."""
+    points = []
+    for figures in method.by_threshold.values():
+        x, y = figures.get(x_figure), figures.get(y_figure)
+        if x is not None and y is not None:
+            points.append((x, y))
+    return points
+
+
+def _calibration_points(method: MethodEvaluation) -> list[tuple[float, float]]:
+    """The share that is right, against the middle of each band of probabilities."""
+    points = []
+    for band, (low, high) in _BANDS.items():
+        if (share := method.figures.get(band)) is not None:
+            points.append(((low + high) / 2, share))
+    return points
+
+
+def _calibration_table(methods: MethodsByName) -> Table | None:
+    calibrated = [name for name in methods if methods[name].figures.get("calibration_error") is not None]
+    if not calibrated:
+        return None
+    columns: list[Column] = [(name, heading) for name in calibrated for heading in ("Right", "Scores")]
+    rows = []
+    for band, (low, high) in _BANDS.items():
+        row: list[Cell] = [f"{low} to {high}"]
+        for name in calibrated:
+            estimates = methods[name].estimates
+            row += [estimates[band], estimates[f"{band}_count"]]
+        rows.append(row)
     note = "Of the own tags' scores in each band, the share that is right. It should lie inside the band."
-    return Table("Calibration", ["Probability", *columns], rows, note, digits=2) if methods else None
+    return Table("Calibration", ["Probability", *columns], rows, note, digits=2)
 
 
-def _by_video(name: str, method: MethodEvaluation) -> Table | None:
-    shown = [figure for figure in (*_BY_VIDEO, "boundary_f1") if method.figures.get(figure) is not None]
-    figures = {trial.name: method.evaluators.figures([trial]) for trial in method.trials}
-    rows = [[video, *(found.get(figure) for figure in shown)] for video, found in figures.items()]
-    return Table(f"Each video: {name}", ["Video", *shown], rows, digits=2, detail=True) if shown else None
+def _table_by_video(name: str, method: MethodEvaluation) -> Table | None:
+    shown = [figure for figure in _FIGURES_BY_VIDEO if method.figures.get(figure) is not None]
+    if not shown:
+        return None
+    rows: list[list[Cell]] = []
+    for trial in method.trials:
+        figures = method.evaluators.figures([trial])
+        rows.append([trial.name, *(figures.get(figure) for figure in shown)])
+    return Table(f"Each video: {name}", ["Video", *shown], rows, digits=2, detail=True)
 
 
 def _notices(methods: MethodsByName) -> Iterator[str]:

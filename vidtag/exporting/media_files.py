@@ -1,4 +1,4 @@
-"""Recognises video, sound and photo files, and tells those that vidtag wrote from everybody else's."""
+"""Recognises video, sound and photo files, and marks those that vidtag wrote so that it may replace them."""
 
 import hashlib
 import mimetypes
@@ -43,20 +43,20 @@ def complete_mark(path: Path) -> None:
     if not (path.is_file() and is_media(path)):
         return
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        place = _digest_place(content)
-        if place is None or content[place] != _BLANK_DIGEST:
+        position = _digest_position(content)
+        if position is None or content[position] != _BLANK_DIGEST:
             return
-        digest = _digest(content, place)
+        digest = _digest(content, position)
     with path.open("r+b") as writable:
-        writable.seek(place.start)
+        writable.seek(position.start)
         writable.write(digest)
 
 
 def has_valid_mark(path: Path) -> bool:
     """Whether vidtag wrote this media file, and nothing has changed it since."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        place = _digest_place(content)
-        return place is not None and content[place] == _digest(content, place)
+        position = _digest_position(content)
+        return position is not None and content[position] == _digest(content, position)
 
 
 def _has_media_ending(path: Path) -> bool:
@@ -80,7 +80,7 @@ def _has_media_streams(path: Path) -> bool:
         return False
 
 
-def _digest_place(content: mmap.mmap) -> slice | None:
+def _digest_position(content: mmap.mmap) -> slice | None:
     """Where the mark's checksum is. Only the ends are searched, as footage can be hundreds of gigabytes."""
     found = content.find(_MARK_START, 0, _METADATA_BYTES)
     if found < 0:
@@ -91,9 +91,9 @@ def _digest_place(content: mmap.mmap) -> slice | None:
     return slice(start, start + len(_BLANK_DIGEST))
 
 
-def _digest(content: mmap.mmap, place: slice) -> bytes:
+def _digest(content: mmap.mmap, position: slice) -> bytes:
     """The checksum of every byte but those of the checksum itself."""
     with memoryview(content) as view:
-        digest = hashlib.sha256(view[: place.start])
-        digest.update(view[place.stop :])
+        digest = hashlib.sha256(view[: position.start])
+        digest.update(view[position.stop :])
     return digest.hexdigest().encode()

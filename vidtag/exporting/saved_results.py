@@ -1,4 +1,4 @@
-"""Saved results made ready to export again."""
+"""Loads saved results, and restores what exporters need: the video's path and the thumbnails."""
 
 import json
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def load_results(
     files: Sequence[Path], tags: Sequence[str] = (), threshold: float | None = None, video: Path | None = None
 ) -> list[Result]:
     """The results in `files`, with their videos found again, at another `threshold`, and with only `tags`."""
-    results = [relinked(result, file.parent, video) for file in files for result in _read(file)]
+    results = [relinked(result, file.parent, video) for file in files for result in _read_results(file)]
     if video and not any(result.video.path == str(video.absolute()) for result in results):
         raise VidtagError(f"{video} is not the video that was analysed. Run `vidtag localize` on it.")
     if threshold is not None:
@@ -29,7 +29,7 @@ def load_results(
         for result in results:
             require_on_scale(result.scale, threshold)
         results = [at_threshold(result, threshold) for result in results]
-    return _narrowed(results, tags) if tags else results
+    return _with_only_tags(results, tags) if tags else results
 
 
 def relinked(result: Result, folder: Path, video: Path | None = None) -> Result:
@@ -72,7 +72,7 @@ def with_thumbnails(result: Result) -> Result:
     return replace(result, thumbnails=thumbnails)
 
 
-def _read(file: Path) -> list[Result]:
+def _read_results(file: Path) -> list[Result]:
     """A file holds one result, or a list of them if it was written for several videos."""
     texts = [read_text(file)]
     if texts[0].lstrip().startswith("["):
@@ -81,9 +81,12 @@ def _read(file: Path) -> list[Result]:
     return [Result.from_json(text, str(file)) for text in texts]
 
 
-def _narrowed(results: Sequence[Result], names: Sequence[str]) -> list[Result]:
-    known = {tag_key(tag.tag): tag.tag for result in results for tag in (*result.tags, *result.near_misses)}
-    wanted = [part for name in names for part in ([name] if tag_key(name) in known else split_tags(name))]
+def _with_only_tags(results: Sequence[Result], names: Sequence[str]) -> list[Result]:
+    known = {tag_key(tag.tag) for result in results for tag in (*result.tags, *result.near_misses)}
+    wanted = []
+    for name in names:
+        is_one_tag = tag_key(name) in known  # a tag may itself contain a comma
+        wanted += [name] if is_one_tag else split_tags(name)
     if missing := [name for name in wanted if tag_key(name) not in known]:
         raise unknown("tag", missing[0], {tag.tag for result in results for tag in result.tags})
     keys = set(map(tag_key, wanted))

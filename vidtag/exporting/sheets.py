@@ -8,11 +8,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text stays text: a cell that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write a CSV file. A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
     # Without the byte-order mark, Excel reads the file in the locale's own encoding.
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        csv.writer(file).writerows([_inert(cell) for cell in row] for row in [header, *rows])
+        csv.writer(file).writerows([_escape_formula(cell) for cell in row] for row in [header, *rows])
 
 
-def _inert(cell: object) -> object:
+def _escape_formula(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell

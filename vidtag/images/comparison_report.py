@@ -1,4 +1,4 @@
-"""What `evaluate` measured, and its report."""
+"""What `vidtag.images.evaluate` returns, and the report that is built from it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -16,7 +16,7 @@ _HEADINGS = {
     "mrr": "MRR",
 }
 _PREFIXES = {"success_at_": "S@", "precision_at_": "P@"}
-_CURVES = ("macro_f", "image_f")
+_PLOTTED_FIGURES = ("macro_f", "image_f")
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ class Outcome:
     name: str
     estimates: Estimates
     by_tags_kept: Mapping[int, Figures]
-    """The F-scores for each m."""
+    """The F-scores for each number of tags that a photo keeps."""
     seconds: float
-    """To fit and score once, given the vectors."""
+    """The time to fit and score once, without extracting features."""
     cpu_seconds: float
     peak_mb: float
     settings: Mapping[str, Any]
@@ -36,16 +36,22 @@ class Outcome:
     @property
     def figures(self) -> Figures:
         """The estimates without their intervals."""
-        return {name: e.value if isinstance(e, Estimate) else e for name, e in self.estimates.items()}
+        return {
+            name: cell.value if isinstance(cell, Estimate) else cell for name, cell in self.estimates.items()
+        }
 
     def to_dict(self) -> dict[str, Any]:
         facts = {name: value for name, value in vars(self).items() if name != "estimates"}
-        intervals = {name: [e.low, e.high] for name, e in self.estimates.items() if isinstance(e, Estimate)}
+        intervals = {
+            name: [cell.low, cell.high] for name, cell in self.estimates.items() if isinstance(cell, Estimate)
+        }
         return {"name": self.name, **self.figures, "intervals": intervals, **facts}
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The figures of one or more refiners on a data set of photos."""
+
     dataset: str
     photos: int
     vocabulary: Sequence[str]
@@ -57,7 +63,7 @@ class Comparison:
     notices: Sequence[str]
 
     def report(self) -> Report:
-        """The first outcome's figures stand at the top level of the JSON form."""
+        """The tables and plots. In the JSON, the first outcome's figures are also at the top level."""
         first = self.outcomes[0]
         figures = {
             **first.figures,
@@ -69,8 +75,8 @@ class Comparison:
             **asdict(self.experiment),
             "refiners": [outcome.to_dict() for outcome in self.outcomes],
         }
-        parts: list[Table | Plot] = [self._figures(), self._costs()]
-        parts += [*map(self._plot, _CURVES), *map(self._curve, _CURVES)]
+        parts: list[Table | Plot] = [self._figures_table(), self._costs_table()]
+        parts += [*map(self._tags_kept_plot, _PLOTTED_FIGURES), *map(self._tags_kept_table, _PLOTTED_FIGURES)]
         title = f"Photo tags on {self.dataset}"
         return Report(title, self._summary(), parts, figures, self.notices, first.settings)
 
@@ -86,32 +92,38 @@ class Comparison:
             f"tags, of which {len(self.concepts)} have ground truth."
         )
 
-    def _figures(self) -> Table:
+    def _figures_table(self) -> Table:
         names = list(dict.fromkeys(name for outcome in self.outcomes for name in outcome.estimates))
         names.sort(key=lambda name: list(_HEADINGS).index(name) if name in _HEADINGS else len(_HEADINGS))
         rows = [[outcome.name, *map(outcome.estimates.get, names)] for outcome in self.outcomes]
         note = "mAP, MRR, S@k and P@k rank only the tags that have ground truth."
         return Table("Figures", ["refiner", *map(_heading, names)], rows, note)
 
-    def _costs(self) -> Table:
+    def _costs_table(self) -> Table:
         return Table(
             "Time and memory",
             ["refiner", "seconds", "CPU seconds", "peak MB"],
-            [[o.name, o.seconds, o.cpu_seconds, round(o.peak_mb)] for o in self.outcomes],
+            [
+                [outcome.name, outcome.seconds, outcome.cpu_seconds, round(outcome.peak_mb)]
+                for outcome in self.outcomes
+            ],
             "To fit and score once, given the vectors. Memory is what Python and NumPy allocate.",
             digits=1,
         )
 
-    def _plot(self, figure: str) -> Plot:
+    def _tags_kept_plot(self, figure: str) -> Plot:
         lines = {
             outcome.name: [(m, figures[figure] or 0.0) for m, figures in outcome.by_tags_kept.items()]
             for outcome in self.outcomes
         }
         return Plot(f"F against m: {_heading(figure)}", "tags kept (m)", _heading(figure), lines)
 
-    def _curve(self, figure: str) -> Table:
+    def _tags_kept_table(self, figure: str) -> Table:
         columns = ["refiner", *(f"m = {m}" for m in self.outcomes[0].by_tags_kept)]
-        rows = [[o.name, *(figures[figure] for figures in o.by_tags_kept.values())] for o in self.outcomes]
+        rows = [
+            [outcome.name, *(figures[figure] for figures in outcome.by_tags_kept.values())]
+            for outcome in self.outcomes
+        ]
         return Table(f"By tags kept: {_heading(figure)}", columns, rows, detail=True)
 
 

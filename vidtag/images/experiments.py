@@ -1,4 +1,4 @@
-"""The survey's two protocols and the poster's: what a refiner learns from, and what it is scored on."""
+"""The evaluation protocols for photos: which photos a refiner learns from, and which it is scored on."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,15 +22,17 @@ SCORES_AT_ONCE = 20_000_000
 
 @dataclass(frozen=True)
 class Predictions:
-    """A refiner's work on one split. Each array is scored photos x concepts."""
+    """A refiner's output on one split. Each array is test photos x concepts."""
 
     scores: Floats
     ranks: Ints
-    """Among the whole vocabulary, from 1. Past its end for a tag that the refiner passed over."""
+    """Each concept's rank in the whole vocabulary, from 1. Huge if the refiner found no evidence for it."""
 
 
 @dataclass(frozen=True)
 class Split:
+    """The photos to learn from, and the photos to score with their ground truth."""
+
     name: str
     reference: Collection
     queries: Collection
@@ -38,7 +40,7 @@ class Split:
     truth: Mask
 
     def predict(self, refiner: CheckedRefiner, candidates: Candidates) -> Predictions:
-        """The refiner sees the whole vocabulary, and never which tags of it are concepts."""
+        """Fit and score. The refiner sees the whole vocabulary, and is not told which tags are concepts."""
         refiner.fit(self.reference)
         columns = [candidates.tags.index(concept) for concept in self.concepts]
         size = len(self.queries) if refiner.whole_collection else max(1, SCORES_AT_ONCE // len(candidates))
@@ -50,14 +52,16 @@ class Split:
         return Predictions(np.concatenate(scores), np.concatenate(ranks))
 
     def trial(self, predictions: Predictions, keep: int) -> Trial:
-        judged, given = np.ones_like(self.truth), self.queries.carries(self.concepts)
-        return Trial(
-            self.name, self.concepts, predictions.scores, self.truth, judged, predictions.ranks <= keep, given
-        )
+        judged = np.ones_like(self.truth)
+        given = self.queries.carries(self.concepts)
+        chosen = predictions.ranks <= keep
+        return Trial(self.name, self.concepts, predictions.scores, self.truth, judged, chosen, given)
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """How a data set is split. "whole" and "split" follow the survey, and "poster" the poster."""
+
     protocol: Protocol = "whole"
     seeds: int = 10
     user_tags: bool = False
@@ -83,20 +87,22 @@ class Experiment:
         if self.protocol == "whole":
             yield Split("whole set", photos, photos.take(np.flatnonzero(labelled)), concepts, truth[labelled])
             return
-        learned = asked = photos
+        for_training = for_testing = photos
         if self.protocol == "poster":
-            asked = photos if self.user_tags else replace(photos, tags=[()] * len(photos))
-            learned = replace(photos, tags=[(*a, *b) for a, b in zip(truths.tags, asked.tags, strict=True)])
+            for_testing = photos if self.user_tags else replace(photos, tags=[()] * len(photos))
+            pairs = zip(truths.tags, for_testing.tags, strict=True)
+            for_training = replace(photos, tags=[(*true_tags, *user_tags) for true_tags, user_tags in pairs])
         rows = np.flatnonzero(labelled)
-        # Photos without labels can teach users' tags, but would teach the poster's system false negatives.
-        spare = rows[:0] if self.protocol == "poster" else np.flatnonzero(~labelled)
-        cut = round(train_share * len(rows))
-        if not 0 < cut < len(rows):
+        # Unlabelled photos can teach users' tags. When the labels are learned, they would be false negatives.
+        extra_train = rows[:0] if self.protocol == "poster" else np.flatnonzero(~labelled)
+        train_size = round(train_share * len(rows))
+        if not 0 < train_size < len(rows):
             raise VidtagError("One labelled photo cannot be split. Label more, or use --protocol whole.")
         for seed in range(self.seeds):
-            train, test = map(np.sort, np.split(np.random.default_rng(seed).permutation(rows), [cut]))
-            reference = learned.take(np.concatenate([train, spare]))
-            yield Split(f"seed {seed}", reference, asked.take(test), concepts, truth[test])
+            shuffled = np.random.default_rng(seed).permutation(rows)
+            train, test = np.sort(shuffled[:train_size]), np.sort(shuffled[train_size:])
+            reference = for_training.take(np.concatenate([train, extra_train]))
+            yield Split(f"seed {seed}", reference, for_testing.take(test), concepts, truth[test])
 
 
 def with_labels(photos: Collection, labels: Mapping[str, Sequence[str]]) -> Collection:
@@ -116,9 +122,10 @@ def scored_concepts(truths: Collection, vocabulary: Sequence[str]) -> list[str]:
 
 
 def _ranks(values: Floats, column: int) -> Ints:
-    """Ties go to the earlier column. Tags that share a photo's lowest score were given no evidence."""
+    """One tag's rank in each photo. Ties go to the earlier column; a tie for last is not ranked at all."""
     own = values[:, column, None]
     ahead = np.count_nonzero(values[:, :column] >= own, axis=1)
     ahead += np.count_nonzero(values[:, column + 1 :] > own, axis=1)
-    passed_over = (own[:, 0] == values.min(axis=1)) & (np.count_nonzero(values == own, axis=1) > 1)
-    return np.where(passed_over, np.iinfo(np.int32).max, ahead + 1).astype(np.int32)
+    is_lowest = own[:, 0] == values.min(axis=1)
+    is_tied = np.count_nonzero(values == own, axis=1) > 1
+    return np.where(is_lowest & is_tied, np.iinfo(np.int32).max, ahead + 1).astype(np.int32)

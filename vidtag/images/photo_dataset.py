@@ -1,4 +1,4 @@
-"""Photos with ground truth: a tagged folder, MIRFlickr-25K or NUS-WIDE, each in its own layout."""
+"""Reads a data set of photos with ground truth: a tagged folder, MIRFlickr-25K or NUS-WIDE."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -33,25 +33,26 @@ class PhotoDataset:
     name: str
     photos: Sequence[Photo]
     labels: Mapping[str, Sequence[str]]
-    """The true tags, by the photo's id. A photo that is not here may vote, but is not scored."""
+    """The true tags, by the photo's id. A photo that is not here is learned from, but not scored."""
     train_share: float = 0.6
     feature_files: Mapping[str, Path] = field(default_factory=dict)
     """Published vectors, by the name of the feature."""
-    lines: Sequence[Photo] = ()
+    feature_rows: Sequence[Photo] = ()
     """The photos that each of those files has a line for, whether or not their pictures are there."""
 
     def has_features_for(self, engine: Engine) -> bool:
         """Whether the feature files hold every chosen feature, so that no picture is needed."""
-        return set() < set(engine.choices.features or ()) <= set(self.feature_files)
+        chosen = set(engine.choices.features or ())
+        return bool(chosen) and chosen <= set(self.feature_files)
 
     def collection(self, engine: Engine, limit: int | None = None) -> Collection:
-        """The first `limit` photos, or all."""
+        """The first `limit` photos, or all, with their vectors."""
         if self.has_features_for(engine):
-            photos = self.lines[:limit]
-            blocks = {
-                name: Block(_read_vectors(self.feature_files[name], len(self.lines))[:limit], "l2", name)
-                for name in engine.choices.features or ()
-            }
+            photos = self.feature_rows[:limit]
+            blocks = {}
+            for name in engine.choices.features or ():
+                vectors = _read_vectors(self.feature_files[name], len(self.feature_rows))
+                blocks[name] = Block(vectors[:limit], "l2", name)
             return Collection([photo.id for photo in photos], blocks, [photo.tags for photo in photos])
         if not self.photos:
             raise VidtagError(
@@ -126,7 +127,9 @@ def _read_nus_wide(folder: Path, tag_file: Path) -> PhotoDataset:
         names = read_text(listing).rstrip().split("\n")
         _require_lines(listing, len(names), len(lines))
         for name, line in zip(names, lines, strict=True):
-            if (path := pictures.joinpath(*re.split(r"[\\/]", name.strip())[-2:])).is_file():
+            folder_and_file = re.split(r"[\\/]", name.strip())[-2:]
+            path = pictures.joinpath(*folder_and_file)
+            if path.is_file():
                 photos.append(local_photo(path, line.tags))
                 labels[photos[-1].id] = labels[line.id]
         if len(photos) < len(lines):

@@ -1,4 +1,4 @@
-"""The tags to keep, drop and add: for a tagged folder, or for new photos."""
+"""Chooses the tags to keep, drop and add, for a tagged folder or for new photos."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -24,7 +24,7 @@ from vidtag.support.progress import progress
 DEFAULT_METHOD = "photos"
 PHOTOS_AT_ONCE = 4_000
 """Own tags are candidates too, so scoring a whole folder at once would take photos x all their tags."""
-_SPARE = 4
+_CONSIDERED_PER_ADDED = 4
 """How many tags are considered for each one added, as synonyms are then left out."""
 
 
@@ -48,6 +48,8 @@ class PhotoTags:
 
 @dataclass(frozen=True)
 class Tagging:
+    """What `refine` and `recommend` return: the tags of each photo."""
+
     photos: Sequence[PhotoTags]
     scale: Scale
     skipped: Sequence[str]
@@ -66,7 +68,8 @@ def refine(
     The other keyword arguments are the fields of `Settings`. No file is changed.
     """
     engine = Engine(Settings(**{"method": DEFAULT_METHOD, **settings}))
-    refiner, words = engine.refiner(), closed_vocabulary(engine)
+    refiner = engine.refiner()
+    words = closed_vocabulary(engine)
     root = Path(folder).absolute()
     photos = read_photo_folder(Path(folder))
     require_short(tag for photo in photos for tag in photo.tags)
@@ -75,7 +78,7 @@ def refine(
         words = filtered_vocabulary(engine, collection, min_uses)
         words += everyday_words() if "text" in refiner.needs else []
     files = {photo.id: _name_within(root, Path(photo.location)) for photo in photos}
-    return _Tagger(engine, refiner.fit(collection), words, count, confident=True).run(collection, files)
+    return _Tagger(engine, refiner.fit(collection), words, count, needs_threshold=True).run(collection, files)
 
 
 def recommend(
@@ -92,7 +95,8 @@ def recommend(
     learns from it and its tags are recommended. Without, the built-in vocabulary is.
     """
     engine = Engine(Settings(**{"method": DEFAULT_METHOD, **settings}))
-    refiner, words = engine.refiner(), closed_vocabulary(engine)
+    refiner = engine.refiner()
+    words = closed_vocabulary(engine)
     if refiner.whole_collection:
         raise refiner.cannot_score_new_items()
     given = tuple(distinct(split_tags(tags) if isinstance(tags, str) else tags or ()))
@@ -111,20 +115,23 @@ def recommend(
         )
     queries = embed_photos(engine, list(photos.values()), learn=not folder)
     files = {photo.id: name for name, photo in photos.items()}
-    return _Tagger(engine, refiner, words, count, confident=False).run(queries, files)
+    return _Tagger(engine, refiner, words, count, needs_threshold=False).run(queries, files)
 
 
 @dataclass(frozen=True)
 class _Tagger:
+    """Scores photos in batches with a fitted refiner, and sorts their tags into keep, drop and add."""
+
     engine: Engine
     refiner: CheckedRefiner
     vocabulary: Sequence[str]
     count: int
-    confident: bool
+    needs_threshold: bool
     """Whether a tag must reach the refiner's threshold to be added, or only be among the best."""
 
     def run(self, photos: Collection, files: Mapping[str, str]) -> Tagging:
-        own = self.engine.filter_tags([Tag(text) for text in distinct(t for ts in photos.tags for t in ts)])
+        own_texts = distinct(tag for tags in photos.tags for tag in tags)
+        own = self.engine.filter_tags([Tag(text) for text in own_texts])
         reasons = {tag_key(tag.text): tag.reason for tag in own if tag.reason}
         size = len(photos) if self.refiner.whole_collection else PHOTOS_AT_ONCE
         tagged: list[PhotoTags] = []
@@ -149,7 +156,7 @@ class _Tagger:
         reasons: Mapping[str, str],
     ) -> Iterator[PhotoTags]:
         thresholds = Thresholds.of(scores, self.engine.choices)
-        if not self.confident and self.engine.choices.suggestion_threshold is None:
+        if not self.needs_threshold and self.engine.choices.suggestion_threshold is None:
             thresholds = replace(thresholds, suggested=ANY_EVIDENCE)
         selections = select_tags(
             photos,
@@ -158,7 +165,7 @@ class _Tagger:
             thresholds,
             drop_synonyms=self.engine.settings.vocabulary is None and "text" in self.refiner.needs,
             offered=len(distinct(self.vocabulary)),
-            considered=self.count * _SPARE,
+            considered=self.count * _CONSIDERED_PER_ADDED,
         )
         for photo_id, tags, selection in zip(photos.ids, photos.tags, selections, strict=True):
             spellings = {tag_key(tag): tag for tag in tags if tag_key(tag) not in reasons}

@@ -41,7 +41,7 @@ def filtered_vocabulary(engine: Engine, photos: Collection, min_uses: int | None
     if engine.settings.filters is None:
         for name in roles().vocabulary_filters:
             words = _passed(engine.build("filter", name).filter([Tag(word) for word in words], None))
-    # A word must be fit to suggest, and fit to keep once a photo has it.
+    # Filters treat own and suggested tags differently, and a word must pass as both.
     for origin in get_args(Origin):
         words = _passed(engine.filter_tags([Tag(word, origin) for word in words]))
     limits.require_at_most(limits.VOCABULARY_WORDS, len(words), "Tags in the vocabulary", "Raise --min-uses.")

@@ -68,14 +68,14 @@ def local_photo(path: Path, tags: tuple[str, ...] = (), owner: str | None = None
 
 
 def read_photo_folder(folder: Path, table_name: str = "tags.csv") -> list[Photo]:
-    """The photos that the folder's `tags.csv` lists. Rows that name one file add up."""
+    """The photos that the folder's `tags.csv` lists. Rows that name the same file are merged."""
     files = FileFinder(folder)
     if not (table := files.find(table_name)):
         raise VidtagError(f"{folder} has no {table_name}. Add one with the columns file and tags.")
     tags: dict[Path, list[str]] = {}
     owners: dict[Path, str] = {}
     missing = []
-    for row in read_table(table, required=["file", "tags"], optional=["owner"], listing="tags"):
+    for row in read_table(table, required=["file", "tags"], optional=["owner"], list_column="tags"):
         if path := files.find(row["file"]):
             tags.setdefault(path, []).extend(split_tags(row["tags"]))
             owners[path] = row["owner"] or owners.get(path, "")
@@ -86,7 +86,12 @@ def read_photo_folder(folder: Path, table_name: str = "tags.csv") -> list[Photo]
     if missing:
         first = f"the first is {missing[0]['file']!r} on line {missing[0].line}"
         log.warning("Skipped %d rows of %s whose file is missing; %s.", len(missing), table, first)
+    # In the unquoted row `a.jpg,sea,sky`, the second tag lands in the owner's column.
     in_use = {tag for listed in tags.values() for tag in listed}
-    if doubtful := [owner for path, owner in owners.items() if len(tags[path]) == 1 and owner in in_use]:
-        log.warning("%s has %r both as an owner and as a tag. Put quotes around lists.", table, doubtful[0])
+    if suspect_owners := [
+        owner for path, owner in owners.items() if len(tags[path]) == 1 and owner in in_use
+    ]:
+        log.warning(
+            "%s has %r both as an owner and as a tag. Put quotes around lists.", table, suspect_owners[0]
+        )
     return [local_photo(path, tuple(distinct(tags[path])), owners[path] or None) for path in tags]

@@ -1,4 +1,4 @@
-"""Tables as people and spreadsheets save them."""
+"""Reads CSV tables, whatever their separator, column order and rows above the header."""
 
 import csv
 import io
@@ -21,6 +21,8 @@ _TEXT_MARK = re.compile(r"^'(?=[=+\-@'])")  # keeps a spreadsheet from running t
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a table, which knows its file and line for error messages."""
+
     path: Path
     line: int
     cells: Mapping[str, str]
@@ -40,11 +42,11 @@ class _Record(NamedTuple):
 
 
 def read_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), listing: str | None = None
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), list_column: str | None = None
 ) -> list[Row]:
     """The rows under the header that names the `required` columns, in any order, case or separator.
 
-    `listing` names a column of lists, whose items must not spill into the next column.
+    `list_column` names a column of lists, whose items must not spill into the next column.
     """
     lines = io.StringIO(read_text(path)).readlines()
     wanted = {tag_key(column): column for column in [*required, *optional]}
@@ -56,18 +58,21 @@ def read_table(
             header = [wanted.get(tag_key(cell)) for cell in heading.cells]
             if not set(required) <= set(header):
                 continue
-            if twice := [column for column in wanted.values() if header.count(column) > 1]:
-                raise Row(path, heading.line, {}).error(f"two columns are named {twice[0]!r}. Keep one.")
+            if repeated := [column for column in wanted.values() if header.count(column) > 1]:
+                raise Row(path, heading.line, {}).error(f"two columns are named {repeated[0]!r}. Keep one.")
             body = [record for record in records if record.cells != heading.cells]
-            if listing and separator == "," and (spilled := _spilled(body, heading, header.index(listing))):
-                problem = f"the {listing} seem to run into the next column. Put quotes around them."
-                raise Row(path, spilled.line, {}).error(problem)
+            if list_column and separator == ",":
+                unquoted = _first_unquoted_list(body, heading, header.index(list_column))
+                if unquoted:
+                    problem = f"the {list_column} seem to run into the next column. Put quotes around them."
+                    raise Row(path, unquoted.line, {}).error(problem)
             return [_row(path, record, header, separator) for record in body]
     raise VidtagError(f"{path} has no header row with the columns {', '.join(required)}. Add one.")
 
 
 def _records(path: Path, lines: list[str], separator: str) -> Iterator[_Record]:
-    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 0
     try:
         for cells in reader:
             if any(stripped := [_TEXT_MARK.sub("", cell.strip()) for cell in cells]):
@@ -77,14 +82,15 @@ def _records(path: Path, lines: list[str], separator: str) -> Iterator[_Record]:
         raise Row(path, start + 1, {}).error(_OPEN_QUOTE) from error
 
 
-def _spilled(records: list[_Record], heading: _Record, column: int) -> _Record | None:
-    """The first record whose bare list goes on in the next cell: `a.jpg,sea, sky` or `a.jpg,sea,sky,`."""
+def _first_unquoted_list(records: list[_Record], heading: _Record, column: int) -> _Record | None:
+    """The first record whose list runs into the next cell: `a.jpg,sea, sky` or `a.jpg,sea,sky,`."""
     quoting = any('"' in record.text for record in records)
     padded = quoting and all(len(record.cells) > len(heading.cells) for record in records)
     for record in records:
-        item, following = [*record.cells[column:], "", ""][:2]
+        item, next_cell = [*record.cells[column:], "", ""][:2]
         too_wide = len(record.cells) > len(heading.cells) and not padded
-        if item and following and (f"{item}," if too_wide else f",{item}, ") in record.text:
+        sign_of_list = f"{item}," if too_wide else f",{item}, "
+        if item and next_cell and sign_of_list in record.text:
             return record
     return None
 

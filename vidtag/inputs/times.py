@@ -1,4 +1,4 @@
-"""Times as people type them."""
+"""Parses times such as 65.5 and 1:05.5."""
 
 import re
 import unicodedata
@@ -22,7 +22,9 @@ def parse_time(text: str, decimal_comma: bool = False) -> float:
         raise VidtagError(f"The time {text!r} could be {readings} seconds. Write one of those.")
     if match := _TIME.fullmatch(plain):
         hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
-        if not ((match[2] and seconds >= 60) or (match[1] and minutes >= 60)):
+        has_hours, has_minutes = match[1], match[2]
+        overflows = (has_minutes and seconds >= 60) or (has_hours and minutes >= 60)
+        if not overflows:
             return hours * 3600 + minutes * 60 + seconds
     raise VidtagError(f"{text[:40]!r} is not a time. Write seconds, such as 65.5, or mm:ss, such as 1:05.")
 

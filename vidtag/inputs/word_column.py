@@ -51,15 +51,15 @@ def word_column(path: Path, text: str) -> str | None:
         if not headings:
             continue
         below = [row for later in lines[number + 1 :] if any(row := _cells(later, separator))]
-        candidate = _Candidate(path, line, number == 0, len(header), keys, below)
+        candidate = _PossibleHeader(path, line, number == 0, len(header), keys, below)
         if candidate.is_header():
-            return _chosen(path, headings)
+            return _choose_heading(path, headings)
     return None
 
 
 @dataclass(frozen=True)
-class _Candidate:
-    """A line with a heading such as `tag` in it. It tops a table, or is just more words."""
+class _PossibleHeader:
+    """A line with a heading such as `tag` in it. It is either a table's header or part of a plain list."""
 
     path: Path
     line: str
@@ -110,7 +110,7 @@ class _Candidate:
         )
 
 
-def _chosen(path: Path, headings: list[str]) -> str:
+def _choose_heading(path: Path, headings: list[str]) -> str:
     """Beside another heading, `name` is a label or a file's name, and not the word to look for."""
     headings = [heading for heading in headings if heading != "name"] or headings
     if len(headings) > 1:
