@@ -130,6 +130,12 @@ def test_a_method_that_always_fails_does_not_stop_the_others(evaluate):
         evaluate("--debug", refiners=["broken", "match"])
 
 
+def test_a_failed_method_is_not_blamed_on_a_missing_video(evaluate, dataset):
+    (dataset / "truth.csv").write_text(TRUTH + "gone.mp4,,red")
+    document = figures(evaluate("--json", refiners=["broken", "match"]))
+    assert "no paint" in document["failures"]["the method broken"]
+
+
 def test_a_strangers_evaluators_join_in_and_a_broken_one_stops_only_who_asks(evaluate):
     outcome = evaluate("--json")
     assert (figures(outcome)["chosen"], figures(outcome)["chosen.f1"]) == (10, None)

@@ -112,8 +112,9 @@ def _variant_name(variant: Variant, omit_method: bool) -> str:
 
 
 def _no_video_error(failures: Mapping[str, str]) -> VidtagError:
-    video, reason = next(iter(failures.items()))
-    return VidtagError(f"No video could be evaluated. The first to fail was {video}: {reason}")
+    # The last failure got furthest. The first may be only a missing file, which says nothing of the method.
+    video, reason = list(failures.items())[-1]
+    return VidtagError(f"No video could be evaluated. The last to fail was {video}: {reason}")
 
 
 def _require_no_photos(engine: Engine) -> None:
