@@ -1,10 +1,10 @@
 """The plugins that the host uses for a fixed purpose. `data/methods.toml` names them."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+
+from vidtag.plugins.settings import built_in_table
 
 
 @dataclass(frozen=True)
@@ -21,5 +21,4 @@ class Roles:
 
 @cache
 def roles() -> Roles:
-    document = tomllib.loads(files("vidtag").joinpath("data/methods.toml").read_text("utf-8"))
-    return Roles(**document["roles"])
+    return Roles(**built_in_table("roles"))
