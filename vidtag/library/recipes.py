@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from vidtag.core.tags import split_tags
-from vidtag.knowledge.photo_sources import default_services
 from vidtag.pipeline import Pipeline, Tags
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.options import FROM_THE_RUN, is_secret
+from vidtag.plugins.roles import roles
 from vidtag.support.cache import cache_key
 from vidtag.support.files import fingerprint
 
@@ -50,7 +50,7 @@ def _photo_source(pipeline: Pipeline) -> object:
     engine, source = pipeline.engine, pipeline.providers.source
     if not (engine.choices.photo_source or engine.settings.photos):
         # Which service is used depends on each machine's keys, so only the user's options count.
-        return [engine.choices.options.get(name, {}) for name in default_services()]
+        return [engine.choices.options.get(name, {}) for name in roles().photo_services]
     folder = source.plugin_options.get("path")
     return [source, _listing(Path(folder)) if isinstance(folder, str | Path) else None]
 

@@ -17,6 +17,10 @@ class Roles:
     """The evaluators that fill the table by category."""
     tags_kept_evaluator: str
     """The evaluator whose figures are plotted against the number of tags that a photo keeps."""
+    photo_folder_source: str
+    """The photo source that is given --photos as its `path`."""
+    photo_services: Sequence[str]
+    """The photo sources for a run that chooses none. The first that is available is used."""
 
 
 @cache

@@ -78,22 +78,39 @@ class CheckedExtractor(Guarded):
         return Block(vectors, self.metric, self.model)
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
+        """The texts' vectors: from memory, or else the cache, or else the plugin."""
         if not self.reads_text:
             raise VidtagError(f"The feature {self.name!r} does not read text. Choose one that does.")
+        if not texts:
+            return self.embed_texts(["photo"])[:0]  # no rows, but the right number of columns
+        if not self._fresh:
+            self._load_cached_texts(self._unknown(texts))
+        if missing := self._unknown(texts):
+            self._embed_and_cache_texts(missing)
+        return np.stack([self._texts[text] for text in texts])
+
+    def _unknown(self, texts: Sequence[str]) -> list[str]:
+        """The distinct texts whose vectors are not in memory."""
+        return [text for text in dict.fromkeys(texts) if text not in self._texts]
+
+    def _load_cached_texts(self, texts: Sequence[str]) -> None:
+        if not texts:
+            return
+        key = self.key
+        texts_by_key = {cache_key(key, text): text for text in texts}
+        for text_key, vector in Cache("text-vectors").get_many(texts_by_key).items():
+            self._texts[texts_by_key[text_key]] = np.frombuffer(vector, np.float32)
+
+    def _embed_and_cache_texts(self, texts: Sequence[str]) -> None:
         cache, key = Cache("text-vectors"), self.key
-        wanted = {cache_key(key, text): text for text in texts if text not in self._texts}
-        stored = cache.get_many(wanted) if wanted and not self._fresh else {}
-        self._texts |= {wanted[found]: np.frombuffer(value, np.float32) for found, value in stored.items()}
-        if missing := [text for text in wanted.values() if text not in self._texts]:
-            embed = self.plugin_as(SupportsTexts).embed_texts
-            groups = batches(missing, min(64, 1 + len(missing) // 16))  # a few tags still fill every core
-            with progress("Reading tags", len(missing)) as advance:
-                answers = in_parallel(lambda group: self._call(embed, "embed_texts", group), groups)
-                for group, vectors in zip(groups, answers, strict=True):
-                    self._texts |= dict(zip(group, vectors, strict=True))
-                    cache.put_many({cache_key(key, text): self._texts[text].tobytes() for text in group})
-                    advance(len(group))
-        return np.stack([self._texts[text] for text in texts]) if texts else self.embed_texts(["photo"])[:0]
+        embed = self.plugin_as(SupportsTexts).embed_texts
+        groups = batches(texts, min(64, 1 + len(texts) // 16))  # a few tags still fill every core
+        with progress("Reading tags", len(texts)) as advance:
+            answers = in_parallel(lambda group: self._call(embed, "embed_texts", group), groups)
+            for group, vectors in zip(groups, answers, strict=True):
+                self._texts |= dict(zip(group, vectors, strict=True))
+                cache.put_many({cache_key(key, text): self._texts[text].tobytes() for text in group})
+                advance(len(group))
 
     def _call(
         self,
