@@ -3,20 +3,20 @@
     python benchmarks/corrections.py DATA [--library FILE]
 
 A simulated user corrects labelled moments in a random order, one a shot, and those shots are not scored.
+As in the product, an example teaches nothing if it may name a person, or does not stand out from its video.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from vidtag.library.lessons import Example, Lessons
 
 from search import Labelled, labelled_library
-from vidtag import Candidates, Collection, Scores
+from vidtag import Candidates, Collection, Scores, Tag, TagResult
+from vidtag.core.corrections import CorrectionSet, Example
 from vidtag.library import vectors
 from vidtag.library.database import reading
-from vidtag.library.queries import TextQuery
-from vidtag.library.ranking import collection_of
+from vidtag.scoring.scorer import Scorer
 
 COUNTS = (1, 3, 5)
 REPEATS = 4
@@ -29,15 +29,14 @@ WANTED = {
 }
 
 
-class Remembering:
-    """The default scorer's answers, worked out once: for keyframes in their videos, and alone as examples."""
+class Precomputed:
+    """The default refiner's scores, worked out once: for keyframes in their videos, and alone as examples."""
 
     def __init__(self, refiner, keyframes: Collection, candidates: Candidates) -> None:
         self.keyframes, self.columns = keyframes, {tag: n for n, tag in enumerate(candidates.tags)}
         self.together = refiner.score(keyframes, candidates)
-        self.alone = refiner.score(
-            replace(keyframes, videos=keyframes.ids, tags=[()] * len(keyframes)), candidates
-        )
+        untagged = replace(keyframes, videos=keyframes.ids, tags=[()] * len(keyframes))
+        self.alone = refiner.score(untagged, candidates)
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         known = self.together if queries is self.keyframes else self.alone
@@ -46,39 +45,49 @@ class Remembering:
 
 
 @dataclass
-class Classroom:
+class Simulation:
+    """The keyframes of all the videos, and a user who corrects them."""
+
     data: Labelled
     tags: list[str]
 
     def __post_init__(self) -> None:
         self.engine, moments = self.data.library.engine, self.data.moments
-        query, parts = TextQuery(self.engine, "anything"), []
+        extractor = self.engine.extractors[0]
+        parts, first_rows = [], {}
         with reading(self.data.library.path) as db:
-            for video in dict.fromkeys(moment.video for moment in moments):
-                frames = vectors.keyframes(db, video)
-                parts.append(collection_of(db, query, video, frames, range(len(frames))))
+            for video, source in {moment.video: moment.source for moment in moments}.items():
+                first_rows[video] = sum(map(len, parts))
+                own = [tag.core or tag.tag for tag in judged_tags(self.data, source)]
+                parts.append(vectors.analysis(db, video, extractor).collection(own))
         self.keyframes = Collection.joined(parts)
-        self.block = self.keyframes.blocks[query.extractor.name]
-        self.base = Remembering(query.refiner, self.keyframes, self.engine.candidates(self.tags))
-        self.rows = np.array([self.keyframes.videos.index(m.video) + max(m.keyframe, 0) for m in moments])
+        self.block = self.keyframes.blocks[extractor.name]
+        self.base = Precomputed(self.engine.refiner(), self.keyframes, self.engine.candidates(self.tags))
+        self.rows = np.array([first_rows[moment.video] + max(moment.keyframe, 0) for moment in moments])
         self.videos = np.array([moment.video for moment in moments])
         self.shots = np.array([f"{moment.video} {moment.shot}" for moment in moments])
+        self.offered = self.used = 0
+
+    def example(self, tag: str, present: bool, row: int) -> Example:
+        """What the library keeps of a correction that covers this one keyframe."""
+        frames = self.keyframes
+        rest = np.array(frames.videos) == frames.videos[row]
+        rest[row] = False
+        cosines = self.block.vectors[rest] @ self.block.vectors[row]
+        likeness = float(np.median(cosines)) if rest.any() else None
+        place = frames.videos[row], frames.times[row], frames.shots[row]
+        return Example(tag, present, *place, self.block.take([row]), likeness)
 
     def claimed(self, tag: str, labels: np.ndarray, corrected: list[int]) -> np.ndarray:
-        frames = self.keyframes
-        examples = [
-            Example(
-                tag,
-                bool(label),
-                frames.videos[row],
-                frames.times[row],
-                frames.shots[row],
-                self.block.take([row]),
-            )
-            for row, label in zip(self.rows[corrected], labels[corrected], strict=True)
-        ]
-        refiner = Lessons(examples=examples).teach(self.engine, self.base)
-        scores = refiner.score(frames, self.engine.candidates([tag]))
+        """For each moment: whether the tag is called visible, after the moments in `corrected` were."""
+        examples = [self.example(tag, bool(labels[moment]), self.rows[moment]) for moment in corrected]
+        scorer = Scorer(self.engine, self.base, CorrectionSet(examples=examples))
+        self.offered += len(examples)
+        self.used += len(scorer.examples)
+        tags = scorer.admit(self.engine.filter_tags([Tag(tag)]))
+        if tags[0].reason:
+            return np.zeros(len(self.rows), bool)
+        scores = scorer._taught_refiner(tags).score(self.keyframes, self.engine.candidates([tag]))
         return scores.values[self.rows, 0] >= scores.threshold
 
     def trial(self, tag: str, labels: np.ndarray, user: str, seed: int) -> Iterator[list]:
@@ -102,6 +111,7 @@ class Classroom:
 
     def report(self, title: str, user: str, tags: list[tuple[str | None, np.ndarray]]) -> None:
         print(f"{len(tags)} {title}; the user corrects {user} first")
+        self.offered = self.used = 0
         sums = np.array(
             [
                 [
@@ -115,6 +125,13 @@ class Classroom:
             if totals[..., 1].all():
                 changes = "   ".join(f"{a:.3f} > {b:.3f}" for a, b in totals[..., 0] / totals[..., 1])
                 print(f"  other {scope:<6}  {changes}", flush=True)
+        print(f"  {self.used / self.offered:.0%} of the examples were learned from", flush=True)
+
+
+def judged_tags(data: Labelled, source: str) -> list[TagResult]:
+    """The video's own tags that passed the filters."""
+    tags = data.library.result(source).tags
+    return [tag for tag in tags if tag.origin == "video" and tag.verdict != "filtered"]
 
 
 def main() -> None:
@@ -126,17 +143,20 @@ def main() -> None:
                 np.where([m.source == source for m in data.moments], data.labels(tag.tag), -1),
             )
             for source in data.truth
-            for tag in data.library.result(source).tags
-            if tag.origin == "video" and tag.verdict != "filtered"
+            for tag in judged_tags(data, source)
         ]
-        room = Classroom(data, [*NAMES, *dict([*words, *own])])
-        words = [(word, labels) for word, labels in words if len(set(room.shots[labels == 1])) > max(COUNTS)]
-        own = [(tag, labels) for tag, labels in own if len(set(room.shots[labels >= 0])) > max(COUNTS)]
-        room.report("words", "claimed or visible moments", words)
-        room.report("words", "mistakes", words)
-        room.report("words under a pet's name", "visible moments", [(None, labels) for _, labels in words])
-        room.report("videos' own tags", "any moments", own)
-        room.report("videos' own tags", "mistakes", own)
+        simulation = Simulation(data, [*NAMES, *dict([*words, *own])])
+        words = [
+            (word, labels) for word, labels in words if len(set(simulation.shots[labels == 1])) > max(COUNTS)
+        ]
+        own = [(tag, labels) for tag, labels in own if len(set(simulation.shots[labels >= 0])) > max(COUNTS)]
+        simulation.report("words", "claimed or visible moments", words)
+        simulation.report("words", "mistakes", words)
+        simulation.report(
+            "words under a pet's name", "visible moments", [(None, labels) for _, labels in words]
+        )
+        simulation.report("videos' own tags", "any moments", own)
+        simulation.report("videos' own tags", "mistakes", own)
 
 
 if __name__ == "__main__":

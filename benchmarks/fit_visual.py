@@ -1,18 +1,21 @@
 """Fit the visual filter's probes on its model-labelled tags, and report their cross-validated accuracy.
 
-python benchmarks/fit_visual.py
+python benchmarks/fit_visual.py      writes them to SigLIP 2's profile.json
 """
-
-import json
-from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from vidtag import Settings, everyday_words
+from vidtag import Profile, Settings, everyday_words
 from vidtag.plugins.engine import Engine
-from vidtag_plugins.filters.visual import KEPT, PROBES, Visual, labelled_tags
+from vidtag_plugins.features.siglip.extractor import PROFILE
+from vidtag_plugins.filters.visual import KEPT, PART, Visual, labelled_tags
+
+MADE_BY = (
+    "benchmarks/fit_visual.py, with the model-labelled tags of filters/lists/visual.toml "
+    "and the built-in vocabulary"
+)
 
 
 def main() -> None:
@@ -22,7 +25,7 @@ def main() -> None:
     vectors = encoder.embed_texts(tags).astype(np.float64)
     everyday = np.isin(tags, everyday_words())
     folds = list(StratifiedKFold(10, shuffle=True, random_state=0).split(vectors, labels))
-    probes = {"model": encoder.model}
+    probes = {}
     for origin, threshold in {"video": Visual.threshold, "suggested": Visual.suggestion_threshold}.items():
         wanted = np.isin(labels, KEPT[origin])
         model = LogisticRegression(C=100, max_iter=1000)
@@ -33,7 +36,7 @@ def main() -> None:
             print(f"  {name:12} {kept[rows].mean():.3f} of {rows.sum()} kept")
         model.fit(vectors, wanted)
         probes[origin] = {"bias": model.intercept_[0].round(3), "weights": model.coef_[0].round(3).tolist()}
-    Path(str(PROBES)).write_text(json.dumps(probes) + "\n", "utf-8")
+    Profile.read(PROFILE).with_parts({PART: probes}, MADE_BY).write(PROFILE)
 
 
 if __name__ == "__main__":

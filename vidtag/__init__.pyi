@@ -5,8 +5,10 @@ from .core.arrays import Floats, Image, Ints, Mask, unit
 from .core.collection import Block, Candidates, Collection, Metric, Neighbours, Scores
 from .core.corrections import Correction
 from .core.frame import Frame, Transition
+from .core.labelled_video import LabelledVideo
 from .core.labels import Labels
 from .core.media import Photo, Video
+from .core.profile import Profile
 from .core.protocols import (
     Evaluator,
     Exporter,
@@ -22,6 +24,7 @@ from .core.protocols import (
     HasNeeds,
     HasNotice,
     HasOnline,
+    HasProfile,
     HasSearchesAMinute,
     HasSkipsFrames,
     HasSubject,
@@ -33,6 +36,7 @@ from .core.protocols import (
     Refiner,
     ShotDetector,
     SupportsAvailable,
+    SupportsCalibrate,
     SupportsFileNames,
     SupportsFit,
     SupportsMembers,
@@ -103,6 +107,7 @@ __all__ = [
     "HasNeeds",
     "HasNotice",
     "HasOnline",
+    "HasProfile",
     "HasSearchesAMinute",
     "HasSkipsFrames",
     "HasSubject",
@@ -114,6 +119,7 @@ __all__ = [
     "IndexedVideo",
     "Ints",
     "Keyframe",
+    "LabelledVideo",
     "Labels",
     "Library",
     "Localizer",
@@ -126,6 +132,7 @@ __all__ = [
     "Photo",
     "PhotoSource",
     "PluginError",
+    "Profile",
     "Rate",
     "Refiner",
     "Result",
@@ -137,6 +144,7 @@ __all__ = [
     "ShotDetector",
     "Span",
     "SupportsAvailable",
+    "SupportsCalibrate",
     "SupportsFileNames",
     "SupportsFit",
     "SupportsMembers",

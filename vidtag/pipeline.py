@@ -76,7 +76,7 @@ class Pipeline:
             photos=tuple(photo for photo in knowledge.photos if photo.id in voters),
             partial=damage is not None,
             lacking=knowledge.lacking,
-            notices=(*filter(None, [damage]), *knowledge.notices, *corrections.notices),
+            notices=(*filter(None, [damage]), *knowledge.notices, *corrections.notices, *result.notices),
             settings={**self.engine.record(), **result.settings},
             thumbnails=analysis.thumbnails,
         )

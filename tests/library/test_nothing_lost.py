@@ -11,7 +11,8 @@ from pathlib import Path
 import dask
 import pytest
 
-from vidtag import Library, VidtagError, localize
+from vidtag import Library, Profile, VidtagError, localize
+from vidtag.plugins.profiles import fitted_path
 
 DIES_WHILE_WRITING = """
 import os
@@ -173,10 +174,16 @@ def cluster(tmp_path):
         yield address, {worker.pid: worker for worker in workers}
 
 
-def test_a_cluster_that_loses_a_worker_builds_the_same_library(cluster, videos, settings, tmp_path, contents):
+def test_a_cluster_that_loses_a_worker_builds_the_same_library(
+    cluster, videos, settings, tmp_path, contents, monkeypatch
+):
     address, workers = cluster
     (trap := tmp_path / "trap").touch()
     settings |= {"vocabulary": ["red", "green"], "options": {"colours": {"trap": trap}}, "fresh": True}
+    # The workers have a data folder of their own, so they know this profile only from the client.
+    monkeypatch.setenv("VIDTAG_HOME", str(tmp_path / "client"))
+    fitted_path("colours").parent.mkdir(parents=True)
+    Profile("colours", synonym_cosine=-0.5).write(fitted_path("colours"))
     remote, local = (Library(tmp_path / name, **settings) for name in ("remote.db", "local.db"))
     pool = ThreadPoolExecutor(1)
     outcomes = pool.submit(remote.index, videos, scheduler=address)

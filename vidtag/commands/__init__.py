@@ -16,7 +16,18 @@ from vidtag.support.errors import PluginError, VidtagError, one_line
 from vidtag.support.progress import show_debug
 from vidtag.support.text import printable
 
-COMMANDS = ("localize", "export", "evaluate", "images", "index", "search", "correct", "plugins", "cache")
+COMMANDS = (
+    "localize",
+    "export",
+    "evaluate",
+    "calibrate",
+    "images",
+    "index",
+    "search",
+    "correct",
+    "plugins",
+    "cache",
+)
 
 
 class _LazyGroup(click.Group):

@@ -196,6 +196,8 @@ class Scores:
     """Evidence. Queries x k rows of the reference collection, nearest first, padded with -1."""
     regions: Ints | None = None
     """Evidence. Queries x candidates: the region that matched best, as an index into `Block.boxes`."""
+    notices: Sequence[str] = ()
+    """Sentences for the user, which a video's result carries."""
 
 
 @dataclass(frozen=True, eq=False)

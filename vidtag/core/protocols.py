@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from vidtag.core.arrays import Floats, Image
     from vidtag.core.collection import Block, Candidates, Collection, Neighbours, Scores
     from vidtag.core.frame import Frame, Transition
+    from vidtag.core.labelled_video import LabelledVideo
     from vidtag.core.media import Photo, Video
+    from vidtag.core.profile import Part, Profile
     from vidtag.core.result import Box, Result
     from vidtag.core.tags import Tag
     from vidtag.core.trial import Trial
@@ -158,6 +160,16 @@ class SupportsTeach(Refiner, Protocol):
         """
 
 
+class SupportsCalibrate(Refiner, Protocol):
+    """A refiner that fits its constants for a model, for `vidtag calibrate`."""
+
+    def calibrate(self, videos: Sequence[LabelledVideo], photos: Collection) -> Mapping[str, Part]:
+        """The parts to keep in the model's profile, by name. It is called again for each fold.
+
+        photos: a sample of the user's photo folder, whatever their tags. It may be empty.
+        """
+
+
 class SupportsWriteAll(Exporter, Protocol):
     """An exporter that writes several videos to one output."""
 
@@ -206,6 +218,13 @@ class HasModel(Protocol):
 
     @property
     def model(self) -> str: ...
+
+
+class HasProfile(Protocol):
+    """A feature extractor: the constants that hold for its model's vectors."""
+
+    @property
+    def profile(self) -> Profile: ...
 
 
 class HasBatchSize(Protocol):

@@ -51,7 +51,7 @@ def run_method(
     With `learn_from_videos`, the refiner's reference is the other videos' keyframes instead of photos.
     """
     engine = pipeline.engine
-    run = MethodRun(settings=_recorded_settings(engine.settings, learn_from_videos))
+    run = MethodRun(settings=recorded_settings(engine.settings, learn_from_videos))
     fetched: dict[str, Video] = {}
     collections: dict[str, Collection] = {}
 
@@ -92,7 +92,7 @@ def run_method(
     return run
 
 
-def _recorded_settings(settings: Settings, learn_from_videos: bool) -> dict[str, Any]:
+def recorded_settings(settings: Settings, learn_from_videos: bool) -> dict[str, Any]:
     used = {name: getattr(settings, name) for name in _RECORDED}
     plain = {name: str(value) if isinstance(value, Path) else value for name, value in used.items()}
     return plain | {"reference": "videos" if learn_from_videos else "photos"}

@@ -21,20 +21,22 @@ def video_trial(name: str, labels: Labels, result: Result) -> Trial:
         for tag in (*result.tags, *result.near_misses)
         if (tag.origin == "video") == (Labels.key(tag.tag) in own)
     ]
-    mentioned = [
-        *labels.tags,
-        *(tag for moment in labels.moments for tag in moment.visible),
-        *labels.spans,
-        *(verdict.tag for verdict in labels.verdicts),
-        *(tag_result.tag for tag_result in tag_results),
-    ]
-    columns = {tag: column for column, tag in enumerate(dict.fromkeys(map(Labels.key, mentioned)))}
-    given = np.tile(np.array([tag in own for tag in columns], dtype=bool), (len(times), 1))
+    columns = _columns(labels, [tag_result.tag for tag_result in tag_results])
+    given = _given(labels, times, columns)
     truth, judged = _ground_truth(labels, times, columns, given)
     scores, chosen = _predictions(
         tag_results, keyframes_at(result, times), len(result.keyframes), times, columns
     )
     return Trial(name, list(columns), scores, truth, judged, chosen, given, times, result, labels)
+
+
+def ground_truth(labels: Labels, duration: float, tags: Sequence[str]) -> tuple[Floats, Mask, Mask]:
+    """The labelled times; and as times x `tags`, whether each is visible, and whether that is known."""
+    times = _sample_times(labels, duration)
+    columns = _columns(labels, tags)
+    truth, judged = _ground_truth(labels, times, columns, _given(labels, times, columns))
+    wanted = [columns[Labels.key(tag)] for tag in tags]
+    return times, truth[:, wanted], judged[:, wanted]
 
 
 def require_labels_fit(labels: Labels, result: Result) -> None:
@@ -70,6 +72,24 @@ def _sample_times(labels: Labels, duration: float) -> Floats:
         if start < duration and not grid[between(grid, start, end)].size:
             short_span_middles.append((start + end) / 2)
     return np.union1d(grid, short_span_middles)
+
+
+def _columns(labels: Labels, others: Sequence[str]) -> dict[str, int]:
+    """By key, a column for each tag that the labels mention, and then for the `others`."""
+    mentioned = [
+        *labels.tags,
+        *(tag for moment in labels.moments for tag in moment.visible),
+        *labels.spans,
+        *(verdict.tag for verdict in labels.verdicts),
+        *others,
+    ]
+    return {tag: column for column, tag in enumerate(dict.fromkeys(map(Labels.key, mentioned)))}
+
+
+def _given(labels: Labels, times: Floats, columns: dict[str, int]) -> Mask:
+    """Times x columns: whether the tag is one of the video's input tags."""
+    own = {Labels.key(tag) for tag in labels.tags}
+    return np.tile(np.array([tag in own for tag in columns], dtype=bool), (len(times), 1))
 
 
 def _ground_truth(labels: Labels, times: Floats, columns: dict[str, int], given: Mask) -> tuple[Mask, Mask]:

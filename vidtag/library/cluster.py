@@ -96,6 +96,8 @@ def _index_on_worker(request: IndexRequest, job: Job) -> VideoRecord | Outcome:
         key = f"{request.recipe} {request.settings!r}"
         if key not in _pipelines:
             pipeline = Pipeline(request.settings)
+            for profile in request.profiles:
+                pipeline.engine.profiles.use(profile)
             if recipe_of(pipeline, request.tags) != request.recipe:
                 raise VidtagError("A worker has other settings. Give each the same vidtag and config file.")
             _pipelines.clear()

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from vidtag.core.corrections import CorrectionSet
+from vidtag.core.profile import Profile
 from vidtag.library import catalog, locations, upgrading, versions
 from vidtag.library.catalog import VideoRecord
 from vidtag.library.correction_set import read_corrections
@@ -36,6 +37,8 @@ class IndexRequest:
     tags: Tags
     corrections: CorrectionSet
     recipe: str
+    profiles: Sequence[Profile]
+    """The client's, as a worker may not share its data folder."""
 
 
 def index(
@@ -50,7 +53,9 @@ def index(
         with writing(library) as db:  # one that cannot be written is refused before any decoding
             # A video's own corrections are laid over its result later, so that one can be taken back.
             examples = read_corrections(db).examples if settings.corrections else ()
-        request = IndexRequest(settings, tags, CorrectionSet(examples=examples), recipe)
+        request = IndexRequest(
+            settings, tags, CorrectionSet(examples=examples), recipe, plan.profiles.in_use()
+        )
         if scheduler:
             from vidtag.library.cluster import on_cluster
 
@@ -101,7 +106,7 @@ def _record_moves(library: Path, plan: Plan) -> None:
         displaced = locations.displaced(db)
         for move in plan.moves:
             if replaced := [old for old in earlier.get(move.location.source, ()) if old in displaced]:
-                versions.take_over(db, move.id, move.location.source, replaced)
+                versions.take_over(db, move.id, move.location.source, replaced, plan.profiles)
 
 
 def _store_all(library: Path, plan: Plan, jobs: Sequence[Job], answers: Answers) -> list[Outcome]:
@@ -113,7 +118,7 @@ def _store_all(library: Path, plan: Plan, jobs: Sequence[Job], answers: Answers)
         for number, (job, answer) in enumerate(answers, 1):
             if isinstance(answer, Outcome) and answer.status == "postponed":
                 plan.throttles.setdefault(job.site or job.source, str(answer.problem))
-            outcomes += map(_reported, _stored(library, plan.before, job, answer))
+            outcomes += map(_reported, _stored(library, plan, job, answer))
             advance(job.size or usual)
             done += job.size or usual
             left = (time.monotonic() - started) * (total - done) / done
@@ -123,13 +128,13 @@ def _store_all(library: Path, plan: Plan, jobs: Sequence[Job], answers: Answers)
     return outcomes
 
 
-def _stored(library: Path, before: Snapshot, job: Job, answer: VideoRecord | Outcome) -> Iterator[Outcome]:
+def _stored(library: Path, plan: Plan, job: Job, answer: VideoRecord | Outcome) -> Iterator[Outcome]:
     if isinstance(answer, Outcome):
         yield from (
             replace(answer, source=source) for source in [job.source, *(c.source for c in job.copies)]
         )
         return
-    _store(library, before, answer, job.copies)
+    _store(library, plan, answer, job.copies)
     problem = None
     if answer.result.partial or answer.result.lacking:
         cause = answer.analysis.timeline.damage or f"No answer came from {', '.join(answer.result.lacking)}."
@@ -138,9 +143,10 @@ def _stored(library: Path, before: Snapshot, job: Job, answer: VideoRecord | Out
     yield from (Outcome(copy.source, "moved") for copy in job.copies)
 
 
-def _store(library: Path, before: Snapshot, entry: VideoRecord, copies: Sequence[Location]) -> None:
+def _store(library: Path, plan: Plan, entry: VideoRecord, copies: Sequence[Location]) -> None:
     """Store the video in one transaction, in place of the videos that it is an edit of."""
     analysis, timeline = entry.analysis, entry.analysis.timeline
+    before = plan.before
     places = [entry.location, *copies]
     candidates = {at: before.others_at(at.source, analysis.sha256) for at in places}
     if entry.location.is_local and analysis.fingerprint not in before.by_fingerprint:
@@ -156,7 +162,7 @@ def _store(library: Path, before: Snapshot, entry: VideoRecord, copies: Sequence
         catalog.store(db, entry, copies)
         video = video_id(db, analysis.fingerprint, analysis.sha256)
         for location in places:
-            versions.take_over(db, video, location.source, earlier[location])
+            versions.take_over(db, video, location.source, earlier[location], plan.profiles)
 
 
 def _reported(outcome: Outcome) -> Outcome:

@@ -74,6 +74,7 @@ class Plan:
         self.outcomes: list[Outcome] = []
         self.moves: list[Move] = []
         self.throttles: Throttles = {}
+        self.profiles = pipeline.engine.profiles
         self._library, self._pipeline, self._recipe, self._tags = library, pipeline, recipe, tags
         self._downloads: list[Job] = []
         self._files: dict[str, list[list[Location]]] = {}  # by fingerprint, the groups of identical files

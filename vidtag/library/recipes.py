@@ -10,8 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from vidtag.core.profile import Profile
 from vidtag.core.tags import split_tags
 from vidtag.pipeline import Pipeline, Tags
+from vidtag.plugins.checked import CheckedExtractor
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.options import FROM_THE_RUN, is_secret
 from vidtag.plugins.roles import roles
@@ -91,4 +93,17 @@ def _plain_plugin(plugin: Guarded) -> list[Any]:
     if entry.kind == "photo-source" and "path" in options:
         options["path"] = Path(options["path"])  # --photos may be relative here, and is absolute on a worker
     code = None if entry.built_in else [entry.version, plugin.plugin_source]
-    return [entry.name, code, _plain(plugin.plugin_version), _plain(options)]
+    plain = [entry.name, code, _plain(plugin.plugin_version), _plain(options)]
+    if isinstance(plugin, CheckedExtractor) and _profile_counts(plugin):
+        plain.append(plugin.profile.digest())
+    return plain
+
+
+def _profile_counts(extractor: CheckedExtractor) -> bool:
+    """The profile that a built-in ships with is left out, like the rest of vidtag's own version."""
+    if extractor.learns:  # its model is not known until it has seen the photos
+        return False
+    profile = extractor.profile
+    if extractor.plugin_info.built_in:
+        return profile != (extractor.plugin_profiles.declared(profile.model) or Profile(profile.model))
+    return extractor.reads_text or profile != Profile(profile.model)

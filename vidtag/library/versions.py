@@ -9,11 +9,11 @@ from sqlite_utils import Database
 
 from vidtag.core.arrays import unit
 from vidtag.core.corrections import Correction
-from vidtag.core.profile import Profile
 from vidtag.library import catalog, corrections, locations, vectors
 from vidtag.library.database import reading
 from vidtag.library.edit_detection import Thumbnails, is_edit
 from vidtag.library.locations import Location
+from vidtag.plugins.profiles import Profiles
 from vidtag.scoring.spans import keyframes_within
 from vidtag.support.progress import log
 from vidtag.support.text import counted
@@ -44,7 +44,7 @@ def lost_with_corrections(db: Database, picture_seconds: float) -> list[str]:
     ]
 
 
-def take_over(db: Database, video: str, source: str, earlier: Sequence[str]) -> None:
+def take_over(db: Database, video: str, source: str, earlier: Sequence[str], profiles: Profiles) -> None:
     """Give the video the corrections that still fit it, and drop the `earlier` versions that it displaced.
 
     The corrections are those of the earlier versions, and those made at `source` on a file never indexed.
@@ -59,7 +59,7 @@ def take_over(db: Database, video: str, source: str, earlier: Sequence[str]) -> 
         was_indexed = old.video in lengths
         if old.video not in earlier and (old.source != source or was_indexed):
             continue
-        still_applies = _shows_examples(db, old, video, facts.picture_start or 0)
+        still_applies = _shows_examples(db, old, video, facts.picture_start or 0, profiles)
         if still_applies is None:
             still_applies = abs(lengths.get(old.video, np.inf) - lengths[video]) <= _SAME_LENGTH_SECONDS
         if not still_applies:
@@ -82,11 +82,13 @@ def take_over(db: Database, video: str, source: str, earlier: Sequence[str]) -> 
         )
 
 
-def _shows_examples(db: Database, correction: Correction, video: str, picture_start: float) -> bool | None:
+def _shows_examples(
+    db: Database, correction: Correction, video: str, picture_start: float, profiles: Profiles
+) -> bool | None:
     """Whether the video has the correction's examples at their times. None if no model knows both."""
     keyframes = vectors.keyframes(db, video)
     delay = picture_start - (correction.picture_start or 0)
-    cosines = []
+    matches = []
     for model, time, views in db.execute(
         "select model, time, directions from examples"
         " where correction = ? and model in (select model from vectors where video = ?)",
@@ -96,5 +98,6 @@ def _shows_examples(db: Database, correction: Correction, video: str, picture_st
             return False
         [row, *_] = keyframes_within(keyframes, time + delay, time + delay + 1e-3)
         [vector] = vectors.block(db, video, model, [row]).vectors
-        cosines.append(vector @ unit(np.frombuffer(views, np.int8, count=len(vector))))
-    return bool(min(cosines) > Profile().same_picture_cosine) if cosines else None
+        cosine = vector @ unit(np.frombuffer(views, np.int8, count=len(vector)))
+        matches.append(cosine > profiles[model].same_picture_cosine)
+    return all(matches) if matches else None

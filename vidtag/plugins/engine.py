@@ -24,6 +24,7 @@ from vidtag.plugins.checked import (
     CheckedSource,
 )
 from vidtag.plugins.guard import Guarded, as_plugin_error
+from vidtag.plugins.profiles import Profiles
 from vidtag.plugins.registry import PluginInfo, Registry
 from vidtag.plugins.settings import Settings
 from vidtag.support.errors import PluginError, VidtagError
@@ -39,6 +40,7 @@ class Engine:
         self.settings = settings
         self.choices = settings.resolve()
         self.registry = Registry(settings.plugins)
+        self.profiles = Profiles(self.registry)
         self._extractors: dict[str, CheckedExtractor] = {}
         for problem in self.registry.problems:
             log.warning(problem)
@@ -227,6 +229,7 @@ class Engine:
         """The plugin inside the wrapper of its kind."""
         wrapper = WRAPPERS[info.kind](plugin, info, values, self.settings.fresh)
         if isinstance(wrapper, CheckedExtractor):
+            wrapper.plugin_profiles = self.profiles
             self._extractors[info.name] = wrapper
         return wrapper
 

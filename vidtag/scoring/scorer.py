@@ -51,6 +51,7 @@ class Scorer:
         scores = self._taught_refiner(tags).fit(reference).score(keyframes, candidates)
         scored = ScoredKeyframes(keyframes, candidates, scores, reference)
         result = scored.result(video, analysis.timeline, tags, Thresholds.of(scores, self.engine.choices))
+        result = replace(result, notices=tuple(scores.notices))
         if scores.neighbours is not None:
             result = replace(result, settings={"neighbours": scores.neighbours.shape[1]})
         return corrected(result, self.corrections.corrections)

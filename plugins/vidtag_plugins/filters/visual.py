@@ -1,24 +1,23 @@
 """Tags that no picture can confirm, told from the rest by a linear probe on their text vectors."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from typing import Any, Protocol
+from typing import Protocol
 
-from vidtag import HasModel, SupportsTexts, Tag, Video, everyday_words, named, tag_key
+from vidtag import Floats, HasProfile, SupportsTexts, Tag, Video, everyday_words, named, tag_key
 from vidtag_plugins.filters.lists import entries
 from vidtag_plugins.filters.rules import CANNOT_BE_JUDGED
 
-PROBES = files("vidtag_plugins.filters").joinpath("visual.json")
+PART = "visual"
+"""The part of the model's profile that holds the probes, each by its name, with a bias and weights."""
 KEPT = {"video": ("visible", "loose"), "suggested": ("visible",)}
 """The labels that pass, by the tag's origin."""
 
 
-class TextEncoder(SupportsTexts, HasModel, Protocol):
-    """A feature extractor that embeds text in a named vector space."""
+class TextEncoder(SupportsTexts, HasProfile, Protocol):
+    """A feature extractor that embeds text. The host gives every extractor its model's profile."""
 
 
 @dataclass
@@ -36,8 +35,8 @@ class Visual:
     def __post_init__(self) -> None:
         if not (0 <= self.threshold <= 1 and 0 <= self.suggestion_threshold <= 1):
             raise ValueError("a threshold must be between 0 and 1")
-        if self.encoder.model != _probes()["model"]:
-            raise ValueError(f"the encoder must give the vectors of {_probes()['model']}")
+        if PART not in self.encoder.profile.parts:
+            raise ValueError("the encoder's profile has no probes for this filter; that of siglip2 does")
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
         least = {"video": self.threshold, "suggested": self.suggestion_threshold}
@@ -55,13 +54,19 @@ class Visual:
         def chance(tag: Tag) -> float:
             if label := labels.get(tag_key(tag.query)):
                 return float(label in KEPT[tag.origin])
-            probe = _probes()[tag.origin]
-            return 1 / (1 + math.exp(-(vectors[tag.query] @ probe["weights"] + probe["bias"])))
+            return self._probability(tag.origin, vectors[tag.query])
 
         return list(map(chance, tags))
 
+    def _probability(self, probe_name: str, vector: Floats) -> float:
+        """What the named probe, a logistic regression, says of a tag's vector."""
+        probe = self.encoder.profile.parts[PART][probe_name]
+        log_odds = vector @ probe["weights"] + probe["bias"]
+        return 1 / (1 + math.exp(-log_odds))
+
 
 def labelled_tags() -> dict[str, str]:
+    """The tags that the probes are fitted on, with their labels."""
     listed = {text: label for label, texts in entries("visual").items() for text in texts}
     return listed | dict.fromkeys(everyday_words(), "visible")
 
@@ -69,8 +74,3 @@ def labelled_tags() -> dict[str, str]:
 @cache
 def _labels_by_key() -> dict[str, str]:
     return {tag_key(text): label for text, label in labelled_tags().items()}
-
-
-@cache
-def _probes() -> dict[str, Any]:
-    return json.loads(PROBES.read_text("utf-8"))

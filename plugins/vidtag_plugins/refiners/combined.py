@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,16 +15,33 @@ from vidtag_plugins.refiners.frequency import uses_by_others
 from vidtag_plugins.refiners.ridge import Ridge
 from vidtag_plugins.refiners.shared.neighbours import Voters, neighbour_matrix, usual_k
 
-# The log-odds that a picture shows a tag: a bias, and the weight of each signal.
-_BIAS, _TEXT, _LIFT, _OWN, _RELATED = -3.3, 1.2, 0.7, 1.0, 0.3
+PART = "combined"
+
 # A word has its full weight when this share of the photos, and this many more, carry it...
 _COMMON_SHARE, _COMMON_USES = 0.06, 16
-# ...and when the nearest everyday words have this mean cosine with it.
-_NEAREST_WORDS, _GENERAL_WORD = 10, 0.6
+# ...and when this many everyday words are close to it.
+_NEAREST_WORDS = 10
 # A photo's own tag is not dropped for being a rare word.
 _LEAST_OWN_WEIGHT = 0.4
-_SUGGESTION_THRESHOLD = 0.6
 _RIDGE_PENALTY = 10.0
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The log-odds that a picture shows a tag: a bias, and the weight of each signal.
+
+    The defaults serve a model whose profile has none. They add up the signals as they are, with even odds
+    at three standard deviations above the everyday words, and leave out what rests on cosines of words.
+    """
+
+    bias: float = -3.0
+    text: float = 1.0
+    lift: float = 1.0
+    own: float = 1.0
+    related: float = 0.0
+    general_word_cosine: float = -1.0
+    """A word is general if its mean cosine with the nearest everyday words reaches this."""
+    suggestion_threshold: float = 0.6
 
 
 @dataclass
@@ -31,7 +49,8 @@ class Combined:
     """Image-text similarity with ridge regression, neighbours' votes and the photo's own tags.
 
     A score is the geometric mean of the chance that the picture shows the tag, and of how readily people
-    choose that word. Among tags that are plainly there, "dog" then comes before "spaniel".
+    choose that word. Among tags that are plainly there, "dog" then comes before "spaniel". The weights
+    come from the model's profile. Without them, the scores only rank the tags.
 
     Args:
         k: How many neighbours vote. 0 leaves them out, which saves most of the time on a large folder.
@@ -62,21 +81,32 @@ class Combined:
             self.ridge_.restore(reference, arrays)
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
+        fitted = candidates.profile.parts.get(PART)
+        weights = Weights(**fitted or {})
+        scale: Literal["probability", "score"] = "probability" if fitted else "score"
         if not (len(queries) and len(candidates)):
-            return Scores(np.zeros((len(queries), len(candidates)), np.float32))
+            return Scores(np.zeros((len(queries), len(candidates)), np.float32), scale)
         words, tags = candidates.vectors(everyday_words()), candidates.vectors()
-        background, own = Background(words), queries.tag_matrix(candidates.tags)
-        meanings, carried = unit(tags - background.mean), own.toarray()
-        logits = _TEXT * background.standard_scores(queries.blocks[candidates.text_block].vectors, tags)
-        logits += _BIAS + _OWN * carried + _RELATED * _relatedness(own, meanings)
-        uses, neighbours = uses_by_others(self.reference_, queries, candidates.tags), None
+        background = Background(words)
+        meanings = unit(tags - background.mean)
+        own = queries.tag_matrix(candidates.tags)
+        carried = own.toarray()
+        uses = uses_by_others(self.reference_, queries, candidates.tags)
+
+        pictures = queries.blocks[candidates.text_block].vectors
+        logits = weights.text * background.standard_scores(pictures, tags)
+        logits += weights.bias + weights.own * carried + weights.related * _relatedness(own, meanings)
+        neighbours = None
         if photos := len(self.reference_):
             shares, neighbours = self._predicted_shares(queries, candidates)
-            logits += _LIFT * np.log((1 + shares * photos / (uses + 1)) / 2)
+            lift = shares * photos / (uses + 1)  # the predicted share over the tag's share of all photos
+            logits += weights.lift * np.log((1 + lift) / 2)
+
         popularity = np.minimum((uses + 2) / (_COMMON_SHARE * photos + _COMMON_USES), 1)
-        weights = popularity**0.25 * _generality(meanings, unit(words - background.mean))
-        values = np.sqrt(expit(logits) * np.maximum(weights, _LEAST_OWN_WEIGHT * carried))
-        return Scores(values, suggestion_threshold=_SUGGESTION_THRESHOLD, neighbours=neighbours)
+        generality = _generality(meanings, unit(words - background.mean), weights.general_word_cosine)
+        readily_chosen = np.maximum(popularity**0.25 * generality, _LEAST_OWN_WEIGHT * carried)
+        values = np.sqrt(expit(logits) * readily_chosen)
+        return Scores(values, scale, suggestion_threshold=weights.suggestion_threshold, neighbours=neighbours)
 
     def _prepare(self, reference: Collection) -> None:
         self.reference_, self.ridge_ = reference, Ridge(_RIDGE_PENALTY)
@@ -104,7 +134,7 @@ def _relatedness(own: csr_array, meanings: Floats) -> Floats:
     return closeness / np.sqrt(own.sum(axis=1).clip(1))[:, None]
 
 
-def _generality(meanings: Floats, everyday: Floats) -> Floats:
+def _generality(meanings: Floats, everyday: Floats, general_cosine: float) -> Floats:
     """Up to 1 for each tag. A word such as "bird" has many everyday words close by, and "Madrid" few."""
     closeness = np.sort(meanings @ everyday.T, axis=1)[:, -_NEAREST_WORDS:].mean(axis=1)
-    return np.exp(1.5 * np.minimum(closeness - _GENERAL_WORD, 0))
+    return np.exp(1.5 * np.minimum(closeness - general_cosine, 0))

@@ -1,18 +1,32 @@
-"""Learning from corrections, with no training: similar pictures get similar answers."""
+"""A refiner that learns from corrections without training: similar pictures get similar answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vidtag import Candidates, Collection, Floats, Mask, Refiner, Scores, named, tag_key
+from vidtag import Candidates, Collection, Floats, Mask, Profile, Refiner, Scores, named, tag_key
 
 STRENGTH = 5.0
 """The log-odds by which a wholly wrong answer is moved."""
 NOISE = 0.1
-TWIN = 0.94
-"""At this cosine a keyframe all but repeats an example, and takes its answer whatever the base says."""
-SOFTNESS = 0.02
+"""The variance that the regression allows each example's error."""
+
+
+@dataclass(frozen=True)
+class _TagExamples:
+    """The examples of one tag."""
+
+    shown: Mask
+    """Whether each one shows the tag."""
+    guesses: Floats
+    """The base's probability for each one."""
+    errors: Floats
+    """The right answer, 0 or 1, less the base's."""
+    query_cosines: Floats
+    """Queries x examples."""
+    mutual_cosines: Floats
+    """Examples x examples."""
 
 
 @dataclass
@@ -21,25 +35,29 @@ class Taught:
 
     The base's errors on a tag's examples are spread to other keyframes by Gaussian process regression.
     A tag that the base cannot see in its examples at all, such as a pet's name, goes by looks instead.
-    `benchmarks/corrections.py` measures both.
+    `benchmarks/corrections.py` measures both. The cosines and `reach` default to the model's profile.
 
     reach: the fall in cosine over which an example's influence shrinks by a factor of e.
     unrelated: the cosine under which it has none.
     hopeless: the base does not know a tag if it gives most of its examples less than this.
     alike: the cosine with an example at which a keyframe is as likely as not to show an unknown tag.
+    twin: the cosine with an example from which a keyframe takes its answer, whatever the base says.
     """
 
     base: Refiner = named("default")
-    reach: float = 0.3
-    unrelated: float = 0.55
+    reach: float | None = None
+    unrelated: float | None = None
     hopeless: float = 0.02
-    alike: float = 0.78
+    alike: float | None = None
+    twin: float | None = None
 
     def __post_init__(self) -> None:
-        if not self.reach > 0:
+        if self.reach is not None and not self.reach > 0:
             raise ValueError("reach must be above 0")
-        if not (0 < self.alike < 1 and self.unrelated < 1):
-            raise ValueError("alike must lie between 0 and 1, and unrelated below 1")
+        if not all(cosine is None or 0 < cosine < 1 for cosine in (self.alike, self.twin)):
+            raise ValueError("alike and twin must lie between 0 and 1")
+        if self.unrelated is not None and not -1 <= self.unrelated < 1:
+            raise ValueError("unrelated must be at least -1, and below 1")
         self.teach(Collection.empty(), (), ())
 
     def teach(self, examples: Collection, rejected: Sequence[Sequence[str]], unknown: Sequence[str]) -> None:
@@ -53,37 +71,45 @@ class Taught:
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
         scores = self._base_scores(queries, candidates)
-        shown, rejected = self.examples_.carries(candidates.tags), self.rejected_.carries(candidates.tags)
-        judged = shown != rejected
-        rows, columns = np.flatnonzero(judged.any(axis=1)), np.flatnonzero(judged.any(axis=0))
-        if scores.scale != "probability" or not len(rows):
+        shown = self.examples_.carries(candidates.tags)
+        judged = shown != self.rejected_.carries(candidates.tags)
+        if scores.scale != "probability" or not judged.any():
             return scores
+
+        # From here on, only the examples and the tags that have a correction.
+        rows, columns = np.flatnonzero(judged.any(axis=1)), np.flatnonzero(judged.any(axis=0))
         examples = self.examples_.take(rows)
         shown, judged = shown[np.ix_(rows, columns)], judged[np.ix_(rows, columns)]
-        if queries.blocks.keys() <= examples.blocks.keys():
-            untagged = replace(examples, tags=[()] * len(rows))  # or the base would be told the answer
-            taught = replace(candidates, tags=[candidates.tags[column] for column in columns.tolist()])
-            guesses = self._base_scores(untagged, taught).values
-        else:  # the base may need the other features, so take it to have been wrong
-            guesses = np.where(shown, 0.0, 0.9)
-        name, block = next(iter(examples.blocks.items()))
-        cosines, among = queries.blocks[name].vectors @ block.vectors.T, block.vectors @ block.vectors.T
-        own_rows = queries.rows_in(examples)
-        errors, at_hand = shown - guesses, own_rows >= 0
+        corrected_tags = replace(candidates, tags=[candidates.tags[column] for column in columns.tolist()])
+
+        guesses = self._guesses(examples, shown, corrected_tags, queries)
+        errors = shown - guesses
         # An example among the queries has been scored in its context, which tells its error better.
-        errors[own_rows[at_hand]] = shown[own_rows[at_hand]] - scores.values[np.ix_(at_hand, columns)]
+        example_of_query = queries.rows_in(examples)
+        is_example = example_of_query >= 0
+        in_context = example_of_query[is_example]
+        errors[in_context] = shown[in_context] - scores.values[np.ix_(is_example, columns)]
+
+        name, block = next(iter(examples.blocks.items()))
+        query_cosines = queries.blocks[name].vectors @ block.vectors.T
+        mutual_cosines = block.vectors @ block.vectors.T
+        profile = self._profile(candidates.profile, block.model)
         videos = np.unique(queries.videos or queries.ids, return_inverse=True)[1]
+
         values = np.clip(scores.values, 0, 1, dtype=np.float64)
         for place, column in enumerate(columns):
             used = np.flatnonzero(judged[:, place])
-            others = ~np.isin(own_rows, used)  # an example does not vote for itself
-            before, near, yes = values[:, column], cosines[:, used], shown[used, place]
-            after = self._moved(before, near, among[np.ix_(used, used)], errors[used, place])
-            after = _voted(after, near, yes, TWIN)
-            if yes.any() and np.median(guesses[used, place][yes]) < self.hopeless:
-                # Where the base does see the tag, it knows it, and the examples were only hard ones.
-                knows = np.isin(videos, videos[before >= (scores.threshold or 0.5)])
-                after = np.where(knows, after, _voted(before, near, yes, self.alike))
+            tag_examples = _TagExamples(
+                shown=shown[used, place],
+                guesses=guesses[used, place],
+                errors=errors[used, place],
+                query_cosines=query_cosines[:, used],
+                mutual_cosines=mutual_cosines[np.ix_(used, used)],
+            )
+            before = values[:, column]
+            seen_in_video = np.isin(videos, videos[before >= (scores.threshold or 0.5)])
+            after = self._learned(before, tag_examples, seen_in_video, profile)
+            others = ~np.isin(example_of_query, used)  # an example does not vote for itself
             values[others, column] = after[others]
         return replace(scores, values=values)
 
@@ -93,22 +119,64 @@ class Taught:
         unknown = [tag_key(tag) in self.unknown_ for tag in candidates.tags]
         return replace(scores, values=np.where(unknown, 0, scores.values))
 
-    def _moved(self, before: Floats, cosines: Floats, among: Floats, errors: Floats) -> Floats:
-        """One tag's probabilities. `cosines` are queries x examples, and `among` examples x examples."""
-        weights = np.linalg.solve(self._kernel(among) + NOISE * np.eye(len(among)), errors)
-        # Without this floor, several examples would add up to move every picture.
-        floor = np.exp((self.unrelated - 1) / self.reach)
-        influence = np.maximum(self._kernel(cosines) - floor, 0) / (1 - floor)
-        odds_ratio = np.exp(np.clip(STRENGTH * influence @ weights, -30, 30))
-        return before * odds_ratio / (before * odds_ratio + (1 - before))
+    def _guesses(self, examples: Collection, shown: Mask, tags: Candidates, queries: Collection) -> Floats:
+        """Examples x tags: what the base says of the examples."""
+        if not queries.blocks.keys() <= examples.blocks.keys():
+            return np.where(shown, 0.0, 0.9)  # it may need the other features, so take it to have been wrong
+        untagged = replace(examples, tags=[()] * len(examples))  # or it would be told the answer
+        return self._base_scores(untagged, tags).values
 
-    def _kernel(self, cosines: Floats) -> Floats:
-        return np.exp((cosines - 1) / self.reach)
+    def _profile(self, offered: Profile, model: str) -> Profile:
+        """The constants for the examples' model, with the user's options in place of the profile's."""
+        profile = offered if offered.model in ("", model) else Profile(model)
+        return replace(
+            profile,
+            reach=self.reach or profile.reach,
+            unrelated_cosine=profile.unrelated_cosine if self.unrelated is None else self.unrelated,
+            alike_cosine=self.alike or profile.alike_cosine,
+            twin_cosine=self.twin or profile.twin_cosine,
+        )
+
+    def _learned(
+        self, before: Floats, examples: _TagExamples, seen_in_video: Mask, profile: Profile
+    ) -> Floats:
+        """One tag's probabilities, after its examples."""
+        moved = _moved_by_errors(before, examples, profile)
+        after = _with_nearest_votes(moved, examples, profile.twin_cosine, profile.vote_softness)
+        base_is_blind = examples.shown.any() and np.median(examples.guesses[examples.shown]) < self.hopeless
+        if not base_is_blind:
+            return after
+        by_looks = _with_nearest_votes(before, examples, profile.alike_cosine, profile.vote_softness)
+        # Where the base does see the tag, it knows it, and the examples were only hard ones.
+        return np.where(seen_in_video, after, by_looks)
 
 
-def _voted(probabilities: Floats, cosines: Floats, shown: Mask, bar: float) -> Floats:
-    """The nearest example of each kind votes too. At a cosine of `bar`, it weighs as much as the base."""
-    yes, no = (
-        np.exp((cosines[:, kind].max(axis=1, initial=-1) - bar) / SOFTNESS) for kind in (shown, ~shown)
-    )
-    return (probabilities + yes) / (1 + yes + no)
+def _moved_by_errors(probabilities: Floats, examples: _TagExamples, profile: Profile) -> Floats:
+    """The probabilities, with their log-odds moved by the errors on similar examples."""
+
+    def kernel(cosines: Floats) -> Floats:
+        return np.exp((cosines - 1) / profile.reach)
+
+    covariance = kernel(examples.mutual_cosines) + NOISE * np.eye(len(examples.errors))
+    weights = np.linalg.solve(covariance, examples.errors)
+    # Without this floor, several examples would add up to move every picture.
+    floor = np.exp((profile.unrelated_cosine - 1) / profile.reach)
+    influence = np.maximum(kernel(examples.query_cosines) - floor, 0) / (1 - floor)
+    odds_ratio = np.exp(np.clip(STRENGTH * influence @ weights, -30, 30))
+    return probabilities * odds_ratio / (probabilities * odds_ratio + (1 - probabilities))
+
+
+def _with_nearest_votes(
+    probabilities: Floats, examples: _TagExamples, even: float, softness: float
+) -> Floats:
+    """The probabilities, averaged with the votes of the nearest example for the tag and the nearest against.
+
+    At the cosine `even`, a vote weighs as much as the probability.
+    """
+
+    def vote(voters: Mask) -> Floats:
+        nearest = examples.query_cosines[:, voters].max(axis=1, initial=-1)
+        return np.exp(np.minimum((nearest - even) / softness, 80))  # more would overflow float32
+
+    for_tag, against = vote(examples.shown), vote(~examples.shown)
+    return (probabilities + for_tag) / (1 + for_tag + against)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from vidtag import Block, Candidates, Collection, unit
+from vidtag import Block, Candidates, Collection, Profile, unit
+from vidtag_plugins.features.siglip.extractor import Siglip2
 from vidtag_plugins.indexes.exact import ExactIndex
 from vidtag_plugins.refiners.combined import Combined
 
@@ -16,7 +17,8 @@ WORDS = {"east": (1, 0), "west": (-1, 0), "north": (0, 1), "south": (0, -1), "da
 def compass(monkeypatch):
     """A plane in which the everyday words have mean 0 and variance 1/2 on each axis."""
     monkeypatch.setattr("vidtag_plugins.refiners.combined.everyday_words", lambda: list(WORDS)[:4] * 10)
-    return Candidates(["east", "north", "dawn"], {"x": lambda texts: unit([WORDS[text] for text in texts])})
+    encoders = {"x": lambda texts: unit([WORDS[text] for text in texts])}
+    return Candidates(["east", "north", "dawn"], encoders, profile=Siglip2.profile)
 
 
 def photos(vectors, tags, prefix="p"):
@@ -36,6 +38,15 @@ def test_a_worked_example_without_photos(compass):
     match, weight = -3.3 + 1.2 * math.sqrt(2), (2 / 16) ** 0.25
     assert untagged == pytest.approx([expected(odds, weight) for odds in (match, -3.3, match)])
     assert tagged == pytest.approx([expected(odds, weight) for odds in (match + 1, -3.3, match + 0.3)])
+
+
+def test_a_model_without_weights_gets_scores_that_only_rank(compass):
+    refiner = Combined(index=ExactIndex()).fit(Collection.empty())
+    answer = refiner.score(photos([(1, 0)], [[]]), replace(compass, profile=Profile()))
+    assert answer.scale == "score"
+    assert answer.values[0, :2] == pytest.approx(
+        [expected(z - 3, (2 / 16) ** 0.25) for z in (math.sqrt(2), 0)]
+    )
 
 
 def test_a_worked_example_with_photos(compass):

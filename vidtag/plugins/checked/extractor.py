@@ -13,6 +13,7 @@ from vidtag.core.profile import Profile
 from vidtag.core.protocols import FeatureExtractor, SupportsFit, SupportsRegions, SupportsTexts
 from vidtag.core.result import Box
 from vidtag.plugins.guard import Guarded
+from vidtag.plugins.profiles import Profiles
 from vidtag.plugins.registry import PluginInfo
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.errors import VidtagError
@@ -25,6 +26,9 @@ Item = TypeVar("Item")
 class CheckedExtractor(Guarded):
     """A feature plugin whose answers are checked and cached. Threads may share it."""
 
+    plugin_profiles: Profiles
+    """The engine's, which sets it."""
+
     def __init__(self, plugin: object, info: PluginInfo, options: Mapping[str, Any], fresh: bool) -> None:
         super().__init__(plugin, info, options, fresh)
         self.name = info.name
@@ -33,7 +37,6 @@ class CheckedExtractor(Guarded):
         self.boxes: tuple[Box, ...] = tuple(self._optional("boxes", ()))
         self.reads_text = self.plugin_has(SupportsTexts)
         self.learns = self.plugin_has(SupportsFit)
-        self.profile = Profile()
         self._call_lock = nullcontext() if self._optional("thread_safe", False) else Lock()
         self._texts: dict[str, Floats] = {}
         self._dimensions: dict[str, int] = {}
@@ -48,6 +51,16 @@ class CheckedExtractor(Guarded):
     def model(self) -> str:
         name = self._optional("model", "")
         return name if name and isinstance(name, str) else repr(self)  # many call their network `model`
+
+    @property
+    def profile(self) -> Profile:
+        """The constants of its model. No cached vector depends on them."""
+        model, own = self.model, self._optional("profile", None)
+        if isinstance(own, Profile):  # anything else is some other thing of that name
+            self.plugin_profiles.declare(model, own)
+        elif self.learns or model == repr(self):  # no other plugin has this model, so none is imported to ask
+            self.plugin_profiles.declare(model, Profile())
+        return self.plugin_profiles[model]
 
     @property
     def key(self) -> str:

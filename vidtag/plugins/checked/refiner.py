@@ -1,5 +1,6 @@
 """The wrapper around a refiner: checks its needs and its scores, and caches its fit."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -7,7 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from vidtag.core.collection import Candidates, Collection, Scores
-from vidtag.core.protocols import Refiner, SupportsRestore, SupportsTeach
+from vidtag.core.labelled_video import LabelledVideo
+from vidtag.core.profile import Part
+from vidtag.core.protocols import Refiner, SupportsCalibrate, SupportsRestore, SupportsTeach
 from vidtag.plugins.checked.index import is_row_table
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.registry import PluginInfo
@@ -43,6 +46,17 @@ class CheckedRefiner(Guarded):
         """Pass the user's corrections to the plugin's `teach`."""
         self._require_members(SupportsTeach)
         self.plugin_as(SupportsTeach).teach(examples, rejected, unknown)
+
+    def fit_profile_parts(self, videos: Sequence[LabelledVideo], photos: Collection) -> dict[str, Part]:
+        """What the plugin's `calibrate` fits, as it will be read back from the profile's file."""
+        answer = self.plugin_as(SupportsCalibrate).calibrate(videos, photos)
+        try:
+            parts = json.loads(json.dumps(answer, allow_nan=False))
+        except (TypeError, ValueError):
+            parts = None
+        if not (isinstance(parts, dict) and all(isinstance(part, dict) for part in parts.values())):
+            raise self.misbehaved("did not return dicts of finite JSON values, by name, from calibrate")
+        return parts
 
     def fit(self, reference: Collection) -> Self:
         self._check_need(
@@ -108,6 +122,8 @@ class CheckedRefiner(Guarded):
         neighbours = scores.neighbours
         if neighbours is not None and not is_row_table(neighbours, len(queries), len(self._reference)):
             raise self.misbehaved("returned `neighbours` that are not rows of the reference for each query")
+        if not (isinstance(scores.notices, list | tuple) and all(isinstance(n, str) for n in scores.notices)):
+            raise self.misbehaved("returned `notices` that are not a list of sentences")
         if scores.regions is not None and np.shape(scores.regions) != np.shape(scores.values):
             raise self.misbehaved("returned `regions` of another shape than its scores")
 

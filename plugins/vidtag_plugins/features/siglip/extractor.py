@@ -10,12 +10,16 @@ from typing import Protocol
 
 import numpy as np
 
-from vidtag import Floats, Image, unit
+from vidtag import Floats, Image, Profile, unit
 from vidtag_plugins.features.siglip.files import locate
 from vidtag_plugins.features.siglip.model import BOXES, IDENTITY, prompts
 
+PROFILE = Path(__file__).with_name("profile.json")
+
 
 class Towers(Protocol):
+    """The model's image and text encoders, on ONNX Runtime or PyTorch."""
+
     def views(self, images: Sequence[Image]) -> Floats:
         """Images x (1 + regions) x width."""
 
@@ -32,6 +36,7 @@ class Siglip2:
     device: str | None = None
 
     model = IDENTITY
+    profile = Profile.read(PROFILE)
     boxes = BOXES
     thread_safe = True
 

@@ -1,1 +1,1 @@
-"""The default scorer."""
+"""The default refiner."""

@@ -1,4 +1,4 @@
-"""What the rest of a video says about one of its keyframes."""
+"""Temporal context: how the scores of nearby keyframes bear on a keyframe's own."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -24,7 +24,10 @@ _SAME_SHOT_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class Context:
+    """Which rows of a collection are near each other in time."""
+
     videos: list[slice]
+    """The rows of each video."""
     nearby: list[slice]
     """For each keyframe, those of its video within `NEARBY_SECONDS`, itself included."""
     times: Floats
@@ -54,9 +57,8 @@ class Context:
         means = np.empty_like(scores)
         for row, near in enumerate(self.nearby):
             closeness = np.exp(-np.abs(self.times[near] - self.times[row]) / _SAME_SHOT_SECONDS)
-            means[row] = np.average(
-                scores[near], axis=0, weights=closeness * (self.shots[near] == self.shots[row])
-            )
+            same_shot = self.shots[near] == self.shots[row]
+            means[row] = np.average(scores[near], axis=0, weights=closeness * same_shot)
         yield f"same shot {name}", means
 
     def best_nearby(self, scores: Floats) -> Floats:
@@ -75,7 +77,8 @@ class Context:
         present = sigmoid(peaks)
         for video in self.videos:
             gaps = np.minimum(np.diff(self.times[video]), 2 * NEARBY_SECONDS)
-            if (other_minutes := float(gaps.sum()) / (2 * NEARBY_SECONDS) - 1) <= 0:
+            other_minutes = float(gaps.sum()) / (2 * NEARBY_SECONDS) - 1
+            if other_minutes <= 0:
                 continue
             for _ in range(4):
                 seen = PRESENT_SHARE_WEIGHT * PRESENT_SHARE + other_minutes * present[video].mean(axis=0)
@@ -84,7 +87,7 @@ class Context:
         return present
 
     def probabilities(self, logits: Floats) -> Floats:
-        """A tag needs one good sighting nearby. Around that, weaker ones keep their probability."""
+        """The logits as probabilities, scaled down wherever the tag has no good sighting nearby."""
         peaks = self.best_nearby(logits)
         present = self.presence(peaks)
         present[present < SIGHTING] *= THRESHOLD / SIGHTING

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from functools import cached_property
 
 import numpy as np
 
@@ -17,26 +16,34 @@ _NOISE = 0.2  # of the everyday words' mean variance
 
 
 class Background:
-    """Everyday words. Some pictures resemble every word, so a match is measured against theirs."""
+    """The mean and covariance of the everyday words' vectors.
+
+    Some pictures resemble every word, so a tag's match is measured against those of these words.
+    """
 
     def __init__(self, words: Floats) -> None:
         self.mean = words.mean(axis=0)
         centred = words - self.mean
         self.covariance = centred.T @ centred / len(words)
-        variance = np.trace(self.covariance)
-        noise = _NOISE * variance / len(self.mean) * np.eye(len(self.mean), dtype=np.float32)
-        self._keep = np.linalg.solve(self.covariance + noise, self.covariance)
-        self._usually_kept = np.sqrt(np.sum(self._keep @ self.covariance * self._keep) / variance)
 
     def familiar(self, tags: Floats) -> Floats:
         """The tags with less of what no everyday word varies in, which is mostly their language.
 
         Half of the length that a tag loses is given back, so that a foreign one is not just weaker.
         """
+        shrinkage, usually_kept = self._shrinkage
         offsets = tags - self.mean
-        kept = offsets @ self._keep
-        lengths = np.sqrt(np.linalg.norm(offsets, axis=1) * np.linalg.norm(kept, axis=1) / self._usually_kept)
+        kept = offsets @ shrinkage
+        lengths = np.sqrt(np.linalg.norm(offsets, axis=1) * np.linalg.norm(kept, axis=1) / usually_kept)
         return self.mean + unit(kept) * lengths[:, None]
+
+    @cached_property
+    def _shrinkage(self) -> tuple[Floats, float]:
+        """A Wiener filter for the everyday words, and the share of such a word's length that it keeps."""
+        variance = np.trace(self.covariance)
+        noise = _NOISE * variance / len(self.mean) * np.eye(len(self.mean), dtype=np.float32)
+        shrinkage = np.linalg.solve(self.covariance + noise, self.covariance)
+        return shrinkage, np.sqrt(np.sum(shrinkage @ self.covariance * shrinkage) / variance)
 
     def standard_scores(self, pictures: Floats, tags: Floats) -> Floats:
         """Pictures x tags: how many standard deviations each tag stands above the everyday words."""
@@ -46,12 +53,13 @@ class Background:
 
 @dataclass(frozen=True)
 class Match:
-    """Queries x tags. Without regions, the whole picture is the only one."""
+    """Standard scores, as queries x tags. Without regions, the whole picture is the only one."""
 
     whole: Floats
     best_region: Floats
     mean_region: Floats
     where: Ints
+    """The number of the best region."""
 
     @classmethod
     def of(cls, block: Block, tags: Floats, background: Background) -> "Match":
@@ -67,18 +75,3 @@ class Match:
             match.best_region[rows], match.mean_region[rows] = scores.max(axis=1), scores.mean(axis=1)
             match.where[rows] = scores.argmax(axis=1)
         return match
-
-
-def habits(model: str, tags: Floats, background: Background) -> Signals:
-    """How each tag scores on photos at large: "sky" is a little like most, "koala" very like a few."""
-    if (photos := typical_photos(model)) is not None:
-        scores = background.standard_scores(photos, tags)
-        yield "spread", scores.std(axis=0)
-        yield "peak", np.sort(scores, axis=0)[-3:].mean(axis=0)
-
-
-@cache
-def typical_photos(model: str) -> Floats | None:
-    """The centres of clusters of photos, if they were made with this model."""
-    with files(__package__).joinpath("typical_photos.npz").open("rb") as file, np.load(file) as arrays:
-        return unit(arrays["directions"]) if arrays["model"] == model else None

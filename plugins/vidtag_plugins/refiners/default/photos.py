@@ -1,21 +1,26 @@
-"""What tagged photos say: the paper's neighbour votes, and how alike the voters really are."""
+"""Signals from tagged photos: neighbour votes, and how similar the voting photos are to the keyframe."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from vidtag import Collection, NeighbourIndex
+from vidtag import Candidates, Collection, NeighbourIndex
 from vidtag_plugins.refiners.default.matching import Signals
 from vidtag_plugins.refiners.shared.neighbours import Voters, neighbour_matrix, tag_relevance
 
 VOTERS = 10
-_UNRELATED_COSINE = 0.6
 
 
 class PhotoEvidence:
-    def __init__(self, index: NeighbourIndex, photos: Collection, queries: Collection, block: str) -> None:
+    """The tagged photos that are nearest to each query, and the signals that they give."""
+
+    def __init__(
+        self, index: NeighbourIndex, photos: Collection, queries: Collection, candidates: Candidates
+    ) -> None:
         self.photos = photos
+        self.unrelated_cosine = candidates.profile.unrelated_photo_cosine
+        block = candidates.text_block
         voters = Voters(index, replace(photos, blocks={block: photos.blocks[block]}), VOTERS)
         self.neighbours = voters.find(queries)
 
@@ -23,10 +28,7 @@ class PhotoEvidence:
         """Both are zero for a tag that no photo carries."""
         carried = self.photos.tag_matrix(tags)
         yield "votes", tag_relevance(self.neighbours, carried, weighted=True).clip(0) / VOTERS
-        likeness = (1 - np.square(self.neighbours.distances) / 2 - _UNRELATED_COSINE).clip(0)
-        yield (
-            "likeness",
-            np.log1p(
-                10 * (neighbour_matrix(self.neighbours.rows, len(self.photos), likeness) @ carried).toarray()
-            ),
-        )
+        cosines = 1 - np.square(self.neighbours.distances) / 2
+        likeness = (cosines - self.unrelated_cosine).clip(0)
+        likeness_by_tag = neighbour_matrix(self.neighbours.rows, len(self.photos), likeness) @ carried
+        yield "likeness", np.log1p(10 * likeness_by_tag.toarray())

@@ -1,41 +1,47 @@
-"""The default scorer: a logistic regression over a few signals. `docs/accuracy.md` explains each."""
+"""The default refiner: a logistic regression over a few signals, with weights from the model's profile."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from vidtag import (
     Candidates,
     Collection,
-    Floats,
-    Mask,
+    LabelledVideo,
     NeighbourIndex,
     Scores,
+    VidtagError,
     everyday_words,
     named,
     read_text,
-    unit,
 )
-from vidtag_plugins.refiners.default.context import THRESHOLD, Context
-from vidtag_plugins.refiners.default.matching import Background, Match, Signals, habits, typical_photos
+from vidtag_plugins.refiners.default import typical_photos, weights
+from vidtag_plugins.refiners.default.context import THRESHOLD
+from vidtag_plugins.refiners.default.evidence import Evidence
+from vidtag_plugins.refiners.default.matching import Background, Match
+from vidtag_plugins.refiners.default.weights import Calibration, WeightSet
 
-if TYPE_CHECKING:
-    from vidtag_plugins.refiners.default.photos import PhotoEvidence
-
-CALIBRATION = Path(__file__).with_name("calibration.json")
-"""Three weights a signal: for the video's own tags, for a user's list of words, and for a broad list."""
+# Plain scores are standard deviations above the everyday words. By chance, one word in 700 reaches 3, and
+# one in 30,000 reaches 4, which is few enough for a vocabulary of a thousand.
+PLAIN_THRESHOLD = 3.0
+PLAIN_SUGGESTION_THRESHOLD = 4.0
 
 _SCORES_AT_ONCE = 500_000
 
 
 @dataclass
 class Default:
-    """A calibrated probability from image-text similarity, regions, time and any photos' votes."""
+    """A calibrated probability from image-text similarity, regions, time and any photos' votes.
+
+    A model whose profile has no weights gets plain scores instead.
+
+    calibration: a JSON file of weights, or a profile, to use in place of those in the model's profile.
+    index: finds the photos that are nearest to each keyframe.
+    """
 
     calibration: Path | None = None
     index: NeighbourIndex = named("exact")
@@ -43,7 +49,7 @@ class Default:
     needs = ("text",)
 
     def __post_init__(self) -> None:
-        self.calibration_ = json.loads(read_text(self.calibration or CALIBRATION))
+        self.calibration_ = _read_calibration(self.calibration) if self.calibration else None
         self.photos_ = Collection.empty()
         self._backgrounds: dict[str, Background] = {}
 
@@ -51,85 +57,81 @@ class Default:
         self.photos_ = reference
 
     def score(self, queries: Collection, candidates: Candidates) -> Scores:
+        calibration = self.calibration_ or candidates.profile.parts.get(weights.PART)
+        if calibration is None:
+            return self._plain_scores(queries, candidates)
         if not (len(queries) and len(candidates)):
             return Scores(np.zeros((len(queries), len(candidates)), np.float32))
-        evidence = self.evidence(queries, candidates)
-        fitted = self.calibration_[evidence.kind]
+        evidence = self.evidence(queries, candidates, self.photos_)
+        fitted = WeightSet.best_for(evidence, calibration)
         carried = queries.carries(candidates.tags)
         values = np.empty(carried.shape, np.float32)
         step = max(1, _SCORES_AT_ONCE // len(queries))
-        for columns in (slice(start, start + step) for start in range(0, len(candidates), step)):
-            logits = _logits(
-                evidence.signals(columns), fitted["weights"], carried[:, columns], candidates.broad
-            )
+        for start in range(0, len(candidates), step):
+            columns = slice(start, start + step)
+            signals = evidence.signals(columns, fitted.regions, fitted.photos)
+            logits = fitted.logits(signals, carried[:, columns], candidates.broad)
             values[:, columns] = evidence.context.probabilities(logits)
         return Scores(
             values,
             threshold=THRESHOLD,
-            suggestion_threshold=fitted["broad_threshold" if candidates.broad else "listed_threshold"],
-            neighbours=evidence.photos.neighbours.rows if evidence.photos else None,
+            suggestion_threshold=fitted.broad_threshold if candidates.broad else fitted.listed_threshold,
+            neighbours=evidence.photos.neighbours.rows if fitted.photos and evidence.photos else None,
             regions=evidence.match.where,
         )
 
-    def evidence(self, queries: Collection, candidates: Candidates) -> "Evidence":
-        photos = None
-        if len(self.photos_):
+    def calibrate(self, videos: Sequence[LabelledVideo], photos: Collection) -> dict[str, Any]:
+        """The parts of a profile that are fitted on these videos: weights, and any new typical photos."""
+        from vidtag_plugins.refiners.default.fitting import Examples, fit_calibration  # loads SciPy
+
+        if self.calibration:
+            raise VidtagError("default.calibration would override the new weights. Leave that option out.")
+        parts: dict[str, Any] = {}
+        profile, block = videos[0].candidates.profile, videos[0].candidates.text_block
+        if len(photos) >= typical_photos.FEWEST_PHOTOS and typical_photos.PART not in profile.parts:
+            parts[typical_photos.PART] = typical_photos.fit_typical_photos(photos.blocks[block].vectors)
+            profile = profile.with_parts(parts, made_by="")
+        videos = [replace(video, candidates=replace(video.candidates, profile=profile)) for video in videos]
+        parts[weights.PART] = fit_calibration([Examples.of(video, self.evidence) for video in videos])
+        return parts
+
+    def evidence(self, queries: Collection, candidates: Candidates, photos: Collection) -> Evidence:
+        votes = None
+        if len(photos):
             from vidtag_plugins.refiners.default.photos import PhotoEvidence  # loads SciPy
 
-            photos = PhotoEvidence(self.index, self.photos_, queries, candidates.text_block)
+            votes = PhotoEvidence(self.index, photos, queries, candidates)
+        return Evidence(queries, candidates, self._background(queries, candidates), votes)
+
+    def _plain_scores(self, queries: Collection, candidates: Candidates) -> Scores:
+        """How far each tag's match stands above those of the everyday words. Nothing in it is fitted."""
+        name = candidates.text_block
+        scores = Scores(
+            np.zeros((len(queries), len(candidates)), np.float32),
+            "score",
+            PLAIN_THRESHOLD,
+            PLAIN_SUGGESTION_THRESHOLD,
+            notices=[
+                f"These are plain scores, as no weights have been fitted for the feature {name!r}. "
+                f"For probabilities, run `vidtag calibrate DATASET --features {name}` on labelled videos."
+            ],
+        )
+        if not scores.values.size:
+            return scores
+        match = Match.of(queries.blocks[name], candidates.vectors(), self._background(queries, candidates))
+        return replace(scores, values=match.whole, regions=match.where)
+
+    def _background(self, queries: Collection, candidates: Candidates) -> Background:
         model = queries.blocks[candidates.text_block].model
         if model not in self._backgrounds:
             self._backgrounds[model] = Background(candidates.vectors(everyday_words()))
-        return Evidence(queries, candidates, self._backgrounds[model], photos)
+        return self._backgrounds[model]
 
 
-class Evidence:
-    def __init__(
-        self,
-        queries: Collection,
-        candidates: Candidates,
-        background: Background,
-        photos: "PhotoEvidence | None",
-    ) -> None:
-        self.candidates, self.photos = candidates, photos
-        self.block = queries.blocks[candidates.text_block]
-        self.background = background
-        self.tags = self.background.familiar(candidates.vectors())
-        self.match = Match.of(self.block, self.tags, self.background)
-        self.context = Context.of(queries)
-
-    @cached_property
-    def kind(self) -> str:
-        """Which of the fitted sets of weights suits the signals that there are."""
-        has_everything = self.block.regions is not None and typical_photos(self.block.model) is not None
-        return ("regions" if has_everything else "plain") + (" and photos" if self.photos else "")
-
-    def signals(self, columns: slice = slice(None)) -> Signals:
-        """For the candidates in `columns`."""
-        whole, best, mean = (
-            a[:, columns] for a in (self.match.whole, self.match.best_region, self.match.mean_region)
-        )
-        yield "bias", np.ones(1, np.float32)
-        yield "whole", whole
-        yield from self.context.signals("whole", whole)
-        if self.kind.startswith("regions"):
-            yield "best region", best
-            yield "mean region", mean
-            # Two bends in the line: a very good region adds little more, and many good ones add a lot.
-            yield "outstanding region", (best - 4.5).clip(0)
-            yield "matching regions throughout", (mean - 3).clip(0)
-            yield from self.context.signals("region", best)
-            yield "generality", unit(self.tags[columns]) @ unit(self.background.mean)
-            yield from habits(self.block.model, self.tags[columns], self.background)
-        if self.photos:
-            yield from self.photos.signals(self.candidates.tags[columns])
-
-
-def _logits(signals: Signals, weights: Mapping[str, list[float]], carried: Mask, broad_list: bool) -> Floats:
-    own, listed, broad = sums = np.zeros((3, *carried.shape), np.float32)
-    for name, signal in signals:
-        for total, weight in zip(sums, weights[name], strict=True):
-            total += weight * signal
-    cautious = np.minimum(listed, broad)  # of a thousand words, more come near a picture by chance
-    # That the uploader chose a tag never makes it less likely than the same word in any list.
-    return np.where(carried, np.maximum(own, cautious), cautious if broad_list else listed)
+def _read_calibration(path: Path) -> Calibration:
+    content = json.loads(read_text(path))
+    if isinstance(content, dict) and "parts" in content:
+        content = content["parts"].get(weights.PART)
+    if not (isinstance(content, dict) and content):
+        raise ValueError(f"{path} holds no weights")
+    return content
