@@ -26,7 +26,7 @@ def labelled_video(pipeline: Pipeline, video: Video, labels: Labels) -> Labelled
     analysis = with_learned_blocks(analysis, engine.extractors)
 
     # A verdict is on a suggestion that somebody checked, so each gets a candidate of its own.
-    verdicts = [verdict for verdict in labels.verdicts if tag_key(verdict.tag) not in taken]
+    verdicts = labels.verdicts
     tags = own + listed
     moments, truth, judged = ground_truth(
         replace(labels, verdicts=()), analysis.timeline.duration, [tag.text for tag in tags]
