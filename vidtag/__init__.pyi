@@ -1,10 +1,11 @@
 # The public API. Each name is imported when it is first used, so that `vidtag --help` is instant.
 
-from .api import Localizer, evaluate, localize
+from .api import Localizer, evaluate, export, localize
 from .core.arrays import Floats, Image, Ints, Mask, unit
 from .core.collection import Block, Candidates, Collection, Metric, Neighbours, Scores
 from .core.corrections import Correction
 from .core.frame import Frame, Transition
+from .core.geometry import Box
 from .core.labelled_video import LabelledVideo
 from .core.labels import Labels
 from .core.media import Photo, Video
@@ -16,6 +17,7 @@ from .core.protocols import (
     HasBatchSize,
     HasDelay,
     HasExtensions,
+    HasFallback,
     HasFolder,
     HasKeepSeconds,
     HasMeanings,
@@ -38,23 +40,26 @@ from .core.protocols import (
     SupportsAvailable,
     SupportsCalibrate,
     SupportsFileNames,
+    SupportsFiles,
     SupportsFit,
     SupportsMembers,
     SupportsRegions,
     SupportsRestore,
+    SupportsSpokenLanguage,
     SupportsTeach,
     SupportsTexts,
     SupportsWriteAll,
     TagExpander,
     TagFilter,
+    TextSource,
     VideoSource,
 )
-from .core.result import Box, Keyframe, Result, Shot, Span, TagResult, VideoFacts
-from .core.tags import Tag, distinct, split_tags, tag_key
+from .core.result import Keyframe, Mention, Result, Shot, Span, TagResult, VideoFacts
+from .core.tags import CANNOT_BE_JUDGED, Tag, distinct, split_tags, tag_key
+from .core.timed_text import Line, TimedText, Transcript, Word
 from .core.trial import Trial, ratio
 from .evaluation.comparison import Evaluation
 from .evaluation.video_dataset import read_dataset
-from .exporting import export
 from .exporting.media_files import MEDIA_MARK
 from .exporting.sheets import write_sheet
 from .inputs.photos import load_image, read_photo_folder, to_jpeg
@@ -82,6 +87,7 @@ from .video.container import open_video
 from .video.footage import Footage
 
 __all__ = [
+    "CANNOT_BE_JUDGED",
     "MEDIA_MARK",
     "Block",
     "Box",
@@ -99,6 +105,7 @@ __all__ = [
     "HasBatchSize",
     "HasDelay",
     "HasExtensions",
+    "HasFallback",
     "HasFolder",
     "HasKeepSeconds",
     "HasMeanings",
@@ -122,8 +129,10 @@ __all__ = [
     "LabelledVideo",
     "Labels",
     "Library",
+    "Line",
     "Localizer",
     "Mask",
+    "Mention",
     "Metric",
     "NeighbourIndex",
     "Neighbours",
@@ -146,10 +155,12 @@ __all__ = [
     "SupportsAvailable",
     "SupportsCalibrate",
     "SupportsFileNames",
+    "SupportsFiles",
     "SupportsFit",
     "SupportsMembers",
     "SupportsRegions",
     "SupportsRestore",
+    "SupportsSpokenLanguage",
     "SupportsTeach",
     "SupportsTexts",
     "SupportsWriteAll",
@@ -157,7 +168,10 @@ __all__ = [
     "TagExpander",
     "TagFilter",
     "TagResult",
+    "TextSource",
     "Throttled",
+    "TimedText",
+    "Transcript",
     "Transition",
     "Trial",
     "Unavailable",
@@ -165,6 +179,7 @@ __all__ = [
     "VideoFacts",
     "VideoSource",
     "VidtagError",
+    "Word",
     "at_threshold",
     "atomic_path",
     "cache_key",

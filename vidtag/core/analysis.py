@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from vidtag.core.collection import Block, Collection
 from vidtag.core.result import Keyframe, Shot
+from vidtag.core.timed_text import Transcript
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Timeline:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A video's shots and keyframes, with a thumbnail and each extractor's vectors for every keyframe."""
+    """A video's shots, its keyframes with their thumbnails and vectors, and its timed text."""
 
     fingerprint: str
     timeline: Timeline
@@ -42,6 +43,8 @@ class Analysis:
     thumbnails: Sequence[bytes]
     sha256: str = ""
     """Of the whole file."""
+    transcripts: Sequence[Transcript] = ()
+    """What the text sources gave. Each is cached apart from the rest."""
 
     def collection(self, tags: Sequence[str] = ()) -> Collection:
         """The keyframes, each carrying `tags`."""

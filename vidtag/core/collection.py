@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidtag.core.arrays import Floats, Ints, Mask
+from vidtag.core.geometry import Box
 from vidtag.core.profile import Profile
-from vidtag.core.result import Box, Scale
+from vidtag.core.result import Scale
 from vidtag.core.tags import tag_key
 from vidtag.support.errors import VidtagError
 

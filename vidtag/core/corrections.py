@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from vidtag.core.clock import shifted
 from vidtag.core.collection import Block
-from vidtag.core.result import VideoFacts
+from vidtag.core.result import Evidence, VideoFacts
 from vidtag.support.files import fingerprint_of
 
 
 @dataclass(frozen=True)
 class Correction:
-    """A user's statement that a tag is, or is not, on screen from `start` to `end`."""
+    """A user's statement that a tag is, or is not, seen, said or written from `start` to `end`."""
 
     id: int
     video: str
@@ -27,6 +27,8 @@ class Correction:
     """Of the corrected file. None in an older correction, until its file is next opened."""
     picture_start: float | None = None
     """When the file's first frame shows in a player. None if the times count from that frame instead."""
+    kind: Evidence = "seen"
+    """Whether it is about the tag's being in the picture, said, or written."""
 
     def is_for(self, video: VideoFacts) -> bool:
         if "://" in video.source and self.source == video.source:  # each download may be another file

@@ -4,13 +4,15 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from vidtag.core.result import Evidence
+
 Interval = tuple[float, float]
 """From a start to an end, in seconds."""
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """A person's answer to whether a tag is on screen from `start` to `end`."""
+    """A person's answer to whether a tag is seen, said or written from `start` to `end`."""
 
     video: str
     """A path, an address or a file name."""
@@ -18,6 +20,7 @@ class Judgement:
     start: float
     end: float
     right: bool
+    kind: Evidence = "seen"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Videos and photos, as their sources describe them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -19,6 +20,14 @@ class Video:
     """The video's page, if it has one."""
     public: bool = False
     """Whether it was fetched from the web, so that its tags are no secret."""
+    fetch_sound: Callable[[], Path | None] | None = field(default=None, compare=False, repr=False)
+    """Set if `path` lacks the sound. Gives a file that holds it, or None if the video has no sound."""
+    fetch_captions: Callable[[], Path | None] | None = field(default=None, compare=False, repr=False)
+    """Gives an SRT, WebVTT or ASS file in the spoken language, or None if there is none.
+
+    If `language` is None, it is the source's best guess, and its reader checks the language.
+    Both functions download only when first called, may run in any thread, and raise `VidtagError`.
+    """
 
 
 @dataclass(frozen=True)

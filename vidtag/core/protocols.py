@@ -7,7 +7,7 @@ abilities follow: `Supports...` adds methods to a kind, and `Has...` is one attr
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from vidtag.core.arrays import Floats, Image
     from vidtag.core.collection import Block, Candidates, Collection, Neighbours, Scores
     from vidtag.core.frame import Frame, Transition
+    from vidtag.core.geometry import Box
     from vidtag.core.labelled_video import LabelledVideo
     from vidtag.core.media import Photo, Video
     from vidtag.core.profile import Part, Profile
-    from vidtag.core.result import Box, Result
+    from vidtag.core.result import Result
     from vidtag.core.tags import Tag
+    from vidtag.core.timed_text import TimedText
     from vidtag.core.trial import Trial
 
 
@@ -43,6 +45,20 @@ class FeatureExtractor(Protocol):
     """Turns pictures of any size into vectors."""
 
     def embed_images(self, images: Sequence[Image]) -> Floats: ...
+
+
+class TextSource(Protocol):
+    """Finds what is said in a video, or what is written on its screen. It runs in a thread of its own."""
+
+    @property
+    def kind(self) -> str:
+        """Either "said" or "written"."""
+
+    def read(self, video: Video, spoken_language: Callable[[], str | None]) -> TimedText | None:
+        """All of the video's text of this kind, or None if this source has no way to know it.
+
+        `spoken_language` gives the language by listening, which is slow. It gives None if it cannot.
+        """
 
 
 class TagFilter(Protocol):
@@ -136,6 +152,18 @@ class SupportsAvailable(PhotoSource, Protocol):
 
     @classmethod
     def available(cls) -> bool: ...
+
+
+class SupportsFiles(TextSource, Protocol):
+    """A text source that reads other files than the video. Its text is read again when they change."""
+
+    def files(self, video: Video) -> Iterable[Path]: ...
+
+
+class SupportsSpokenLanguage(TextSource, Protocol):
+    """A text source that can tell the others which language is spoken."""
+
+    def spoken_language(self, video: Video) -> str | None: ...
 
 
 class SupportsRestore(Refiner, Protocol):
@@ -241,6 +269,13 @@ class HasThreadSafe(Protocol):
     def thread_safe(self) -> bool: ...
 
 
+class HasFallback(Protocol):
+    """A text source: whether it runs only if no other source of its kind has answered."""
+
+    @property
+    def fallback(self) -> bool: ...
+
+
 class HasOnline(Protocol):
     """An expander or a photo source: whether the tags leave the machine."""
 
@@ -270,7 +305,7 @@ class HasNotice(Protocol):
 
 
 class HasNeeds(Protocol):
-    """A refiner: any of "photos", "owners", "text" and "time". An exporter: "thumbnails"."""
+    """A refiner: any of "photos", "owners", "text" and "time". An exporter: "thumbnails", "transcripts"."""
 
     @property
     def needs(self) -> Iterable[str]: ...

@@ -6,19 +6,20 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from vidtag.core.geometry import Box
 from vidtag.core.media import Photo
 from vidtag.core.tags import Origin
-from vidtag.support.errors import VidtagError
+from vidtag.core.timed_text import TextKind, Transcript
+from vidtag.support.errors import VidtagError, unknown
 from vidtag.support.files import read_text
 
-SCHEMA = 1
+SCHEMA = 2
 
-Verdict = Literal["seen", "not-seen", "filtered"]
+Verdict = Literal["seen", "mentioned", "unsure", "not-seen", "filtered"]
+Evidence = Literal["seen", "said", "written"]
 Scale = Literal["probability", "votes", "score"]
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, as shares of the picture's width and height."""
 
 
 def require_on_scale(scale: Scale, *thresholds: float | None) -> None:
@@ -28,8 +29,15 @@ def require_on_scale(scale: Scale, *thresholds: float | None) -> None:
             raise VidtagError(f"The threshold {threshold:g} is not a probability. Give 0 to 1, such as 0.5.")
 
 
+def require_evidence(kind: str) -> None:
+    if kind not in get_args(Evidence):
+        raise unknown("kind of evidence", kind, get_args(Evidence))
+
+
 @dataclass(frozen=True)
 class Shot:
+    """The time between two cuts."""
+
     start: float
     end: float
 
@@ -46,6 +54,8 @@ class Keyframe:
 
 @dataclass(frozen=True)
 class Span:
+    """A time in which the thing itself is in the picture."""
+
     start: float
     end: float
     score: float
@@ -60,7 +70,26 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Mention:
+    """A time at which a tag is said, or is written on screen."""
+
+    kind: TextKind
+    start: float
+    end: float
+    score: float
+    """The probability that these words are the tag."""
+    text: str = ""
+    """The words, with a few on each side."""
+    region: Box | None = None
+    """Where written words are."""
+    corrected: bool = False
+    """Whether a user's correction put it there."""
+
+
+@dataclass(frozen=True)
 class TagResult:
+    """One tag's verdict, and the evidence for it."""
+
     tag: str
     origin: Origin
     verdict: Verdict
@@ -72,7 +101,25 @@ class TagResult:
     source: str | None = None
     """Where a suggestion came from."""
     scores: Mapping[int, float] = field(default_factory=dict)
-    """By keyframe. The video's own tags have them all; suggestions leave out the hopeless ones."""
+    """By keyframe. The video's own tags have them all; suggestions leave out their lowest."""
+    mentions: tuple[Mention, ...] = ()
+    possible_mentions: tuple[Mention, ...] = ()
+    """Words that may be the tag, if it has no mentions."""
+    checked: tuple[Evidence, ...] = ("seen",)
+    """The kinds of evidence that were looked through for it, in all of the video that could be read."""
+    general: bool = False
+    """Whether it describes the video as a whole, so that its absence proves nothing."""
+
+    def __post_init__(self) -> None:
+        # Results of schema 1 do not say what was checked.
+        if self.verdict == "filtered" and self.checked == ("seen",):
+            object.__setattr__(self, "checked", ())
+
+    @property
+    def places(self) -> list[Span | Mention]:
+        """Its spans and mentions, in time order."""
+        places: list[Span | Mention] = [*self.spans, *self.mentions]
+        return sorted(places, key=lambda place: place.start)
 
     @property
     def best_score(self) -> float | None:
@@ -81,6 +128,8 @@ class TagResult:
 
 @dataclass(frozen=True)
 class VideoFacts:
+    """The video that a result is about."""
+
     source: str
     title: str
     category: str | None
@@ -106,6 +155,8 @@ class VideoFacts:
 
 @dataclass(frozen=True)
 class Result:
+    """All that vidtag says about one video."""
+
     video: VideoFacts
     shots: tuple[Shot, ...]
     tags: tuple[TagResult, ...]
@@ -120,13 +171,15 @@ class Result:
     partial: bool = False
     """Whether the file broke before its end."""
     lacking: tuple[str, ...] = ()
-    """The services that the run had to do without."""
+    """The services and text sources that the run had to do without."""
     notices: tuple[str, ...] = ()
     """Sentences for the user: where decoding stopped, what a service said, whom to credit."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The version, method, plugins and options that made it."""
     thumbnails: Sequence[bytes] = field(default=(), repr=False, compare=False, metadata={"json": False})
     """A JPEG for each keyframe. Not in the JSON form, so empty in a loaded result."""
+    transcripts: Sequence[Transcript] = field(default=(), repr=False, compare=False, metadata={"json": False})
+    """All that is said and written. Not in the JSON form either, as that is made to be shared."""
 
     def __getitem__(self, tag: str) -> TagResult:
         return {found.tag.casefold(): found for found in reversed(self.tags)}[tag.casefold()]
@@ -141,6 +194,14 @@ class Result:
     @property
     def seen(self) -> list[TagResult]:
         return self._own("seen")
+
+    @property
+    def mentioned(self) -> list[TagResult]:
+        return self._own("mentioned")
+
+    @property
+    def unsure(self) -> list[TagResult]:
+        return self._own("unsure")
 
     @property
     def not_seen(self) -> list[TagResult]:

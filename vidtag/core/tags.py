@@ -11,6 +11,9 @@ from vidtag.support import limits
 
 Origin = Literal["video", "suggested"]
 
+CANNOT_BE_JUDGED = "cannot be judged"
+"""The reason of a tag that no picture can confirm. It is still looked for in what is said and written."""
+
 _SEPARATORS = re.compile(r"[,;|\t\n，；｜、،؛•]|(?:^|(?<=\s))[#＃]|(?<=\w)[#＃](?=\w)")
 _NOT_TAGS = re.compile(r"[\ufeff\u200b]|^ *(?:[-*]|\d+[.)]) ", re.MULTILINE)  # invisible marks, bullets
 _DOUBLE_QUOTES = '"“”„«»'
@@ -19,23 +22,39 @@ _IN_SINGLE_QUOTES = re.compile(r"['‘](.*)['’]")
 
 @dataclass(frozen=True)
 class Tag:
+    """A tag on its way through the filters."""
+
     text: str
     """As its author spelled it."""
     origin: Origin = "video"
     core: str | None = None
     """The part that a picture can show, where that is less than the whole text."""
     reason: str | None = None
-    """Why the tag is filtered out, if it is."""
+    """Why the tag is not looked for in pictures, if it is not."""
     source: str | None = None
     """Where a suggestion came from: "vocabulary", "photos", "wikipedia: Koala"."""
+    general: bool = False
+    """Whether it describes the video as a whole, as "funny" does, so that its absence proves nothing."""
 
     @property
     def query(self) -> str:
         """The words to look for."""
         return self.core or self.text
 
+    @property
+    def is_dropped(self) -> bool:
+        """Whether it is looked for nowhere: not in pictures, and not in speech or writing either."""
+        if self.reason is None:
+            return False
+        return self.origin != "video" or not (self.general or self.reason == CANNOT_BE_JUDGED)
+
     def filtered(self, reason: str) -> "Tag":
-        return replace(self, reason=reason)
+        """The tag dropped for this reason or, for `CANNOT_BE_JUDGED`, left to speech and writing."""
+        return replace(self, reason=reason, general=False)
+
+    def as_general(self, reason: str = CANNOT_BE_JUDGED) -> "Tag":
+        """The tag left to speech and writing. If it is in neither, it counts as filtered for this reason."""
+        return replace(self, reason=reason, general=True)
 
 
 @lru_cache(maxsize=1 << 17)

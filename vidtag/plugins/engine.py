@@ -22,6 +22,7 @@ from vidtag.plugins.checked import (
     CheckedPhotoSource,
     CheckedRefiner,
     CheckedSource,
+    CheckedTextSource,
 )
 from vidtag.plugins.guard import Guarded, as_plugin_error
 from vidtag.plugins.profiles import Profiles
@@ -53,6 +54,8 @@ class Engine:
     def build(self, kind: Literal["detector"], name: str, **given: object) -> CheckedDetector: ...
     @overload
     def build(self, kind: Literal["feature"], name: str, **given: object) -> CheckedExtractor: ...
+    @overload
+    def build(self, kind: Literal["text-source"], name: str, **given: object) -> CheckedTextSource: ...
     @overload
     def build(self, kind: Literal["filter"], name: str, **given: object) -> CheckedFilter: ...
     @overload
@@ -100,13 +103,17 @@ class Engine:
     def check_video_plugins(self) -> None:
         """Build what a video needs only once it is fetched, so that a wrong option is refused before that."""
         self.build("detector", str(self.choices.detector))
-        _ = self.extractors, self.filters
+        _ = self.extractors, self.text_sources, self.filters
 
     @cached_property
     def extractors(self) -> list[CheckedExtractor]:
         if not self.choices.features:
             raise VidtagError("No feature extractor is chosen. Name one with --features.")
         return [self.build("feature", name) for name in dict.fromkeys(self.choices.features)]
+
+    @cached_property
+    def text_sources(self) -> list[CheckedTextSource]:
+        return [self.build("text-source", name) for name in dict.fromkeys(self.choices.text_sources or ())]
 
     @cached_property
     def filters(self) -> list[CheckedFilter]:
@@ -164,7 +171,7 @@ class Engine:
         """The tags in order, after each chosen filter has been applied in turn."""
         judged = list(tags)
         for plugin in self.filters:
-            rows = [row for row, tag in enumerate(judged) if tag.reason is None]
+            rows = [row for row, tag in enumerate(judged) if not tag.is_dropped]
             answers = plugin.filter([judged[row] for row in rows], video) if rows else []
             for row, tag in zip(rows, answers, strict=True):
                 judged[row] = tag
@@ -192,6 +199,7 @@ class Engine:
             "index": [choices.index],
             "evaluator": choices.evaluators,
             "detector": [choices.detector],
+            "text-source": choices.text_sources,
             "filter": choices.filters,
             "feature": choices.features,
             "refiner": [choices.refiner, choices.correction_refiner],

@@ -31,6 +31,10 @@ class Hooks:
         """Feature extractors."""
 
     @hookspec
+    def vidtag_text_sources(self) -> Offer | None:
+        """Text sources, which find what is said or written."""
+
+    @hookspec
     def vidtag_filters(self) -> Offer | None:
         """Tag filters."""
 
@@ -71,6 +75,7 @@ KINDS = {
     "source": Kind("vidtag_sources", protocols.VideoSource),
     "detector": Kind("vidtag_detectors", protocols.ShotDetector),
     "feature": Kind("vidtag_features", protocols.FeatureExtractor),
+    "text-source": Kind("vidtag_text_sources", protocols.TextSource),
     "filter": Kind("vidtag_filters", protocols.TagFilter),
     "expander": Kind("vidtag_expanders", protocols.TagExpander),
     "photo-source": Kind("vidtag_photo_sources", protocols.PhotoSource),

@@ -18,7 +18,7 @@ from vidtag.support.files import PathLike, home, read_text
 Options = Mapping[str, Mapping[str, Any]]
 """By the plugin's name, then the option's."""
 
-_LISTS = ("features", "filters", "expanders", "evaluators")
+_LISTS = ("features", "text_sources", "filters", "expanders", "evaluators")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,7 @@ class Choices:
     video_source: str | None = None
     detector: str | None = None
     features: Sequence[str] | None = None
+    text_sources: Sequence[str] | None = None
     filters: Sequence[str] | None = None
     expanders: Sequence[str] | None = None
     photo_source: str | None = None

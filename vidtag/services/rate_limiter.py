@@ -49,10 +49,6 @@ class RateLimiter:
             self._paused_until = max(self._paused_until, time() + min(seconds, LONGEST_PAUSE))
             self._save_state()
 
-    # The earlier names, which the YouTube source calls.
-    take_turn = acquire
-    rest = pause
-
     def throttled(self, seconds: float) -> Throttled:
         """The error that tells the user to run again in `seconds`."""
         wait = f"{math.ceil(seconds)} s" if seconds < LONGEST_WAIT else f"{math.ceil(seconds / 60)} minutes"

@@ -60,7 +60,6 @@ class Service:
         self.name = name
         self.cool_off = cool_off
         self.rate_limiter = RateLimiter(name, cache_key(name, address), rates)
-        self.pace = self.rate_limiter  # its earlier name, which the YouTube source uses
 
     @staticmethod
     def contact() -> str:

@@ -6,6 +6,8 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from threading import Event
 from typing import TYPE_CHECKING, Protocol
 
 from vidtag.support.text import printable
@@ -16,6 +18,11 @@ if TYPE_CHECKING:
 log = logging.getLogger("vidtag")
 
 _displays: list[Progress] = []
+_cancellation: ContextVar[Event | None] = ContextVar("cancellation", default=None)
+
+
+class _Cancelled(BaseException):
+    """It is no `Exception`, so that a plugin neither catches it nor is blamed for it."""
 
 
 class Advance(Protocol):
@@ -25,15 +32,31 @@ class Advance(Protocol):
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar while the block runs. Call what it yields with each amount done."""
-    if not _displays:
-        yield lambda amount=1: None
-        return
-    display = _displays[-1]
-    task = display.add_task(printable(label), total=total)
+    cancelled = _cancellation.get()
+    display = _displays[-1] if _displays else None
+    task = display.add_task(printable(label), total=total) if display else None
+
+    def advance(amount: float = 1) -> None:
+        if cancelled and cancelled.is_set():
+            raise _Cancelled
+        if display and task is not None:
+            display.advance(task, amount)
+
     try:
-        yield lambda amount=1: display.advance(task, amount)
+        yield advance
     finally:
-        display.remove_task(task)
+        if display and task is not None:
+            display.remove_task(task)
+
+
+@contextmanager
+def cancellable(cancelled: Event) -> Iterator[None]:
+    """Once the event is set, the block ends with an exception at its next report of progress."""
+    token = _cancellation.set(cancelled)
+    try:
+        yield
+    finally:
+        _cancellation.reset(token)
 
 
 @contextmanager

@@ -11,13 +11,14 @@ from vidtag.plugins.guard import Guarded
 from vidtag.plugins.registry import PluginInfo
 from vidtag.plugins.settings import Settings
 from vidtag.support.errors import unknown
-from vidtag.testing import media_checks, scoring_checks, tag_checks
+from vidtag.testing import media_checks, scoring_checks, tag_checks, text_checks
 from vidtag.testing.under_test import PluginUnderTest
 
 CHECKS: dict[str, Callable[[PluginUnderTest[Any]], None]] = {
     "source": media_checks.check_source,
     "detector": media_checks.check_detector,
     "feature": media_checks.check_feature,
+    "text-source": text_checks.check_text_source,
     "filter": tag_checks.check_tag_filter,
     "expander": tag_checks.check_expander,
     "photo-source": tag_checks.check_photo_source,
@@ -40,7 +41,8 @@ def check(
 
     kind: as `vidtag plugins` names it, such as "feature" or "refiner".
     plugin: its class, or the name that it is registered under.
-    example: what a source should fetch, or a tag that a photo source or an expander knows.
+    example: what a source should fetch, a video file in which a text source finds text,
+        or a tag that a photo source or an expander knows.
     The other keyword arguments are the fields of `Settings`.
     """
     if kind not in CHECKS:

@@ -14,6 +14,7 @@ from vidtag.plugins.checked.photo_source import CheckedPhotoSource
 from vidtag.plugins.checked.refiner import CheckedRefiner
 from vidtag.plugins.checked.source import CheckedSource
 from vidtag.plugins.checked.tag_filter import CheckedFilter
+from vidtag.plugins.checked.text_source import CheckedTextSource
 from vidtag.plugins.guard import Guarded
 
 __all__ = [
@@ -28,12 +29,14 @@ __all__ = [
     "CheckedPhotoSource",
     "CheckedRefiner",
     "CheckedSource",
+    "CheckedTextSource",
 ]
 
 WRAPPERS: dict[str, type[Guarded]] = {
     "source": CheckedSource,
     "detector": CheckedDetector,
     "feature": CheckedExtractor,
+    "text-source": CheckedTextSource,
     "filter": CheckedFilter,
     "expander": CheckedExpander,
     "photo-source": CheckedPhotoSource,

@@ -9,9 +9,9 @@ import numpy as np
 
 from vidtag.core.arrays import Floats, Image, directions, unit
 from vidtag.core.collection import Block, Metric
+from vidtag.core.geometry import Box
 from vidtag.core.profile import Profile
 from vidtag.core.protocols import FeatureExtractor, SupportsFit, SupportsRegions, SupportsTexts
-from vidtag.core.result import Box
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.profiles import Profiles
 from vidtag.plugins.registry import PluginInfo
