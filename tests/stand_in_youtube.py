@@ -20,6 +20,8 @@ SITE = "https://www.youtube.com"
 STREAMS = "https://rr1.googlevideo.com"
 SIGNATURE = "MADE-UP-SIGNATURE"
 PLAYER_SCRIPT = "/s/player/0123abcd/player_ias.vflset/en_US/base.js"
+SOUND_BITRATES = {599: 31_000, 139: 49_000, 140: 129_000}
+"""By itag."""
 
 BANNED = ("Video unavailable", "This content isn't available, try again later.")
 BOT_CHECK = ("Sign in to confirm you’re not a bot", "This helps protect our community. Learn more")
@@ -39,6 +41,7 @@ class Upload:
     """Each track's name by its language, such as {"de": "German original"}. The first is the default."""
     sound_file: Path | None = None
     """What every sound track holds. Without it they hold `file`."""
+    has_sound: bool = True
     captions: dict = field(default_factory=dict)
     """WebVTT text by language. Automatic captions have a code such as "a.de"."""
     refusal: tuple | None = None
@@ -60,6 +63,8 @@ class YouTube:
         self.requests = []
         """Those to youtube.com. Their times are the rate limiter's."""
         self.stream_requests = []
+        self.translation_languages = []
+        """The codes of the languages into which it offers to translate captions."""
         send = RequestDirector.send
 
         def intercept(director, request):
@@ -113,7 +118,11 @@ class YouTube:
 
     def _videoplayback(self, request):
         upload = self.uploads[request.query["id"]]
-        file = upload.sound_file if request.query["itag"] == "140" and upload.sound_file else upload.file
+        file = (
+            upload.sound_file
+            if int(request.query["itag"]) in SOUND_BITRATES and upload.sound_file
+            else upload.file
+        )
         return file_reply(file.read_bytes(), request)
 
     def _timedtext(self, request):
@@ -151,12 +160,17 @@ class YouTube:
         details = {"videoId": video_id, "title": upload.title, "keywords": upload.tags}
         details |= {"author": upload.channel, "lengthSeconds": "4", "isLiveContent": False}
         tracks = [_caption_track(video_id, code) for code in upload.captions]
+        translations = [
+            {"languageCode": code, "languageName": {"simpleText": code}}
+            for code in self.translation_languages
+        ]
+        track_list = {"captionTracks": tracks, "translationLanguages": translations}
         return {
             "playabilityStatus": {"status": "OK"},
             "videoDetails": details,
             "microformat": {"playerMicroformatRenderer": {"category": upload.category}},
             "streamingData": {"adaptiveFormats": _formats(video_id, upload)},
-            "captions": {"playerCaptionsTracklistRenderer": {"captionTracks": tracks}},
+            "captions": {"playerCaptionsTracklistRenderer": track_list},
         }
 
 
@@ -181,22 +195,31 @@ def _sections(items):
 
 
 def _formats(video_id, upload):
-    def stream(itag, mime_type, **fields):
-        url = f"{STREAMS}/videoplayback?id={video_id}&itag={itag}&sig={SIGNATURE}"
+    def stream(itag, mime_type, language="", **fields):
+        url = f"{STREAMS}/videoplayback?id={video_id}&itag={itag}&lang={language}&sig={SIGNATURE}"
         return {"itag": itag, "url": url, "mimeType": mime_type, "bitrate": 100_000, **fields}
 
     picture = stream(134, 'video/mp4; codecs="avc1.4d401e"', width=640, height=360, quality="medium")
-    sound = stream(140, 'audio/mp4; codecs="mp4a.40.2"', audioQuality="AUDIO_QUALITY_MEDIUM")
     tracks = [
-        sound | {"audioTrack": {"id": f"{language}.4", "displayName": name, "audioIsDefault": number == 0}}
-        for number, (language, name) in enumerate(upload.sound_tracks.items())
+        {
+            "language": code,
+            "audioTrack": {"id": f"{code}.4", "displayName": name, "audioIsDefault": number == 0},
+        }
+        for number, (code, name) in enumerate(upload.sound_tracks.items())
     ]
-    return [picture, *(tracks or [sound])]
+    sounds = [
+        stream(
+            itag, 'audio/mp4; codecs="mp4a.40.2"', bitrate=bitrate, audioQuality="AUDIO_QUALITY_LOW", **track
+        )
+        for track in tracks or [{}]
+        for itag, bitrate in SOUND_BITRATES.items()
+    ]
+    return [picture, *sounds] if upload.has_sound else [picture]
 
 
 def _caption_track(video_id, code):
     language = code.removeprefix("a.")
-    url = f"{SITE}/api/timedtext?v={video_id}&lang={language}"
+    url = f"{SITE}/api/timedtext?v={video_id}&lang={language}&signature={SIGNATURE}"
     track = {"languageCode": language, "name": {"simpleText": language}, "isTranslatable": True}
     if code.startswith("a."):
         return track | {"baseUrl": f"{url}&kind=asr", "vssId": code, "kind": "asr"}

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from vidtag_plugins.sources.messages import Messages, redact
-from vidtag_plugins.sources.refusals import explain
+from vidtag_plugins.sources.refusals import DownloadError, explain
 
 
 @contextmanager
@@ -42,3 +43,21 @@ def downloader(
         message = redact(str(error).replace(address, ""))
         with_cookies = "cookiefile" in options or "cookiesfrombrowser" in options
         raise explain(address, message, messages.warnings, with_cookies) from error
+
+
+@dataclass
+class DownloadProgress:
+    """Shows a download's progress and stops it at the limit, which yt-dlp keeps only if it knows the size."""
+
+    source: str
+    megabytes: int
+    advance: Callable[[float], None]
+    shown: float = 0
+
+    def __call__(self, state: dict[str, Any]) -> None:
+        done = state.get("downloaded_bytes") or 0
+        if max(done, state.get("total_bytes") or 0) > self.megabytes * 1e6:
+            raise DownloadError(self.source, f"is over {self.megabytes:,} MB. Raise yt-dlp.max_megabytes.")
+        if total := state.get("total_bytes") or state.get("total_bytes_estimate"):
+            self.advance(done / total - self.shown)
+            self.shown = done / total

@@ -38,8 +38,8 @@ class YouTubePacer:
     def __init__(self, with_cookies: bool, downloading: bool) -> None:
         # YouTube limits an account apart from a guest, so passing cookies ends a guest's wait.
         session = "account" if with_cookies else "guest"
-        self._downloads = Service("YouTube", f"{session} downloads", DOWNLOAD_RATES).pace
-        self._requests = Service("YouTube", f"{session} requests", REQUEST_RATES).pace
+        self._downloads = Service("YouTube", f"{session} downloads", DOWNLOAD_RATES).rate_limiter
+        self._requests = Service("YouTube", f"{session} requests", REQUEST_RATES).rate_limiter
         self._downloading = downloading
         self._contacted = False
 
@@ -50,12 +50,12 @@ class YouTubePacer:
         # Counted here, and not by the video's address, as another site's page may embed a YouTube video.
         if self._downloading and not self._contacted:
             with progress("Pausing between YouTube downloads"):
-                self._downloads.take_turn()
+                self._downloads.acquire()
         self._contacted = True
-        self._requests.take_turn()
+        self._requests.acquire()
 
     def record_ban(self) -> None:
         """If it was YouTube that refused, keep this run and later ones away until the ban is over."""
         if self._contacted:
-            self._downloads.rest(BAN_SECONDS)
-            self._requests.rest(BAN_SECONDS)
+            self._downloads.pause(BAN_SECONDS)
+            self._requests.pause(BAN_SECONDS)

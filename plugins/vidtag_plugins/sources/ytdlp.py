@@ -3,22 +3,22 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from vidtag import Cache, Video, VidtagError, cache_key, log, progress, read_text
-from vidtag_plugins.sources.downloader import downloader
+from vidtag import Cache, Video, VidtagError, cache_key, log, open_video, progress, read_text
+from vidtag_plugins.sources.downloader import DownloadProgress, downloader
 from vidtag_plugins.sources.info import WEB_ADDRESS, language_of, video_from_info
 from vidtag_plugins.sources.messages import Messages
+from vidtag_plugins.sources.on_demand import KEEP_SECONDS, OnDemand
 from vidtag_plugins.sources.refusals import LIVE, DownloadError, RateLimitError
 from vidtag_plugins.sources.youtube import YouTubePacer
 
-KEEP_SECONDS = 7 * 24 * 3600
 MOST_MEMBERS = 5000
 _DESCRIPTION = ("title", "description", "tags", "categories", "channel", "uploader", "webpage_url")
 _COOKIE = re.compile(
@@ -29,9 +29,10 @@ _COMMENT = re.compile(r"#(?!HttpOnly_)")
 
 @dataclass
 class YtDlp:
-    """A video on YouTube or any other site that yt-dlp knows: one small stream, without sound."""
+    """A video on YouTube or any other site that yt-dlp knows: one small stream, and its sound on demand."""
 
-    height: int = 360
+    height: int = 720
+    """The picture's most lines. With fewer, the text of slides and screens cannot be read."""
     cookies: Path | None = None
     cookies_from_browser: str | None = None
     max_megabytes: int = 4000
@@ -49,11 +50,14 @@ class YtDlp:
     def fetch(self, source: str) -> Video:
         key, folder = cache_key(source, self.height), self._cache.folder
         folder.mkdir(parents=True, exist_ok=True)
+        on_demand = OnDemand(source, self._downloader, self.max_megabytes, self.fresh)
         with FileLock(folder / f"{key}.lock"):
             if not (info := self._recall(source)):
-                info = self._download(source, key)
+                info = self._download(source, key, on_demand)
                 self._cache.put(key, json.dumps(info).encode(), KEEP_SECONDS)
-        return video_from_info(info, source, folder / info["file"], public=True)
+        video = video_from_info(info, source, folder / info["file"], public=True)
+        fetch_sound = None if _has_sound(video.path) else on_demand.fetch_sound
+        return replace(video, fetch_sound=fetch_sound, fetch_captions=on_demand.fetch_captions)
 
     def members(self, source: str) -> list[str]:
         """The videos of a playlist or channel, or else just `source`."""
@@ -78,9 +82,9 @@ class YtDlp:
         info = json.loads(stored) if stored else None
         return info if info and (self._cache.folder / info["file"]).is_file() else None
 
-    def _download(self, source: str, key: str) -> dict[str, Any]:
+    def _download(self, source: str, key: str, on_demand: OnDemand) -> dict[str, Any]:
         """An interrupted download leaves a .part file, from which the next one goes on."""
-        options = {
+        options: dict[str, Any] = {
             "format": "bv/b",
             "format_sort": [f"res:{self.height}", "vcodec:h264", "proto"],
             "playlist_items": "1",
@@ -104,42 +108,50 @@ class YtDlp:
                 )
             if info.get("live_status") in ("is_live", "is_upcoming"):
                 raise DownloadError(source, LIVE)
-            youtube.add_progress_hook(_Watch(source, self.max_megabytes, advance))
+            on_demand.remember(youtube, info)
+            youtube.add_progress_hook(DownloadProgress(source, self.max_megabytes, advance))
             youtube.process_info(info)
         description = {field: info.get(field) for field in _DESCRIPTION}
         return description | {"language": language_of(info), "file": Path(info["filepath"]).name}
 
     @contextmanager
-    def _downloader(self, source: str, *, downloading: bool, **options: Any) -> Iterator[Any]:
+    def _downloader(
+        self,
+        source: str,
+        *,
+        downloading: bool,
+        on_behalf_of: str | None = None,
+        records_ban: bool = True,
+        **options: Any,
+    ) -> Iterator[Any]:
+        """A paced `YoutubeDL` with the user's cookies.
+
+        `downloading` adds the pause between videos. `on_behalf_of` is the page of a stream on another
+        host, to which that page's pace and ban then apply. `records_ban` makes a rate limit a ban.
+        """
         if self.cookies:
             options["cookiefile"] = _cookie_jar(Path(self.cookies))
         if self.cookies_from_browser:
             options["cookiesfrombrowser"] = tuple(self.cookies_from_browser.split(":", maxsplit=1))
         pacer = YouTubePacer(bool(self.cookies or self.cookies_from_browser), downloading)
+        if on_behalf_of:
+            pacer.before_request(on_behalf_of)
         try:
             with downloader(source, Messages(self._advice_given), pacer.before_request, **options) as youtube:
                 yield youtube
         except RateLimitError:  # not a check for bots, which another network can end at once
-            pacer.record_ban()
+            if records_ban:
+                pacer.record_ban()
             raise
 
 
-@dataclass
-class _Watch:
-    """Shows a download's progress and stops it at the limit, which yt-dlp keeps only if it knows the size."""
-
-    source: str
-    megabytes: int
-    advance: Callable[[float], None]
-    shown: float = 0
-
-    def __call__(self, state: dict[str, Any]) -> None:
-        done = state.get("downloaded_bytes") or 0
-        if max(done, state.get("total_bytes") or 0) > self.megabytes * 1e6:
-            raise DownloadError(self.source, f"is over {self.megabytes:,} MB. Raise yt-dlp.max_megabytes.")
-        if total := state.get("total_bytes") or state.get("total_bytes_estimate"):
-            self.advance(done / total - self.shown)
-            self.shown = done / total
+def _has_sound(path: Path) -> bool:
+    """Read from the file, as many sites do not say what their streams hold."""
+    try:
+        with open_video(path) as container:
+            return bool(container.streams.audio)
+    except VidtagError:  # reported when the video is decoded
+        return False
 
 
 def _addresses(playlist: dict[str, Any]) -> Iterator[str]:
