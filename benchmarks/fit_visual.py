@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from vidtag import Profile, Settings, everyday_words
 from vidtag.plugins.engine import Engine
 from vidtag_plugins.features.siglip.extractor import PROFILE
-from vidtag_plugins.filters.visual import KEPT, PART, Visual, labelled_tags
+from vidtag_plugins.filters.visual import GENERAL_THRESHOLD, PART, PROBES, Visual, labelled_tags
 
 MADE_BY = (
     "benchmarks/fit_visual.py, with the model-labelled tags of filters/lists/visual.toml "
@@ -24,18 +24,28 @@ def main() -> None:
     encoder = Engine(Settings()).build("feature", "siglip2")
     vectors = encoder.embed_texts(tags).astype(np.float64)
     everyday = np.isin(tags, everyday_words())
-    folds = list(StratifiedKFold(10, shuffle=True, random_state=0).split(vectors, labels))
+    thresholds = {
+        "video": Visual.threshold,
+        "suggested": Visual.suggestion_threshold,
+        "general": GENERAL_THRESHOLD,
+    }
     probes = {}
-    for origin, threshold in {"video": Visual.threshold, "suggested": Visual.suggestion_threshold}.items():
-        wanted = np.isin(labels, KEPT[origin])
+    for name, threshold in thresholds.items():
+        # The last probe is asked only about tags that cannot be seen.
+        used = np.isin(labels, ("specific", "general")) | (name != "general")
+        wanted = np.isin(labels[used], PROBES[name])
         model = LogisticRegression(C=100, max_iter=1000)
-        kept = cross_val_predict(model, vectors, wanted, cv=folds, method="predict_proba")[:, 1] >= threshold
-        print(f"Origin {origin!r}: accuracy {np.mean(kept == wanted):.3f} on {len(tags)} tags")
-        groups = {label: (labels == label) & ~everyday for label in dict.fromkeys(labelled.values())}
-        for name, rows in {"vocabulary": everyday, **groups}.items():
-            print(f"  {name:12} {kept[rows].mean():.3f} of {rows.sum()} kept")
-        model.fit(vectors, wanted)
-        probes[origin] = {"bias": model.intercept_[0].round(3), "weights": model.coef_[0].round(3).tolist()}
+        folds = StratifiedKFold(10, shuffle=True, random_state=0).split(vectors[used], labels[used])
+        chances = cross_val_predict(model, vectors[used], wanted, cv=list(folds), method="predict_proba")[
+            :, 1
+        ]
+        said_yes = chances >= threshold
+        print(f"Probe {name!r}: accuracy {np.mean(said_yes == wanted):.3f} on {used.sum()} tags")
+        groups = np.where(everyday, "vocabulary", labels)[used]
+        for group in dict.fromkeys(groups):
+            print(f"  {group:12} yes to {said_yes[groups == group].mean():.3f} of {(groups == group).sum()}")
+        model.fit(vectors[used], wanted)
+        probes[name] = {"bias": model.intercept_[0].round(3), "weights": model.coef_[0].round(3).tolist()}
     Profile.read(PROFILE).with_parts({PART: probes}, MADE_BY).write(PROFILE)
 
 

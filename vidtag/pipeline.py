@@ -18,6 +18,7 @@ from vidtag.plugins.settings import Settings
 from vidtag.scoring.scorer import Scorer
 from vidtag.support import cache, limits
 from vidtag.video.analyse import analyse, with_learned_blocks
+from vidtag.video.transcribe import Transcription, transcribing
 
 Source = str | PathLike[str]
 Tags = str | Sequence[str] | None
@@ -53,32 +54,41 @@ class Pipeline:
         own = self.engine.filter_tags([Tag(text) for text in video.tags], video)
         if reference is None:
             with self.providers.start(video, visual_queries(own)) as lookup:
-                analysis = analyse(self.engine, video.path)
+                analysis, transcription = self.analyse(video)
                 knowledge = lookup.finish()
         else:
-            analysis, knowledge = analyse(self.engine, video.path), Knowledge(reference)
+            analysis, transcription = self.analyse(video)
+            knowledge = Knowledge(reference)
         analysis = with_learned_blocks(analysis, self.engine.extractors)
 
         scorer = Scorer(self.engine, self.refiner, corrections)
         own = scorer.admit(own)
         tags = own + self._suggestions(video, own, knowledge, list(scorer.taught.values()))
         result = scorer.result(_facts(video, analysis), analysis, tags, knowledge.collection)
-        return self._with_provenance(result, analysis, knowledge, corrections), analysis
+        lacking = (*transcription.lacking, *knowledge.lacking)
+        notices = (*transcription.notices, *knowledge.notices, *corrections.notices)
+        result = replace(result, lacking=lacking, notices=(*notices, *result.notices))
+        return self._with_provenance(result, analysis, knowledge), analysis
 
-    def _with_provenance(
-        self, result: Result, analysis: Analysis, knowledge: Knowledge, corrections: CorrectionSet
-    ) -> Result:
-        """The result with its pictures and photos, how it was made, and what the run had to do without."""
+    def analyse(self, video: Video) -> tuple[Analysis, Transcription]:
+        """Watch, hear and read the video, all at once. The transcription says what could not be done."""
+        with transcribing(self.engine, video) as text_sources:
+            analysis = analyse(self.engine, video.path)
+            transcription = text_sources.finish()
+        return replace(analysis, transcripts=tuple(transcription.transcripts)), transcription
+
+    def _with_provenance(self, result: Result, analysis: Analysis, knowledge: Knowledge) -> Result:
+        """The result with its pictures, text and photos, any damage to the file, and how it was made."""
         voters = {photo for tag in result.tags for span in tag.spans for photo in span.photos}
         damage = analysis.timeline.damage
         return replace(
             result,
             photos=tuple(photo for photo in knowledge.photos if photo.id in voters),
             partial=damage is not None,
-            lacking=knowledge.lacking,
-            notices=(*filter(None, [damage]), *knowledge.notices, *corrections.notices, *result.notices),
+            notices=(*filter(None, [damage]), *result.notices),
             settings={**self.engine.record(), **result.settings},
             thumbnails=analysis.thumbnails,
+            transcripts=analysis.transcripts,
         )
 
     def _suggestions(

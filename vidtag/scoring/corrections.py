@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from vidtag.core.corrections import Correction
-from vidtag.core.result import Keyframe, Result, Span, TagResult
+from vidtag.core.result import Keyframe, Mention, Result, Span, TagResult
 from vidtag.core.tags import tag_key
-from vidtag.scoring.spans import keyframes_within, merge_spans
-from vidtag.scoring.verdicts import with_spans, with_tags
+from vidtag.core.timed_text import TextKind
+from vidtag.scoring.spans import Place, keyframes_within, merge_spans
+from vidtag.scoring.verdicts import with_tags
 
 _SLIVER = 0.051
 """Times are shown to a tenth of a second, so a range that was copied from them may leave this much."""
@@ -26,8 +27,10 @@ def corrected(result: Result, corrections: Iterable[Correction]) -> Result:
             rows = [len(tags)]
             tags.append(TagResult(correction.tag, "suggested", "not-seen", source="correction"))
         for row in rows:
-            if correction.present or tags[row].verdict != "filtered":
-                tags[row] = _overridden(tags[row], correction, result.keyframes, certain)
+            if correction.kind == "seen":
+                tags[row] = _with_corrected_spans(tags[row], correction, result.keyframes, certain)
+            else:
+                tags[row] = _with_corrected_mentions(tags[row], correction, correction.kind)
     return with_tags(result, tags)
 
 
@@ -44,7 +47,7 @@ def _highest_score(result: Result) -> float:
     return max(result.threshold, result.suggestion_threshold, *scores)
 
 
-def _overridden(
+def _with_corrected_spans(
     tag: TagResult, correction: Correction, keyframes: Sequence[Keyframe], certain: float
 ) -> TagResult:
     """The tag as the correction has it within its range, and as it was elsewhere."""
@@ -55,16 +58,43 @@ def _overridden(
         middle = rows[len(rows) // 2] if rows else None
         spans.append(Span(correction.start, correction.end, certain, middle, corrected=True))
     inside = [row for row in rows if correction.start <= keyframes[row].time < correction.end]
-    scores = {**tag.scores, **dict.fromkeys(inside, certain if correction.present else 0.0)}
+    scores = dict(tag.scores)
+    if correction.present or scores:
+        scores |= dict.fromkeys(inside, certain if correction.present else 0.0)
     # A span that the user gave stays apart from the scorer's, so that each says whose it is.
     given = merge_spans(span for span in spans if span.corrected)
     found = [span for span in spans if not span.corrected]
     in_order = sorted([*given, *found], key=lambda span: span.start)
-    return with_spans(replace(tag, scores=dict(sorted(scores.items()))), in_order)
+    return replace(tag, spans=tuple(in_order), scores=dict(sorted(scores.items())))
 
 
-def _outside(span: Span, correction: Correction) -> Iterator[Span]:
-    """The parts of the span before and after the correction's range."""
+def _with_corrected_mentions(tag: TagResult, correction: Correction, kind: TextKind) -> TagResult:
+    """The tag with its mentions of this kind as the correction has them within its range."""
+
+    def remains(mentions: Iterable[Mention]) -> list[Mention]:
+        return [
+            part
+            for each in mentions
+            for part in (_outside(each, correction) if each.kind == kind else [each])
+        ]
+
+    mentions = remains(tag.mentions)
+    if correction.present:
+        # To confirm a mention keeps its words.
+        touched = (each for each in (*tag.mentions, *tag.possible_mentions) if each.kind == kind)
+        quotes = (
+            each.text for each in touched if each.start < correction.end and correction.start < each.end
+        )
+        mentions.append(
+            Mention(kind, correction.start, correction.end, 1.0, next(quotes, ""), corrected=True)
+        )
+    mentions.sort(key=lambda mention: mention.start)
+    possible = [] if mentions else remains(tag.possible_mentions)
+    return replace(tag, mentions=tuple(mentions), possible_mentions=tuple(possible))
+
+
+def _outside(span: Place, correction: Correction) -> Iterator[Place]:
+    """The parts of the span or mention before and after the correction's range."""
     before = replace(span, end=min(span.end, correction.start))
     after = replace(span, start=max(span.start, correction.end))
     return (part for part in (before, after) if part == span or part.end - part.start > _SLIVER)

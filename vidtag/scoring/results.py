@@ -1,15 +1,16 @@
 """From the scores of a video's keyframes to its result. `localize` and `search` both end here."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vidtag.core.analysis import Timeline
 from vidtag.core.collection import Candidates, Collection, Scores
-from vidtag.core.result import Result, Span, TagResult, VideoFacts
+from vidtag.core.result import Evidence, Result, Span, TagResult, VideoFacts
 from vidtag.core.tags import Tag, tag_key
 from vidtag.scoring.selection import Thresholds, select_tags
+from vidtag.scoring.text import TextEvidence
 from vidtag.scoring.verdicts import at_threshold
 
 VOTERS_NAMED = 5
@@ -25,20 +26,28 @@ class ScoredKeyframes:
     reference: Collection
 
     def result(
-        self, video: VideoFacts, timeline: Timeline, tags: Sequence[Tag], thresholds: Thresholds
+        self,
+        video: VideoFacts,
+        timeline: Timeline,
+        tags: Sequence[Tag],
+        thresholds: Thresholds,
+        text: Mapping[Tag, TextEvidence],
     ) -> Result:
         """A verdict for each of the video's own tags, and the suggestions that are worth reporting."""
         scores = self._scores_by_column(thresholds)
         undecided = []
         for tag in tags:
-            result = TagResult(tag.text, tag.origin, "filtered", (), tag.reason, tag.core, tag.source)
-            if tag.reason is None:
-                result = replace(result, verdict="not-seen", scores=scores[self._columns[tag_key(tag.query)]])
-            if tag.origin == "video" or result.scores:
-                undecided.append(result)
+            is_visual = tag.reason is None
+            own_scores = scores[self.column_of(tag)] if is_visual else {}
+            if tag.origin == "video" or own_scores:
+                undecided.append(_undecided(tag, own_scores, text.get(tag, TextEvidence())))
         blank = Result(video, timeline.shots, tuple(undecided), timeline.keyframes, scale=self.scores.scale)
         decided = at_threshold(blank, thresholds.own, thresholds.suggested)
         return replace(decided, tags=tuple(map(self._with_evidence, decided.tags)))
+
+    def column_of(self, tag: Tag) -> int:
+        """The place among the candidates of a tag that passed the filters."""
+        return self._columns[tag_key(tag.query)]
 
     def _scores_by_column(self, thresholds: Thresholds) -> dict[int, dict[int, float]]:
         """For each candidate, the scores that the result keeps, by keyframe."""
@@ -74,3 +83,21 @@ class ScoredKeyframes:
     @cached_property
     def _photo_tags(self) -> list[set[str]]:
         return [set(map(tag_key, tags)) for tags in self.reference.tags]
+
+
+def _undecided(tag: Tag, scores: Mapping[int, float], text: TextEvidence) -> TagResult:
+    """The tag with all its evidence but its spans. Its verdict is still to be given."""
+    in_pictures: list[Evidence] = ["seen"] if tag.reason is None else []
+    return TagResult(
+        tag=tag.text,
+        origin=tag.origin,
+        verdict="not-seen",
+        reason=tag.reason,
+        core=tag.core,
+        source=tag.source,
+        scores=scores,
+        mentions=tuple(text.mentions),
+        possible_mentions=tuple(text.possible_mentions),
+        checked=(*in_pictures, *text.checked),
+        general=tag.general,
+    )

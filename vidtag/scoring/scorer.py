@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from vidtag.core.analysis import Analysis
-from vidtag.core.collection import Collection
+from vidtag.core.collection import Collection, Scores
 from vidtag.core.corrections import CorrectionSet, Example
 from vidtag.core.result import Result, VideoFacts
 from vidtag.core.tags import Tag, distinct, tag_key, visual_queries
@@ -13,8 +15,10 @@ from vidtag.plugins.checked import CheckedRefiner
 from vidtag.plugins.engine import Engine
 from vidtag.scoring.corrections import corrected
 from vidtag.scoring.examples import as_collection, transferable
+from vidtag.scoring.lettering import discount_lettering
 from vidtag.scoring.results import ScoredKeyframes
 from vidtag.scoring.selection import Thresholds
+from vidtag.scoring.text import VideoText
 
 
 class Scorer:
@@ -38,7 +42,10 @@ class Scorer:
 
     def admit(self, tags: Sequence[Tag]) -> list[Tag]:
         """The tags, with the filters overruled for those that were taught."""
-        return [replace(tag, reason=None) if tag_key(tag.text) in self.taught else tag for tag in tags]
+        return [
+            replace(tag, reason=None, general=False) if tag_key(tag.text) in self.taught else tag
+            for tag in tags
+        ]
 
     def result(
         self, video: VideoFacts, analysis: Analysis, tags: Sequence[Tag], reference: Collection
@@ -48,9 +55,20 @@ class Scorer:
         keyframes = analysis.collection(visual_queries(own))
         candidates = self.engine.candidates(distinct(visual_queries(tags)))
         candidates = replace(candidates, broad=self.engine.settings.vocabulary is None)
-        scores = self._taught_refiner(tags).fit(reference).score(keyframes, candidates)
+        refiner = self._taught_refiner(tags).fit(reference)
+        # A library may have a video's text without vectors of this model.
+        scores = Scores(np.empty((len(keyframes), 0)), threshold=0.5)
+        if keyframes.blocks:
+            scores = refiner.score(keyframes, candidates)
+        thresholds = Thresholds.of(scores, self.engine.choices)
+
+        text = VideoText(analysis)
         scored = ScoredKeyframes(keyframes, candidates, scores, reference)
-        result = scored.result(video, analysis.timeline, tags, Thresholds.of(scores, self.engine.choices))
+        if candidates.encoders:
+            extractor = self.engine.build("feature", candidates.text_block)
+            scored = discount_lettering(scored, analysis, text, tags, thresholds, refiner, extractor)
+        evidence = {tag: text.evidence(tag) for tag in own if not tag.is_dropped}
+        result = scored.result(video, analysis.timeline, tags, thresholds, evidence)
         result = replace(result, notices=tuple(scores.notices))
         if scores.neighbours is not None:
             result = replace(result, settings={"neighbours": scores.neighbours.shape[1]})

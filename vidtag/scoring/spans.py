@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from vidtag.core.result import Keyframe, Span
+from vidtag.core.result import Keyframe, Mention, Span
+
+Place = TypeVar("Place", Span, Mention)
 
 
 def find_spans(scores: Mapping[int, float], keyframes: Sequence[Keyframe], threshold: float) -> list[Span]:
@@ -12,9 +15,12 @@ def find_spans(scores: Mapping[int, float], keyframes: Sequence[Keyframe], thres
     return merge_spans(Span(keyframes[row].start, keyframes[row].end, scores[row], row) for row in passing)
 
 
-def merge_spans(spans: Iterable[Span], gap: float = 0) -> list[Span]:
-    """The spans in order, with those at most `gap` seconds apart made one, on the best one's evidence."""
-    merged: list[Span] = []
+def merge_spans(spans: Iterable[Place], gap: float = 0) -> list[Place]:
+    """The spans or mentions in order, with those at most `gap` seconds apart made one.
+
+    The one that results has the score and the evidence of the best of its parts.
+    """
+    merged: list[Place] = []
     for span in sorted(spans, key=lambda span: span.start):
         if merged and span.start - merged[-1].end <= gap:
             earlier = merged.pop()

@@ -1,41 +1,69 @@
 """Each tag's verdict, and its place in the result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from vidtag.core.result import Result, Span, TagResult
+from vidtag.core.result import Result, TagResult, Verdict
+from vidtag.core.tags import CANNOT_BE_JUDGED
 from vidtag.scoring.spans import find_spans
 
-
-def with_spans(tag: TagResult, spans: Iterable[Span]) -> TagResult:
-    """The tag with these spans, and the verdict that follows from them."""
-    spans = tuple(spans)
-    return replace(tag, spans=spans, verdict="seen" if spans else "not-seen", reason=None)
+BORDERLINE = 0.75
+"""A probability that reaches this share of the threshold is too near it to call the tag absent."""
 
 
 def with_tags(result: Result, tags: Sequence[TagResult]) -> Result:
-    """The result with these tags, each in its place: own tags, suggestions best first, and near misses."""
-    own = [tag for tag in tags if tag.origin == "video"]
-    others = sorted((tag for tag in tags if tag.origin != "video"), key=_rank)
+    """The result with these tags, each with the verdict that its evidence gives it.
+
+    Own tags come first, then the suggestions, best first. Suggestions without evidence are near misses.
+    """
+    decided = [_decided(tag, result) for tag in tags]
+    own = [tag for tag in decided if tag.origin == "video"]
+    others = sorted((tag for tag in decided if tag.origin != "video"), key=_rank)
     return replace(
         result,
-        tags=(*own, *(tag for tag in others if tag.spans)),
-        near_misses=tuple(tag for tag in others if not tag.spans),
+        tags=(*own, *(tag for tag in others if tag.spans or tag.mentions)),
+        near_misses=tuple(tag for tag in others if not (tag.spans or tag.mentions)),
     )
 
 
 def at_threshold(result: Result, threshold: float, suggestion_threshold: float | None = None) -> Result:
-    """The result as other thresholds would have it, from its scores alone. Evidence is not carried over."""
+    """The result as other thresholds would have it. Spans are found again, without their evidence.
+
+    Mentions stay as they are.
+    """
     if suggestion_threshold is None:
         suggestion_threshold = threshold
     tags = []
     for tag in (*result.tags, *result.near_misses):
         least = threshold if tag.origin == "video" else suggestion_threshold
-        spans = find_spans(tag.scores, result.keyframes, least)
-        tags.append(tag if tag.verdict == "filtered" else with_spans(tag, spans))
+        tags.append(replace(tag, spans=tuple(find_spans(tag.scores, result.keyframes, least))))
     return with_tags(replace(result, threshold=threshold, suggestion_threshold=suggestion_threshold), tags)
 
 
+def _decided(tag: TagResult, result: Result) -> TagResult:
+    verdict = _verdict(tag, result)
+    reason = (tag.reason or CANNOT_BE_JUDGED) if verdict == "filtered" else None
+    return replace(tag, verdict=verdict, reason=reason)
+
+
+def _verdict(tag: TagResult, result: Result) -> Verdict:
+    if tag.spans:
+        return "seen"
+    if tag.mentions:
+        return "mentioned"
+    if tag.possible_mentions or _is_borderline(tag, result):
+        return "unsure"
+    # A name that is merely not written may well be said.
+    absence_counts = ("seen" in tag.checked or "said" in tag.checked) and not tag.general
+    return "not-seen" if absence_counts else "filtered"
+
+
+def _is_borderline(tag: TagResult, result: Result) -> bool:
+    if tag.origin != "video" or result.scale != "probability" or not tag.best_score:
+        return False
+    return BORDERLINE * result.threshold <= tag.best_score < result.threshold
+
+
 def _rank(tag: TagResult) -> tuple[float, str]:
-    best = max((span.score for span in tag.spans), default=tag.best_score or 0)
+    best = max((place.score for place in tag.places), default=tag.best_score or 0)
     return -best, tag.tag

@@ -61,8 +61,11 @@ def parse(text: str, channels: Collection[str] = ()) -> list[Part]:
         numbered = any(part.text[0].isdigit() for part in [*before, *after[:2]])
         if numbered and tag_key(word) in keys("rules", "short_dates"):
             parts[place] = Part(word, "date")
-        elif tag_key(word) in keys("rules", "upload_last") and all(p.role != "subject" for p in after):
-            parts[place] = Part(word, "upload")
+        elif all(part.role != "subject" for part in after):
+            if tag_key(word) in keys("rules", "upload_last"):
+                parts[place] = Part(word, "upload")
+            elif tag_key(word) in keys("rules", "genres_last"):
+                parts[place] = Part(word, "opinion")
     return _with_days(parts)
 
 

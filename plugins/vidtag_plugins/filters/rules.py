@@ -5,11 +5,9 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from vidtag import Tag, Video, everyday_words, tag_key
+from vidtag import CANNOT_BE_JUDGED, Tag, Video, everyday_words, tag_key
 from vidtag_plugins.filters import phrases
 from vidtag_plugins.filters.lists import keys
-
-CANNOT_BE_JUDGED = "cannot be judged"
 
 _REASONS: dict[phrases.Role, str] = {
     "channel": "the channel's name",
@@ -19,6 +17,8 @@ _REASONS: dict[phrases.Role, str] = {
     "number": "a number",
     "stopword": "a stopword",
 }
+_MAY_BE_MENTIONED = ("channel", "upload", "opinion")
+"""A video may be about such a word, as a talk may be about CLIP, so speech and writing are still searched."""
 _CONTROL_WORD = re.compile(r"yt:.*|\w+:\w+=.*", re.IGNORECASE)
 _CODE = re.compile(r"[a-z]+\d+", re.IGNORECASE)  # photographers' cameras and clubs: d80, topf25
 _ADDRESS = re.compile(r"(?:https?://|www\.|@)\S+|\S+\.(?:com|org|net|tv|io)(?:/\S*)?", re.IGNORECASE)
@@ -47,9 +47,9 @@ def _judged(tag: Tag, channels: Collection[str]) -> Tag:
     if _ADDRESS.fullmatch(text):
         return tag.filtered("an address")
     if tag_key(text) in channels:
-        return tag.filtered(_REASONS["channel"])
+        return tag.as_general(_REASONS["channel"])
     if tag_key(text) in keys("rules", "upload_alone"):
-        return tag.filtered(_REASONS["upload"])
+        return tag.as_general(_REASONS["upload"])
     parts = phrases.parse(text, channels) or phrases.parse(_emoji_name(text))
     if not parts:
         return tag.filtered("not a word")
@@ -57,7 +57,8 @@ def _judged(tag: Tag, channels: Collection[str]) -> Tag:
     numbers = [part.text for part in parts if part.role == "number"]
     names_a_model = tag.origin == "video" and any(map(_MODEL_NUMBER.fullmatch, numbers))
     if "subject" not in roles and not names_a_model:
-        return tag.filtered(next(reason for role, reason in _REASONS.items() if role in roles))
+        role = next(role for role in _REASONS if role in roles)
+        return tag.as_general(_REASONS[role]) if role in _MAY_BE_MENTIONED else tag.filtered(_REASONS[role])
     core = phrases.core(parts)
     return tag if core == text else replace(tag, core=core)
 

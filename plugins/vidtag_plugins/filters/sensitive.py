@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from vidtag import Tag, Video, tag_key
+from vidtag import CANNOT_BE_JUDGED, Tag, Video, tag_key
 from vidtag_plugins.filters.lists import entries, keys
 from vidtag_plugins.filters.phrases import words
-from vidtag_plugins.filters.rules import CANNOT_BE_JUDGED
 
 
 @dataclass
@@ -26,7 +25,7 @@ class Sensitive:
 def _judged(tag: Tag) -> Tag:
     if tag.origin == "suggested":
         return tag.filtered("sensitive") if is_sensitive(tag.query) else tag
-    return tag.filtered(CANNOT_BE_JUDGED) if _is_personal_name(tag.query) else tag
+    return tag.filtered(CANNOT_BE_JUDGED) if not tag.reason and _is_personal_name(tag.query) else tag
 
 
 def _is_personal_name(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Tags that no picture can confirm, told from the rest by a linear probe on their text vectors."""
+"""Tags that no picture can confirm, told from the rest by linear probes on their text vectors."""
 
 import math
 from collections.abc import Sequence
@@ -6,14 +6,24 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
 
-from vidtag import Floats, HasProfile, SupportsTexts, Tag, Video, everyday_words, named, tag_key
+from vidtag import (
+    CANNOT_BE_JUDGED,
+    Floats,
+    HasProfile,
+    SupportsTexts,
+    Tag,
+    Video,
+    everyday_words,
+    named,
+    tag_key,
+)
 from vidtag_plugins.filters.lists import entries
-from vidtag_plugins.filters.rules import CANNOT_BE_JUDGED
 
 PART = "visual"
 """The part of the model's profile that holds the probes, each by its name, with a bias and weights."""
-KEPT = {"video": ("visible", "loose"), "suggested": ("visible",)}
-"""The labels that pass, by the tag's origin."""
+PROBES = {"video": ("visible", "loose"), "suggested": ("visible",), "general": ("general",)}
+"""The labels to which each probe says yes. The first two say whether a tag of that origin can be seen."""
+GENERAL_THRESHOLD = 0.6
 
 
 class TextEncoder(SupportsTexts, HasProfile, Protocol):
@@ -22,10 +32,10 @@ class TextEncoder(SupportsTexts, HasProfile, Protocol):
 
 @dataclass
 class Visual:
-    """Drops what no picture can confirm: names, channels, topics, genres, opinions and sounds.
+    """Keeps from the pictures what none can confirm: names, topics, genres, opinions and sounds.
 
-    A tag is dropped when the probability that it can be seen is below `threshold`, or below
-    `suggestion_threshold` for a suggested tag.
+    That is a tag whose probability of being visible is below `threshold`, or below `suggestion_threshold`
+    for a suggested tag. A video's own tags are still looked for in speech and writing.
     """
 
     encoder: TextEncoder = named("siglip2")
@@ -39,27 +49,24 @@ class Visual:
             raise ValueError("the encoder's profile has no probes for this filter; that of siglip2 does")
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
-        least = {"video": self.threshold, "suggested": self.suggestion_threshold}
-        return [
-            tag.filtered(CANNOT_BE_JUDGED) if chance < least[tag.origin] else tag
-            for tag, chance in zip(tags, self.chances(tags), strict=True)
+        unlisted = [
+            tag.query for tag in tags if not tag.reason and tag_key(tag.query) not in _labels_by_key()
         ]
-
-    def chances(self, tags: Sequence[Tag]) -> list[float]:
-        """Each tag's probability that a picture can confirm it. A listed tag's is 0 or 1."""
-        labels = _labels_by_key()
-        unlisted = [tag.query for tag in tags if tag_key(tag.query) not in labels]
         vectors = dict(zip(unlisted, self.encoder.embed_texts(unlisted), strict=True)) if unlisted else {}
+        return [tag if tag.reason else self._judged(tag, vectors.get(tag.query)) for tag in tags]
 
-        def chance(tag: Tag) -> float:
-            if label := labels.get(tag_key(tag.query)):
-                return float(label in KEPT[tag.origin])
-            return self._probability(tag.origin, vectors[tag.query])
+    def _judged(self, tag: Tag, vector: Floats | None) -> Tag:
+        least = self.threshold if tag.origin == "video" else self.suggestion_threshold
+        if self._probability(tag.origin, tag, vector) >= least:
+            return tag
+        if self._probability("general", tag, vector) >= GENERAL_THRESHOLD:
+            return tag.as_general()
+        return tag.filtered(CANNOT_BE_JUDGED)
 
-        return list(map(chance, tags))
-
-    def _probability(self, probe_name: str, vector: Floats) -> float:
-        """What the named probe, a logistic regression, says of a tag's vector."""
+    def _probability(self, probe_name: str, tag: Tag, vector: Floats | None) -> float:
+        """What the named probe, a logistic regression, says of the tag. A listed tag has no vector."""
+        if vector is None:
+            return float(_labels_by_key()[tag_key(tag.query)] in PROBES[probe_name])
         probe = self.encoder.profile.parts[PART][probe_name]
         log_odds = vector @ probe["weights"] + probe["bias"]
         return 1 / (1 + math.exp(-log_odds))

@@ -1,0 +1,1 @@
+"""Finding tags in what is said and written."""
