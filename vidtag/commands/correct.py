@@ -1,5 +1,5 @@
 import json
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -9,13 +9,16 @@ EXAMPLES = """\b
 Examples:
   vidtag correct walk.mp4 Rex 0:12 0:19
   vidtag correct walk.mp4 wolf --absent
+  vidtag correct talk.mp4 Dijkstra 5:01 5:03 --said
   vidtag correct marks.csv
 """
 
 
 @click.command("correct", epilog=EXAMPLES)
 @click.argument("arguments", metavar="VIDEO TAG [START END] | FILE", nargs=-1)
-@click.option("--absent", is_flag=True, help="The tag is not on screen then.")
+@click.option("--absent", is_flag=True, help="The tag is not there then.")
+@click.option("--said", is_flag=True, help="Correct whether it is said, not whether it is seen.")
+@click.option("--written", is_flag=True, help="Correct whether it is written on screen.")
 @click.option("--list", "listing", is_flag=True, help="List the corrections, each with its number.")
 @click.option("--forget", metavar="NUMBER", type=int, multiple=True, help="Take this correction back.")
 @json_option
@@ -26,12 +29,14 @@ Examples:
 def command(
     arguments: tuple[str, ...],
     absent: bool,
+    said: bool,
+    written: bool,
     listing: bool,
     forget: tuple[int, ...],
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Record that a tag is, or is not, on screen.
+    """Record that a tag is, or is not, seen, said or written.
 
     The correction wins from then on, and similar shots in other videos learn from it. START and END are
     seconds or mm:ss; without them it covers the whole video. FILE is the CSV that the result page saves.
@@ -39,8 +44,10 @@ def command(
     actions_given = sum(map(bool, (arguments, listing, forget)))
     if actions_given != 1 or len(arguments) not in (0, 1, 2, 4):
         raise click.UsageError("Give VIDEO TAG START END, or VIDEO TAG, or a FILE, or --list, or --forget.")
-    if absent and len(arguments) < 2:
-        raise click.UsageError("--absent goes with a VIDEO and a TAG.")
+    if (absent or said or written) and len(arguments) < 2:
+        raise click.UsageError("--absent, --said and --written go with a VIDEO and a TAG.")
+    if said and written:
+        raise click.UsageError("Give --said or --written, not both.")
     if len(arguments) == 1 and not arguments[0].lower().endswith((".csv", ".tsv", ".txt")):
         raise click.UsageError(f"{arguments[0]} is not a .csv file of verdicts. For a video, add a TAG.")
     from vidtag.inputs.times import parse_time
@@ -58,7 +65,10 @@ def command(
             corrections = library.correct_from(arguments[0])
         else:
             source, tag, *times = arguments
-            corrections = [library.correct(source, tag, *map(parse_time, times), present=not absent)]
+            kind: Literal["seen", "said", "written"] = "said" if said else "written" if written else "seen"
+            corrections = [
+                library.correct(source, tag, *map(parse_time, times), present=not absent, kind=kind)
+            ]
     if as_json:
         click.echo(json.dumps(corrections, default=vars))
     elif corrections:

@@ -1,6 +1,6 @@
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -19,6 +19,7 @@ EXAMPLES = """\b
 Examples:
   vidtag search "dog on a beach"
   vidtag search rex.jpg --folder ~/Videos/2024
+  vidtag search Dijkstra --only said
   vidtag search sunset -o hits.html -o hits.otio -o clips:sunsets
 """
 
@@ -33,7 +34,13 @@ Examples:
 @click.option(
     "--limit", metavar="N", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most hits."
 )
-@click.option("--threshold", metavar="SCORE", type=float, help="The least score that counts as a hit.")
+@click.option(
+    "--only",
+    type=click.Choice(["seen", "said", "written"]),
+    multiple=True,
+    help="Only hits of this kind. Can be repeated.",
+)
+@click.option("--threshold", metavar="SCORE", type=float, help="The least score that counts as seen.")
 @outputs_option("Also write the hits to this page, table, timeline or folder of clips.")
 @json_option
 @no_corrections_option
@@ -49,11 +56,12 @@ def command(
     folders: tuple[str, ...],
     categories: tuple[str, ...],
     limit: int,
+    only: tuple[Literal["seen", "said", "written"], ...],
     outputs: tuple[str, ...],
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Find time ranges in the indexed videos.
+    """Find when something is seen, said or written in the indexed videos.
 
     QUERY is any words, whether or not a video has them as a tag, or a picture's file name.
     """
@@ -74,7 +82,9 @@ def command(
         library = Library(**settings)
         inputs = [library.path, *filter(None, [picture])]
         exports = ResultOutputs(library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True})
-        hits = library.search(text, picture=picture, folders=folders, categories=categories, limit=limit)
+        hits = library.search(
+            text, picture=picture, folders=folders, categories=categories, limit=limit, only=only
+        )
     try:
         if not hits:
             click.echo(

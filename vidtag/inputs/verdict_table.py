@@ -2,8 +2,11 @@
 
 import unicodedata
 from pathlib import Path
+from typing import get_args
 
 from vidtag.core.labels import Judgement
+from vidtag.core.result import Evidence
+from vidtag.core.tags import tag_key
 from vidtag.inputs.tables import Row, read_table
 from vidtag.inputs.times import with_intervals
 
@@ -16,12 +19,20 @@ _NO = ("wrong", "incorrect", "no", "n", "false", "0")
 def read_verdicts(path: Path) -> list[Judgement]:
     """The verdicts in a CSV, in order. A row whose verdict is blank has not been judged, and is left out."""
     verdicts = []
-    judged_rows = [row for row in read_table(path, COLUMNS) if row["verdict"]]
+    judged_rows = [row for row in read_table(path, COLUMNS, optional=["kind"]) if row["verdict"]]
     for row, interval in with_intervals(judged_rows):
         if not (row["video"] and row["tag"] and interval):
             raise row.error("a verdict needs a video, a tag, a start and an end. Fill them in.")
-        verdicts.append(Judgement(row["video"], row["tag"], *interval, yes_or_no(row, "verdict")))
+        verdicts.append(Judgement(row["video"], row["tag"], *interval, yes_or_no(row, "verdict"), _kind(row)))
     return verdicts
+
+
+def _kind(row: Row) -> Evidence:
+    """What the row judges. It is about the picture unless it says otherwise."""
+    kinds: dict[str, Evidence] = {"": "seen", **{kind: kind for kind in get_args(Evidence)}}
+    if (kind := kinds.get(tag_key(row["kind"]))) is None:
+        raise row.error(f"cannot understand {row['kind'][:40]!r} under 'kind'. Write seen, said or written.")
+    return kind
 
 
 def yes_or_no(row: Row, column: str) -> bool:

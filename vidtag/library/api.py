@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from vidtag.core.corrections import Correction, CorrectionSet
-from vidtag.core.result import Result, VideoFacts
+from vidtag.core.result import Evidence, Result, VideoFacts, require_evidence
 from vidtag.library import catalog, corrections, locations, search
 from vidtag.library.catalog import IndexedVideo
 from vidtag.library.correction_set import read_corrections
@@ -108,8 +108,17 @@ class Library:
         folders: Source | Sequence[Source] = (),
         categories: str | Sequence[str] = (),
         limit: int = 20,
+        only: Evidence | Sequence[Evidence] = (),
     ) -> list[Hit]:
-        """The time ranges that show `text`, or look like `picture`, best first."""
+        """The time ranges in which `text` is seen, said or written, or that look like `picture`, best first.
+
+        `only` narrows it to some of "seen", "said" and "written".
+        """
+        kinds: set[Evidence] = {only} if isinstance(only, str) else set(only or get_args(Evidence))
+        for kind in kinds:
+            require_evidence(kind)
+        if picture is not None and "seen" not in kinds:
+            raise VidtagError("A picture is neither said nor written. Leave out --only.")
         if (text is None) == (picture is None):
             raise VidtagError("Give either words or a picture to search for.")
         if limit < 1:
@@ -117,9 +126,13 @@ class Library:
         places = [canonical(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
         categories = [categories] if isinstance(categories, str) else categories
         # The model runs first, so that a writer never waits for it.
-        query = self._text_query(text or "") if picture is None else PictureQuery(self.engine, Path(picture))
+        query = (
+            self._text_query(text or "", kinds)
+            if picture is None
+            else PictureQuery(self.engine, Path(picture))
+        )
         with reading(self.path) as db:
-            hits = search.search(db, query, places, categories, limit)
+            hits = search.search(db, query, kinds, places, categories, limit)
         starts = {video: self._upgrade(video) for video in {hit.video for hit in hits}}
         return [hit if (start := starts[hit.video]) is None else hit.on_players_clock(start) for hit in hits]
 
@@ -129,15 +142,24 @@ class Library:
             return search.as_results(db, hits, label)
 
     def correct(
-        self, source: Source, tag: str, start: float = 0, end: float = math.inf, *, present: bool = True
+        self,
+        source: Source,
+        tag: str,
+        start: float = 0,
+        end: float = math.inf,
+        *,
+        present: bool = True,
+        kind: Evidence = "seen",
     ) -> Correction:
-        """Record that `tag` is, or is not, on screen from `start` to `end`. The video need not be indexed."""
+        """Record that `tag` is, or is not, seen, said or written from `start` to `end`.
+
+        The video need not be indexed.
+        """
         from vidtag.core.labels import Judgement
         from vidtag.library.judgements import store_judgements
 
-        return store_judgements(
-            self.path, self.engine, [Judgement(fspath(source), tag, start, end, present)]
-        )[0]
+        judgement = Judgement(fspath(source), tag, start, end, present, kind)
+        return store_judgements(self.path, self.engine, [judgement])[0]
 
     def correct_from(self, file: Source) -> list[Correction]:
         """Record the verdicts in a CSV file such as the result page saves: all of them, or none."""
@@ -161,10 +183,10 @@ class Library:
                 catalog.tabulate(db, video)
         return [known[number] for number in ids]
 
-    def _text_query(self, text: str) -> TextQuery:
+    def _text_query(self, text: str, kinds: set[Evidence]) -> TextQuery:
         with reading(self.path) as db:
             made = read_corrections(db) if self.settings.corrections else CorrectionSet()
-        return TextQuery(self.engine, text, made)
+        return TextQuery(self.engine, text, made, kinds)
 
     def _upgrade(self, video: VideoFacts) -> float | None:
         """If the video's times count from its first frame and its file is at hand, when that frame shows."""

@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from vidtag.core.analysis import Analysis
 from vidtag.core.clock import on_players_clock
 from vidtag.core.result import Result, VideoFacts
-from vidtag.library import corrections, locations, vectors
+from vidtag.library import corrections, locations, transcripts, vectors
 from vidtag.library.ids import video_id
 from vidtag.library.locations import Location
 from vidtag.scoring.corrections import corrected
@@ -60,6 +60,7 @@ def store(db: Database, entry: VideoRecord, copies: Sequence[Location] = ()) -> 
     db.execute(f"insert into videos ({', '.join(row)}) values ({', '.join('?' * len(row))})", [*row.values()])
     store_result(db, video, result)
     vectors.store(db, analysis)
+    transcripts.store(db, video, analysis.transcripts)
     for location in earlier:
         locations.write(db, video, location)
     for location in [entry.location, *copies]:
@@ -85,22 +86,19 @@ def move(db: Database, video: str, location: Location, title: str, category: str
 
 
 def tabulate(db: Database, video: str, result: Result | None = None) -> None:
-    """Rewrite the video's rows in `tags` and `spans` from its result and its corrections."""
-    if result := result or uncorrected(db, video):
-        tags = corrected(result, corrections.read(db, video)).tags
-        for table in ("tags", "spans"):
-            db.execute(f"delete from {table} where video = ?", [video])
-        db.conn.executemany(
-            "insert into tags values (?, ?, ?, ?, ?, ?)",
-            (
-                (video, printable(t.tag), t.origin, t.verdict, *map(_printable, (t.core, t.reason)))
-                for t in tags
-            ),
-        )
-        db.conn.executemany(
-            "insert into spans values (?, ?, ?, ?, ?, ?)",
-            ((video, printable(t.tag), s.start, s.end, s.score, s.corrected) for t in tags for s in t.spans),
-        )
+    """Rewrite the video's rows in `tags`, `spans` and `mentions` from its result and its corrections."""
+    if not (result := result or uncorrected(db, video)):
+        return
+    for table in ("tags", "spans", "mentions"):
+        db.execute(f"delete from {table} where video = ?", [video])
+    for tag in corrected(result, corrections.read(db, video)).tags:
+        name = printable(tag.tag)
+        about = [video, name, tag.origin, tag.verdict, _printable(tag.core), _printable(tag.reason)]
+        db.execute("insert into tags values (?, ?, ?, ?, ?, ?)", about)
+        spans = ((video, name, s.start, s.end, s.score, s.corrected) for s in tag.spans)
+        db.conn.executemany("insert into spans values (?, ?, ?, ?, ?, ?)", spans)
+        mentions = ((video, name, m.kind, m.start, m.end, m.score, m.text, m.corrected) for m in tag.mentions)
+        db.conn.executemany("insert into mentions values (?, ?, ?, ?, ?, ?, ?, ?)", mentions)
 
 
 def facts(db: Database, video: str, folders: Sequence[str] = ()) -> VideoFacts:
@@ -124,7 +122,9 @@ def result(db: Database, video: str, picture_start: float | None = None) -> Resu
     if not (stored := uncorrected(db, video)):
         return None
     thumbnails = vectors.thumbnails(db, video, range(len(stored.keyframes)))
-    stored = replace(stored, video=facts(db, video), thumbnails=thumbnails)
+    stored = replace(
+        stored, video=facts(db, video), thumbnails=thumbnails, transcripts=transcripts.read(db, video)
+    )
     if picture_start is not None:
         stored = on_players_clock(stored, picture_start)
     return corrected(stored, corrections.read(db, video))

@@ -41,7 +41,7 @@ def read_corrections(db: Database, file: OpenedFile | None = None) -> Correction
     upgraded = {correction.id: correction for correction in upgraded_corrections(db, file)} if file else {}
     made = [upgraded.get(correction.id, correction) for correction in corrections.read(db)]
     by_subject: dict[tuple[str, str], list[Correction]] = {}
-    for correction in made:
+    for correction in (each for each in made if each.kind == "seen"):
         by_subject.setdefault((correction.video, tag_key(correction.tag)), []).append(correction)
 
     examples = []

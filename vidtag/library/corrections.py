@@ -17,7 +17,7 @@ from vidtag.library import vectors
 from vidtag.scoring.spans import keyframes_within
 
 EXAMPLES_PER_CORRECTION = 8
-_COLUMNS = 'id, video, source, tag, start, "end", present, sha256, picture_start'
+_COLUMNS = 'id, video, source, tag, start, "end", present, sha256, picture_start, kind'
 
 
 def read(db: Database, video: str | None = None) -> list[Correction]:
@@ -25,19 +25,20 @@ def read(db: Database, video: str | None = None) -> list[Correction]:
     where, arguments = ("where video = ?", [video]) if video else ("", [])
     rows = db.execute(f"select {_COLUMNS} from corrections {where} order by id", arguments)
     return [
-        Correction(id, video, source, tag, start, end, bool(present), sha256, picture_start)
-        for id, video, source, tag, start, end, present, sha256, picture_start in rows
+        Correction(id, video, source, tag, start, end, bool(present), sha256, picture_start, kind)
+        for id, video, source, tag, start, end, present, sha256, picture_start, kind in rows
     ]
 
 
 def add(db: Database, analysis: Analysis, correction: Correction) -> Correction:
     """Store the correction under a new id, replacing any identical one."""
     same_range = db.execute(
-        'select id, tag from corrections where video = ? and start = ? and "end" = ? and present = ?',
-        [correction.video, correction.start, correction.end, correction.present],
+        'select id, tag from corrections where video = :video and start = :start and "end" = :end'
+        " and present = :present and kind = :kind",
+        vars(correction),
     ).fetchall()
     forget(db, [number for number, tag in same_range if tag_key(tag) == tag_key(correction.tag)])
-    values = "null, :video, :source, :tag, :start, :end, :present, :sha256, :picture_start"
+    values = "null, :video, :source, :tag, :start, :end, :present, :sha256, :picture_start, :kind"
     cursor = db.execute(f"insert into corrections ({_COLUMNS}) values ({values})", vars(correction))
     stored = replace(correction, id=cursor.lastrowid or 0)
     keep_examples(db, analysis, stored)
@@ -79,6 +80,8 @@ def example_rows(keyframes: Sequence[Keyframe], start: float, end: float) -> lis
 
 def keep_examples(db: Database, analysis: Analysis, correction: Correction) -> None:
     """Copy the correction's examples from the analysis. Those of other models stay as they are."""
+    if correction.kind != "seen":
+        return
     keyframes = analysis.timeline.keyframes
     for block in vectors.searchable(analysis):
         vectors.note_model(db, block)

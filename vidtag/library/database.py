@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from vidtag.library.schema import ALTERED_TABLES, APPLICATION_ID, migrations
+from vidtag.library.schema import ALTERED_TABLES, APPLICATION_ID, OPTIONAL_MIGRATIONS, migrations
 from vidtag.support.errors import VidtagError
 
 WAIT_SECONDS = 120
@@ -89,7 +89,8 @@ def _migrate_in_memory(db: Database) -> None:
     db.execute("create index temp.videos_by_id on videos(id)")
     db.execute("create index temp.locations_by_video on locations(video)")
     for migration in migrations.pending(db):
-        migration.fn(db)
+        if migration.name not in OPTIONAL_MIGRATIONS:
+            migration.fn(db)
 
 
 def _known_migrations() -> set[str]:

@@ -77,7 +77,7 @@ def index_video(pipeline: Pipeline, request: IndexRequest, job: Job) -> VideoRec
         result, analysis = pipeline.run(video, corrections=request.corrections)
         if location.size != video.path.stat().st_size:
             raise VidtagError(f"{job.source} changed while it was read. Index it again once it is complete.")
-        return VideoRecord(location, replace(result, thumbnails=()), analysis, job.recipe)
+        return VideoRecord(location, replace(result, thumbnails=(), transcripts=()), analysis, job.recipe)
     except Exception as error:  # noqa: BLE001 - whatever is wrong with one video, the rest go on
         return failure(job.source, error)
     finally:
@@ -137,7 +137,7 @@ def _stored(library: Path, plan: Plan, job: Job, answer: VideoRecord | Outcome) 
     _store(library, plan, answer, job.copies)
     problem = None
     if answer.result.partial or answer.result.lacking:
-        cause = answer.analysis.timeline.damage or f"No answer came from {', '.join(answer.result.lacking)}."
+        cause = answer.analysis.timeline.damage or f"It had to do without {', '.join(answer.result.lacking)}."
         problem = f"{cause} The next run will try it again."
     yield Outcome(job.source, "indexed", problem)
     yield from (Outcome(copy.source, "moved") for copy in job.copies)

@@ -11,6 +11,7 @@ from sqlite_utils import Database
 from vidtag.core.analysis import Analysis
 from vidtag.core.corrections import Correction
 from vidtag.core.labels import Judgement
+from vidtag.core.result import require_evidence
 from vidtag.core.tags import require_short
 from vidtag.library import catalog, corrections, vectors
 from vidtag.library.database import reading, writing
@@ -52,6 +53,7 @@ def store_judgements(
 
 def _validate(judgement: Judgement) -> None:
     require_short([judgement.tag])
+    require_evidence(judgement.kind)
     if not printable(judgement.tag).strip():
         raise VidtagError("The tag is empty. Name what is, or is not, on screen.")
     if not (math.isfinite(judgement.start) and 0 <= judgement.start < judgement.end):
@@ -122,6 +124,7 @@ def _store(db: Database, judgement: Judgement, source: str, video: str | Analysi
         present=judgement.right,
         sha256=sha256,
         picture_start=picture_start,
+        kind=judgement.kind,
     )
     return corrections.add(db, analysis, correction)
 

@@ -14,17 +14,21 @@ if TYPE_CHECKING:
     from vidtag.library.planning import Outcome
 
 
+_VERBS = {"seen": "", "said": "said ", "written": "written "}
+
+
 def hits_table(hits: Sequence[Hit]) -> str:
-    return _aligned(
-        [
-            (
-                "yours" if hit.corrected else score_text(hit.score, hit.scale),
-                f"{clock(hit.start)}-{clock(hit.end)}",
-                hit.source + (" (missing)" if hit.missing else ""),
-            )
-            for hit in hits
-        ]
-    )
+    """A line for each hit, and under it any words that it rests on."""
+    names_kinds = any(hit.kind != "seen" for hit in hits)
+    rows = []
+    for hit in hits:
+        score = "yours" if hit.corrected else score_text(hit.score, hit.scale)
+        kind = [hit.kind] if names_kinds else []
+        source = hit.source + (" (missing)" if hit.missing else "")
+        rows.append([score, *kind, f"{clock(hit.start)}-{clock(hit.end)}", source])
+        if hit.text:
+            rows.append(["", "", "", f'"{hit.text}"'])
+    return _aligned(rows)
 
 
 def videos_table(videos: Sequence[IndexedVideo]) -> str:
@@ -47,7 +51,7 @@ def corrections_table(corrections: Sequence[Correction]) -> str:
             (
                 str(c.id),
                 f"{clock(c.start)}-{clock(c.end)}",
-                f"{c.tag!r} is {'' if c.present else 'not '}in {c.source}",
+                f"{c.tag!r} is {'' if c.present else 'not '}{_VERBS[c.kind]}in {c.source}",
             )
             for c in corrections
         ]

@@ -13,7 +13,7 @@ from vidtag.core.media import Video
 from vidtag.library import locations, upgrading
 from vidtag.library.database import reading
 from vidtag.library.locations import Location, canonical
-from vidtag.library.recipes import download_recipe
+from vidtag.library.recipes import download_recipe, file_recipe
 from vidtag.library.throttling import Throttles, site_of
 from vidtag.pipeline import Pipeline, Tags
 from vidtag.support.errors import Throttled, VidtagError, one_line
@@ -77,6 +77,7 @@ class Plan:
         self.profiles = pipeline.engine.profiles
         self._library, self._pipeline, self._recipe, self._tags = library, pipeline, recipe, tags
         self._downloads: list[Job] = []
+        self._file_recipes: dict[str, str] = {}
         self._files: dict[str, list[list[Location]]] = {}  # by fingerprint, the groups of identical files
         with reading(library) as db:
             self.before = Snapshot(db)
@@ -97,9 +98,12 @@ class Plan:
         for file_fingerprint in sorted(self._files, key=lambda key: key not in self.before.by_fingerprint):
             for copies in self._files[file_fingerprint]:
                 # A copy that has tags is preferred, as "clip copy.mp4" lacks the .info.json.
-                first, *rest = sorted(copies, key=lambda copy: not copy.tags)
-                jobs.append(Job(first.source, self._recipe, first.size, rest))
+                first, *rest = sorted(copies, key=lambda copy: (not copy.tags, self._lacks_subtitles(copy)))
+                jobs.append(Job(first.source, self._file_recipes[first.source], first.size, rest))
         return jobs + self._downloads
+
+    def _lacks_subtitles(self, location: Location) -> bool:
+        return self._file_recipes[location.source] == self._recipe
 
     def _list_videos(self, sources: Iterable[str]) -> Iterator[str]:
         """The source of each single video, with folders and playlists expanded."""
@@ -136,7 +140,14 @@ class Plan:
     def _plan_file(self, video: Video) -> None:
         location = Location.of(video)
         known, stored_location = self.before.places.get(video.source, (None, None))
-        if known and stored_location == location and self._is_finished(known):
+        recipe = self._file_recipes[video.source] = file_recipe(self._recipe, self._pipeline.engine, video)
+
+        def is_finished(indexed: KnownVideo) -> bool:
+            # A copy that lacks the subtitles must not undo what was read from them.
+            may_be_copy = recipe == self._recipe and [at.source for at in indexed.locations] != [video.source]
+            return self._is_finished(indexed) and (may_be_copy or indexed.recipe == recipe)
+
+        if known and stored_location == location and is_finished(known):
             self.outcomes.append(Outcome(video.source, "unchanged"))
             if (known.title, known.category) != (video.title, video.category):
                 self.moves.append(Move(known.id, video, location))
@@ -145,7 +156,7 @@ class Plan:
         if file_fingerprint in self.before.outdated:
             upgrading.upgrade_for_file(self._library, video.path)
         # The fingerprint reads only samples, so a match is confirmed by the hash of the whole file.
-        for match in filter(self._is_finished, self.before.by_fingerprint.get(file_fingerprint, ())):
+        for match in filter(is_finished, self.before.by_fingerprint.get(file_fingerprint, ())):
             if stored_location and match is known:
                 same_tags = location.tags == stored_location.tags
             else:

@@ -1,5 +1,6 @@
 """What can be searched for: words, or a picture."""
 
+from collections.abc import Set
 from pathlib import Path
 from typing import Protocol
 
@@ -9,8 +10,8 @@ from vidtag.core.analysis import Analysis
 from vidtag.core.arrays import Floats, unit
 from vidtag.core.collection import Candidates, Collection, Scores
 from vidtag.core.corrections import CorrectionSet
-from vidtag.core.result import Result, VideoFacts
-from vidtag.core.tags import Tag, require_short, tag_key
+from vidtag.core.result import Evidence, Result, VideoFacts
+from vidtag.core.tags import CANNOT_BE_JUDGED, Tag, require_short, tag_key
 from vidtag.inputs.photos import load_image
 from vidtag.plugins.checked import CheckedExtractor
 from vidtag.plugins.engine import Engine
@@ -28,6 +29,8 @@ class Query(Protocol):
     extractor: CheckedExtractor
     vectors: Floats
     """Unit vectors. The videos that have a keyframe nearest to one of them are scored first."""
+    words: str | None
+    """What to look for in speech and writing, if anything."""
     corrected_videos: set[str]
     """Those in which a user has marked it as present. They are always scored."""
 
@@ -38,23 +41,28 @@ class Query(Protocol):
 class TextQuery:
     """Words, which are filtered, scored and corrected just as `localize` does a tag."""
 
-    def __init__(self, engine: Engine, text: str, corrections: CorrectionSet) -> None:
+    def __init__(self, engine: Engine, text: str, corrections: CorrectionSet, kinds: Set[Evidence]) -> None:
         if not text.strip():
             raise VidtagError('The query is empty. Say what to look for, such as "dog on a beach".')
         require_short([text])
         self.extractor: CheckedExtractor = engine.build("feature", engine.candidates([]).text_block)
         self._scorer = Scorer(engine, engine.refiner(), corrections)
         [self._tag] = self._scorer.admit(engine.filter_tags([Tag(text.strip())]))
+        if "seen" not in kinds and self._tag.reason is None:
+            self._tag = self._tag.filtered(CANNOT_BE_JUDGED)  # so that no picture is scored
+        self.words = self._tag.query if kinds - {"seen"} and not self._tag.is_dropped else None
         marked = [correction for correction in corrections.corrections if correction.present]
         self.corrected_videos = {c.video for c in marked if is_about(c, self._tag.text, self._tag.core)}
         self.vectors = self._vectors()
-        if self._tag.reason and not self.corrected_videos:
+        if not (len(self.vectors) or self.words or self.corrected_videos):
             log.warning(
                 f'{text!r} is filtered ({self._tag.reason}). To look for it anyway, add --filters "".'
             )
 
     def result(self, video: VideoFacts, analysis: Analysis) -> Result:
-        return self._scorer.result(video, analysis, [self._tag], Collection.empty())
+        has_vectors = self.extractor.name in analysis.blocks
+        tag = self._tag if has_vectors or self._tag.reason else self._tag.filtered(CANNOT_BE_JUDGED)
+        return self._scorer.result(video, analysis, [tag], Collection.empty())
 
     def _vectors(self) -> Floats:
         """The words' own, and those of the latest examples that show them. None for a filtered tag."""
@@ -79,6 +87,7 @@ class PictureQuery:
             raise VidtagError("The library keeps no vectors of the chosen features. Use one such as siglip2.")
         self.extractor = usable[0]
         self.vectors = self.extractor.embed_images([load_image(path)])
+        self.words: str | None = None
         self.corrected_videos: set[str] = set()
         self._tag = Tag(path.name)
         self._settings = engine.settings  # a method's own thresholds are on its refiner's scale
@@ -92,4 +101,4 @@ class PictureQuery:
         scores = Scores(np.minimum(cosines, 1), "score", self.extractor.profile.picture_hit_cosine)
         names = [self._tag.text]
         scored = ScoredKeyframes(analysis.collection(names), Candidates(names), scores, Collection.empty())
-        return scored.result(video, analysis.timeline, [self._tag], Thresholds.of(scores, self._settings))
+        return scored.result(video, analysis.timeline, [self._tag], Thresholds.of(scores, self._settings), {})

@@ -10,15 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from vidtag.core.media import Video
 from vidtag.core.profile import Profile
 from vidtag.core.tags import split_tags
 from vidtag.pipeline import Pipeline, Tags
 from vidtag.plugins.checked import CheckedExtractor
+from vidtag.plugins.engine import Engine
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.options import FROM_THE_RUN, is_secret
 from vidtag.plugins.roles import roles
 from vidtag.support.cache import cache_key
 from vidtag.support.files import fingerprint
+from vidtag.support.hashing import content_hash
 
 
 def recipe_of(pipeline: Pipeline, tags: Tags) -> str:
@@ -27,7 +30,14 @@ def recipe_of(pipeline: Pipeline, tags: Tags) -> str:
     settings, choices = engine.settings, engine.choices
     detector = engine.build("detector", str(choices.detector))
     expanders = pipeline.providers.expanders
-    plugins = [detector, *engine.extractors, *engine.filters, *expanders, pipeline.refiner]
+    plugins = [
+        detector,
+        *engine.extractors,
+        *engine.text_sources,
+        *engine.filters,
+        *expanders,
+        pipeline.refiner,
+    ]
     parts = {
         "plugins": plugins,
         "models": [extractor.model for extractor in engine.extractors if not extractor.learns],
@@ -41,6 +51,12 @@ def recipe_of(pipeline: Pipeline, tags: Tags) -> str:
         "fast": settings.fast,
     }
     return _hashed(parts)
+
+
+def file_recipe(recipe: str, engine: Engine, video: Video) -> str:
+    """The recipe for one local file, which also depends on any subtitles beside it."""
+    files = [path for source in engine.text_sources for path in source.list_files(video)]
+    return f"{recipe}+{_hashed(sorted(map(content_hash, files)))}" if files else recipe
 
 
 def download_recipe(recipe: str, source: Guarded) -> str:

@@ -8,7 +8,9 @@ from sqlite_utils import Database, Migrations
 APPLICATION_ID = int.from_bytes(b"vtag", "big")
 
 ALTERED_TABLES = ("videos", "locations", "corrections")
-"""All that the migrations after the first three change. For a read-only library they run on copies."""
+"""The tables that later migrations add columns to. For a read-only library those run on copies."""
+OPTIONAL_MIGRATIONS = ("create_text",)
+"""Those that a read-only library does without. Readers check whether their tables exist."""
 
 migrations = Migrations("vidtag")
 
@@ -172,3 +174,55 @@ def add_clocks_and_file_identities(db: Database) -> None:
 def add_likeness_to_rest(db: Database) -> None:
     # The median cosine of the correction's examples with the rest of their video. Null if there is no rest.
     db.execute("alter table corrections add column likeness_to_rest real")
+
+
+@migrations()
+def add_kinds_of_correction(db: Database) -> None:
+    # seen, said or written
+    db.execute("alter table corrections add column kind text not null default 'seen'")
+
+
+@migrations()
+def create_text(db: Database) -> None:
+    _run(
+        db,
+        """
+create table transcripts (    -- one row for each text source that answered
+  video text not null references videos(id) on delete cascade,
+  source text not null,       -- the plugin's name
+  kind text not null,         -- said or written
+  language text,
+  problem text,               -- what could not be heard or read
+  scripts text not null,      -- JSON list of the only scripts that the source reads, or null
+  primary key (video, source)
+);
+create table lines (
+  id integer primary key,
+  video text not null references videos(id) on delete cascade,
+  source text not null,
+  start real not null,
+  "end" real not null,
+  text text not null,
+  confidence real not null,
+  words text not null,        -- JSON list of each word's text, start, end and confidence
+  box text not null,          -- JSON left, top, right and bottom, or null
+  letters text not null       -- the text in lower case, without accents, spaces or punctuation
+);
+create index lines_by_video on lines(video);
+create virtual table lines_index using fts5(letters, content=lines, content_rowid=id, tokenize=trigram);
+create trigger lines_added after insert on lines begin
+  insert into lines_index(rowid, letters) values (new.id, new.letters); end;
+create trigger lines_removed after delete on lines begin
+  insert into lines_index(lines_index, rowid, letters) values ('delete', old.id, old.letters); end;
+create table mentions (       -- from the result, after the video's corrections
+  video text not null references videos(id) on delete cascade,
+  tag text not null,
+  kind text not null,         -- said or written
+  start real not null,
+  "end" real not null,
+  score real not null,
+  text text not null,         -- the words, with a few on each side
+  corrected integer not null
+);
+create index mentions_by_video on mentions(video)""",
+    )

@@ -3,28 +3,43 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlite_utils import Database
 
+from vidtag.core.analysis import Analysis
 from vidtag.core.clock import shifted, shifted_keyframes
-from vidtag.core.result import Box, Keyframe, Result, Scale, Span, TagResult, VideoFacts
+from vidtag.core.geometry import Box
+from vidtag.core.result import (
+    Evidence,
+    Keyframe,
+    Mention,
+    Result,
+    Scale,
+    Span,
+    TagResult,
+    Verdict,
+    VideoFacts,
+)
 from vidtag.core.tags import tag_key
-from vidtag.library import catalog, locations, vectors
+from vidtag.library import catalog, locations, transcripts, vectors
 from vidtag.library.ids import video_id
 from vidtag.library.queries import Query
 from vidtag.library.ranking import likeliest_first
+from vidtag.scoring.spans import keyframes_within
 from vidtag.support.progress import log
 
 KEYFRAMES_ALWAYS_SCORED = 1_000
-FRUITLESS_VIDEOS = 3
+FRUITLESS_VIDEOS = 4
 """Past those keyframes, the search ends once so many videos in a row have added nothing to the best hits."""
 
 
 @dataclass(frozen=True)
 class Hit:
+    """A time range in which the query is seen, said or written."""
+
     source: str
     start: float
     end: float
@@ -37,6 +52,9 @@ class Hit:
     corrected: bool = False
     missing: bool = False
     """Whether the video's file is no longer at `source`: deleted, displaced or on an absent drive."""
+    kind: Evidence = "seen"
+    text: str | None = None
+    """The words around what is said or written."""
 
     def on_players_clock(self, picture_start: float) -> Hit:
         """A hit whose times count from the first frame, moved to the player's clock."""
@@ -51,17 +69,23 @@ class Hit:
 
 
 def search(
-    db: Database, query: Query, folders: Sequence[str] = (), categories: Sequence[str] = (), limit: int = 20
+    db: Database,
+    query: Query,
+    kinds: Set[Evidence],
+    folders: Sequence[str],
+    categories: Sequence[str],
+    limit: int,
 ) -> list[Hit]:
-    """The best hits. Each video is scored whole, so its hits are the spans that `localize` would give."""
+    """The best hits. Each video is scored whole, so its hits are those that `localize` would give."""
     hits: list[Hit] = []
     scored = fruitless = 0
     for video in likeliest_first(db, query, _selected(db, folders, categories)):
         if scored >= KEYFRAMES_ALWAYS_SCORED and fruitless >= FRUITLESS_VIDEOS:
             break
         facts = catalog.facts(db, video, [folder.rstrip(os.sep) + os.sep for folder in folders])
-        result = query.result(facts, vectors.analysis(db, video, query.extractor))
-        found = _hits(result, missing=catalog.is_missing(db, video, facts.source))
+        result = query.result(facts, _analysis(db, video, query))
+        missing = catalog.is_missing(db, video, facts.source)
+        found = [replace(hit, missing=missing) for hit in _hits(result) if hit.kind in kinds]
         best = sorted([*hits, *found], key=lambda hit: (-hit.score, not hit.corrected))[:limit]
         fruitless = fruitless + 1 if best == hits else 0
         scored += len(result.keyframes)
@@ -69,55 +93,68 @@ def search(
     return hits
 
 
-def _hits(result: Result, missing: bool) -> list[Hit]:
-    return [
-        Hit(
-            source=result.video.source,
-            start=span.start,
-            end=span.end,
-            score=span.score,
-            time=result.keyframes[span.keyframe or 0].time,
-            video=result.video,
-            scale=result.scale,
-            region=span.region,
-            corrected=span.corrected,
-            missing=missing,
-        )
-        for span in result.tags[0].spans
-    ]
+def _analysis(db: Database, video: str, query: Query) -> Analysis:
+    """The video's stored analysis, with the vectors of the query's model if it has them."""
+    analysis = vectors.analysis(db, video)
+    block = analysis.blocks.get(query.extractor.model)
+    texts = transcripts.read(db, video)
+    # Pictures are needed only to tell a thing from its printed name.
+    has_writing = any(each.kind == "written" and each.text.lines for each in texts)
+    rows = range(len(analysis.timeline.keyframes) if has_writing else 0)
+    blocks = {query.extractor.name: block} if block else {}
+    return replace(analysis, blocks=blocks, transcripts=texts, thumbnails=vectors.thumbnails(db, video, rows))
+
+
+def _hits(result: Result) -> Iterator[Hit]:
+    video, tag = result.video, result.tags[0]
+    for place in tag.places:
+        hit = Hit(video.source, place.start, place.end, place.score, place.start, video)
+        hit = replace(hit, region=place.region, corrected=place.corrected)
+        if isinstance(place, Mention):
+            yield replace(hit, kind=place.kind, text=place.text)
+        else:
+            yield replace(hit, time=result.keyframes[place.keyframe or 0].time, scale=result.scale)
 
 
 def as_results(db: Database, hits: Sequence[Hit], label: str) -> list[Result]:
     """The hits as exporters take them: a result for each video, with `label` as its one tag."""
     by_video: dict[str, list[Hit]] = {}
-    for hit in hits:
+    for hit in sorted(hits, key=lambda hit: -hit.score):
         video = video_id(db, str(hit.video.fingerprint), str(hit.video.sha256))
         by_video.setdefault(video, []).append(hit)
-    results = []
-    for video, own in by_video.items():
-        times = {hit.time for hit in own}
-        keyframes = _keyframes_on_clock(db, video, own[0].video.picture_start)
-        shown = {n: keyframe for n, keyframe in enumerate(keyframes) if keyframe.time in times}
-        rows = {keyframe.time: row for row, keyframe in enumerate(shown.values())}
-        spans = tuple(
-            Span(hit.start, hit.end, hit.score, rows.get(hit.time), hit.region, corrected=hit.corrected)
-            for hit in sorted(own, key=lambda hit: hit.start)
-        )
-        scores = {span.keyframe: span.score for span in spans if span.keyframe is not None}
-        least = min(hit.score for hit in hits)
-        results.append(
-            Result(
-                video=own[0].video,
-                shots=(),
-                tags=(TagResult(label, "video", "seen", spans, scores=scores),),
-                keyframes=tuple(shown.values()),
-                scale=own[0].scale,
-                threshold=least,
-                suggestion_threshold=least,
-                thumbnails=vectors.thumbnails(db, video, list(shown)),
+    seen = [hit for hit in hits if hit.kind == "seen"] or hits
+    lowest = min(seen, key=lambda hit: hit.score, default=None)
+    return [_as_result(db, video, own, label, lowest) for video, own in by_video.items() if lowest]
+
+
+def _as_result(db: Database, video: str, hits: Sequence[Hit], label: str, lowest: Hit) -> Result:
+    """One video's hits, with only their own keyframes. The `lowest` hit of all sets the threshold."""
+    facts = hits[0].video
+    keyframes = _keyframes_on_clock(db, video, facts.picture_start)
+    numbers = {hit: keyframes_within(keyframes, hit.time, hit.time + 1e-3)[0] for hit in hits}
+    shown = sorted(set(numbers.values()))
+    spans, mentions = [], []
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        if hit.kind == "seen":
+            row = shown.index(numbers[hit])
+            spans.append(Span(hit.start, hit.end, hit.score, row, hit.region, corrected=hit.corrected))
+        else:
+            mentions.append(
+                Mention(hit.kind, hit.start, hit.end, hit.score, hit.text or "", hit.region, hit.corrected)
             )
-        )
-    return results
+    scores = {span.keyframe: span.score for span in spans if span.keyframe is not None}
+    verdict: Verdict = "seen" if spans else "mentioned"
+    return Result(
+        video=facts,
+        shots=(),
+        tags=(TagResult(label, "video", verdict, tuple(spans), scores=scores, mentions=tuple(mentions)),),
+        keyframes=tuple(keyframes[number] for number in shown),
+        scale=lowest.scale,
+        threshold=lowest.score,
+        suggestion_threshold=lowest.score,
+        thumbnails=vectors.thumbnails(db, video, shown),
+        transcripts=transcripts.read(db, video),
+    )
 
 
 def _keyframes_on_clock(db: Database, video: str, picture_start: float | None) -> Sequence[Keyframe]:

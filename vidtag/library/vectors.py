@@ -11,8 +11,8 @@ from sqlite_utils import Database
 from vidtag.core.analysis import Analysis, Timeline
 from vidtag.core.arrays import Floats, directions, unit
 from vidtag.core.collection import Block
-from vidtag.core.result import Box, Keyframe
-from vidtag.plugins.checked import CheckedExtractor
+from vidtag.core.geometry import Box
+from vidtag.core.result import Keyframe
 
 _FLOAT = np.dtype("<f4")
 _ROWS_AT_ONCE = 256  # as float32, they stay in the processor's cache
@@ -103,21 +103,11 @@ def boxes_in(text: str) -> tuple[Box, ...]:
     return tuple(map(tuple, json.loads(text)))
 
 
-def videos_with(db: Database, model: str) -> set[str]:
-    """The videos that have vectors of this model."""
-    return {video for (video,) in db.execute("select video from vectors where model = ?", [model])}
-
-
-def analysis(db: Database, video: str, extractor: CheckedExtractor | None = None) -> Analysis:
-    """An indexed video's analysis, with the block of one `extractor` or, by model, those of all."""
-    duration, sha256 = db.execute("select duration, sha256 from videos where id = ?", [video]).fetchone()
-    timeline = Timeline(duration, (), keyframes(db, video))
-    if extractor:
-        models = {extractor.name: extractor.model}
-    else:
-        models = {
-            model: model for (model,) in db.execute("select model from vectors where video = ?", [video])
-        }
-    numbers = range(len(timeline.keyframes))
-    blocks = {name: block(db, video, model, numbers) for name, model in models.items()}
+def analysis(db: Database, video: str) -> Analysis:
+    """An indexed video's keyframes, with a block for each model, named after it. Its file is not needed."""
+    sql = "select duration, width, height, sha256 from videos where id = ?"
+    duration, width, height, sha256 = db.execute(sql, [video]).fetchone()
+    timeline = Timeline(duration, (), keyframes(db, video), width=width, height=height)
+    models = [model for (model,) in db.execute("select model from vectors where video = ?", [video])]
+    blocks = {model: block(db, video, model, range(len(timeline.keyframes))) for model in models}
     return Analysis(video, timeline, blocks, (), sha256)
