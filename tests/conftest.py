@@ -38,6 +38,11 @@ def vidtag_home(suite_home, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def sample():
+    return Path(__file__).with_name("silent_sample") / "sample.mp4"
+
+
+@pytest.fixture(scope="session")
+def narrated_sample():
     return Path(__file__).parents[1] / "data" / "sample.mp4"
 
 
