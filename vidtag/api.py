@@ -1,11 +1,15 @@
-"""The entry points that run the pipeline with the corrections in the user's library."""
+"""The entry points that draw on the user's library: for its corrections, and for stored transcripts."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from vidtag.core.result import Result
 from vidtag.library.correction_set import load_corrections
+from vidtag.library.transcripts import load_transcripts
 from vidtag.pipeline import Pipeline, Source, Tags
+from vidtag.plugins.engine import Engine
 from vidtag.plugins.settings import Settings
 from vidtag.support.files import PathLike
 
@@ -15,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def localize(source: Source, tags: Tags = None, **settings: Any) -> Result:
-    """Find when each tag is on screen in a video file or a video on the web.
+    """Find when each tag is seen, said or written in a video file or a video on the web.
 
     With no `tags`, the video's own are used. The keyword arguments are the fields of `Settings`.
     """
@@ -30,6 +34,22 @@ class Localizer(Pipeline):
         video = self.fetch(source, tags)
         result, _ = self.run(video, corrections=load_corrections(self.engine.settings, video.path))
         return result
+
+
+def export(results: Result | Sequence[Result], *outputs: PathLike, **settings: Any) -> None:
+    """Write a result, or several, to each output: a path, or "FORMAT:path".
+
+    The keyword arguments are the fields of `Settings`, such as `options={"clips": {"tag": "koala"}}`.
+    """
+    from vidtag.exporting import ResultOutputs  # `localize` should not wait for these to load
+    from vidtag.exporting.saved_results import relinked
+
+    results = [results] if isinstance(results, Result) else results
+    # A result without `picture_start` was saved by an earlier release, and needs its video to correct times.
+    results = [relinked(r, Path()) if r.video.picture_start is None else r for r in results]
+    engine = Engine(Settings(**settings))
+    stored = partial(load_transcripts, engine.settings.library_file)
+    ResultOutputs(engine, outputs, several=len(results) > 1, stored_transcripts=stored).write(results)
 
 
 def evaluate(

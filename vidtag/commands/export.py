@@ -1,9 +1,10 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from vidtag.commands.options import FILE, outputs_option, plugin_options
+from vidtag.commands.options import FILE, library_option, outputs_option, plugin_options
 
 FORMATS = """\b
 Formats, by the file's ending or as FORMAT:FILE:
@@ -17,6 +18,7 @@ Formats, by the file's ending or as FORMAT:FILE:
   xmeml       .xml          Final Cut 7 XML, for Premiere and Resolve
   fcpxml      .fcpxml       for Final Cut Pro
   google      .google.json  Google Video Intelligence's label JSON
+  transcript                all that is said and written
   clips       FOLDER/       a video file for each span
   reel        .mp4          the spans joined into one video
 
@@ -34,7 +36,8 @@ Examples:
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Keep only this tag. Can be repeated.")
 @click.option("--threshold", metavar="SCORE", type=float, help="Find the spans again at this score.")
 @click.option("--video", type=FILE, help="Where the video is now, if it has moved.")
-@click.option("--all", "show_all", is_flag=True, help="Print every span and every suggestion.")
+@click.option("--all", "show_all", is_flag=True, help="Print every time, quotation and suggestion.")
+@library_option
 @plugin_options
 def command(
     saved: tuple[Path, ...],
@@ -51,6 +54,7 @@ def command(
     """
     from vidtag.exporting import ResultOutputs
     from vidtag.exporting.saved_results import load_results
+    from vidtag.library.transcripts import load_transcripts
     from vidtag.plugins.engine import Engine
     from vidtag.plugins.settings import Settings
     from vidtag.support.progress import show_progress
@@ -60,7 +64,15 @@ def command(
         engine = Engine(Settings(threshold=threshold, **settings))
         # A tag that is asked for by name always counts, and its page shows nothing else of the video.
         defaults = {"suggestions": True, "excerpt": True} if tags else {}
-        exports = ResultOutputs(engine, outputs, inputs=saved, several=len(saved) > 1, defaults=defaults)
+        stored = partial(load_transcripts, engine.settings.library_file)
+        exports = ResultOutputs(
+            engine,
+            outputs,
+            inputs=saved,
+            several=len(saved) > 1,
+            defaults=defaults,
+            stored_transcripts=stored,
+        )
         results = load_results(saved, tags, threshold, video)
         exports.write(results)
     if not outputs:

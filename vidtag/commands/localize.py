@@ -24,7 +24,7 @@ Examples:
 @tags_option("Tags to look for, with commas, semicolons, lines or # between. [default: the video's own]")
 @outputs_option("Also write this file; `vidtag export --help` lists the formats.")
 @json_option
-@click.option("--all", "show_all", is_flag=True, help="Print every span and every suggestion.")
+@click.option("--all", "show_all", is_flag=True, help="Print every time, quotation and suggestion.")
 @no_corrections_option
 @method_option
 @video_options
@@ -36,7 +36,7 @@ def command(
     show_all: bool,
     **settings: Any,
 ) -> None:
-    """Find when each tag is on screen.
+    """Find when each tag is seen, said or written.
 
     SOURCE is a video file, or the address of a video on the web.
     """

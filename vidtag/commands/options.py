@@ -123,6 +123,11 @@ video_options = option_group(
     click.option("--fast", is_flag=True, help="Decode only I-frames: quicker, with rougher times."),
     click.option("--video-source", metavar="NAME", help="The plugin that fetches the video."),
     click.option("--detector", metavar="NAME", help="The shot detector."),
+    click.option(
+        "--text-sources",
+        metavar="NAMES",
+        help='What hears and reads the video, with commas between, or "" for pictures only.',
+    ),
     click.option("--expanders", metavar="NAMES", help="Tag expanders, with commas between."),
     click.option("--photo-source", metavar="NAME", help="The plugin that finds photos."),
     library_option,

@@ -78,7 +78,7 @@ def run_method(
         else:
             pipeline.providers.start(video, video.tags)  # not entered: it only refuses a run without photos
             if not engine.settings.fresh:  # fills the cache, so that scoring can be timed alone
-                analyse(engine, video.path)
+                pipeline.analyse(video)
         fetched[video_name] = video
 
     def score(video_name: str, video: Video) -> None:

@@ -88,7 +88,7 @@ def _verdicts_by_video(paths: Sequence[Path], names: Sequence[str]) -> dict[str,
         by_file_name.setdefault(_file_name(name), []).append(name)
     for path in paths:
         unmatched = []
-        for verdict in read_verdicts(path):
+        for verdict in (each for each in read_verdicts(path) if each.kind == "seen"):
             if verdict.video in by_video:
                 matches = [verdict.video]
             else:

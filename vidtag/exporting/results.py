@@ -1,32 +1,23 @@
 """The outputs of video results, whose formats are the exporter plugins."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vidtag.core.result import Result
+from vidtag.core.result import Result, VideoFacts
+from vidtag.core.timed_text import Transcript
 from vidtag.exporting.formats import Endings, Format, FormatTable
 from vidtag.exporting.outputs import Outputs
 from vidtag.exporting.paths import settings_inputs, video_inputs
-from vidtag.exporting.saved_results import relinked, with_thumbnails
+from vidtag.exporting.saved_results import with_thumbnails
 from vidtag.plugins.checked.exporter import CheckedExporter, extensions_of
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.options import parameters
-from vidtag.plugins.settings import Settings
 from vidtag.support.errors import PluginError, VidtagError
 from vidtag.support.files import PathLike
-
-
-def export(results: Result | Sequence[Result], *outputs: PathLike, **settings: Any) -> None:
-    """Write a result, or several, to each output: a path, or "FORMAT:path".
-
-    The keyword arguments are the fields of `Settings`, such as `options={"clips": {"tag": "koala"}}`.
-    """
-    results = [results] if isinstance(results, Result) else results
-    # A result without `picture_start` was saved by an earlier release, and needs its video to correct times.
-    results = [relinked(r, Path()) if r.video.picture_start is None else r for r in results]
-    ResultOutputs(Engine(Settings(**settings)), outputs, several=len(results) > 1).write(results)
+from vidtag.video.transcribe import cached_transcripts
 
 
 class ResultOutputs(Outputs[Sequence[Result]]):
@@ -35,6 +26,7 @@ class ResultOutputs(Outputs[Sequence[Result]]):
     inputs: files never to overwrite, besides those that the settings and the results name.
     several: whether the formats must be able to hold several videos.
     defaults: option values for whichever exporters have those options.
+    stored_transcripts: gives those of a saved result's video, if the cache no longer has them.
     """
 
     def __init__(
@@ -45,11 +37,13 @@ class ResultOutputs(Outputs[Sequence[Result]]):
         inputs: Iterable[PathLike] = (),
         several: bool = False,
         defaults: Mapping[str, Any] | None = None,
+        stored_transcripts: Callable[[VideoFacts], Sequence[Transcript]] = lambda video: (),
     ) -> None:
         self._engine = engine
         self._several = several
         self._defaults = defaults or {}
-        self._needs_thumbnails = False
+        self._stored_transcripts = stored_transcripts
+        self._needs: set[str] = set()
         formats = FormatTable(partial(_exporter_endings, engine), self._build_format)
         super().__init__(formats, arguments, [*inputs, *settings_inputs(engine.settings)])
 
@@ -57,9 +51,16 @@ class ResultOutputs(Outputs[Sequence[Result]]):
         for result in content:
             if result.video.path:
                 self._inputs += video_inputs(result.video.path)
-        if self._needs_thumbnails:
+        if "transcripts" in self._needs:
+            content = [self._with_transcripts(result) for result in content]
+        if "thumbnails" in self._needs:
             content = [with_thumbnails(result) for result in content]
         super().write(content)
+
+    def _with_transcripts(self, result: Result) -> Result:
+        video = result.video
+        found = result.transcripts or cached_transcripts(str(video.sha256)) or self._stored_transcripts(video)
+        return replace(result, transcripts=found)
 
     def _build_format(self, name: str) -> Format[Sequence[Result]]:
         options = parameters(self._engine.registry.find("exporter", name))
@@ -67,7 +68,7 @@ class ResultOutputs(Outputs[Sequence[Result]]):
         exporter = self._engine.build("exporter", name, **defaults)
         if self._several:
             _require_several(exporter)
-        self._needs_thumbnails |= "thumbnails" in exporter.needs
+        self._needs.update(exporter.needs)
         return Format(
             name,
             partial(_run_exporter, exporter),
@@ -94,6 +95,8 @@ def _exporter_endings(engine: Engine) -> Endings:
 def _run_exporter(exporter: CheckedExporter, results: Sequence[Result], path: Path) -> None:
     if len(results) != 1:
         _require_several(exporter)
+    if "transcripts" not in exporter.needs:  # what it writes may be shared
+        results = [replace(result, transcripts=()) for result in results]
     exporter.write_results(results, path)
 
 

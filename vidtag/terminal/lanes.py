@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from vidtag.core.result import Span
+from vidtag.core.result import Mention, Span
 from vidtag.support.text import clock
 
 EMPTY, BRIEF, FULL = range(3)
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
 
 
-def lane(spans: Sequence[Span], duration: float, width: int) -> list[int]:
+def lane(spans: Sequence[Span | Mention], duration: float, width: int) -> list[int]:
     """Each cell is FULL if spans cover half of it. A span too short for that still shows, as BRIEF."""
     cover, cells = [0.0] * width, [EMPTY] * width
     per_second = width / (duration or 1)

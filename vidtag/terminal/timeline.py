@@ -1,17 +1,19 @@
-"""A result as a timeline: a row for each tag that is on screen, then the tags that are not."""
+"""A result as a timeline: a row for each way in which a tag was found, then the tags that were not."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby, zip_longest
+from typing import get_args
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segments
 from rich.text import Text
 
-from vidtag.core.result import Result, TagResult
+from vidtag.core.result import Evidence, Mention, Result, Span, TagResult
+from vidtag.core.timed_text import TextKind
 from vidtag.scoring.spans import merge_spans
 from vidtag.support.text import clock, counted, printable
 from vidtag.terminal.lanes import EMPTY, lane, ruler
@@ -23,7 +25,7 @@ SUGGESTIONS_NAMED = 30
 LINES_OF_TIMES = {"video": 3, "suggested": 1}
 TENTHS_BELOW_SECONDS = 60
 
-_COLOURS = {"video": "green", "suggested": "cyan"}
+_COLOURS = {"video": "green", "suggested": "cyan", "said": "magenta", "written": "blue"}
 _HEADINGS = {"probability": "conf.", "votes": "votes", "score": "score"}
 _NARROWEST, _WIDEST, _GAP = 50, 160, 2
 _BIDI_CONTROLS = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)])
@@ -31,13 +33,35 @@ _BIDI_CONTROLS = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 
 @dataclass(frozen=True)
 class _Glyphs:
-    cells: str
+    cells: Mapping[Evidence, str]
+    """An empty, a partly covered and a covered cell of each kind of lane."""
     dash: str
     dot: str
     arrow: str
+    quotes: str
 
 
-_UNICODE, _ASCII = _Glyphs("·▂▆", "–", "·", "→"), _Glyphs(".+#", "-", "|", "->")
+_UNICODE = _Glyphs({"seen": "·▂▆", "said": "·●●", "written": "·─━"}, "–", "·", "→", "“{}”")
+_ASCII = _Glyphs({"seen": ".+#", "said": ".oo", "written": ".-="}, "-", "|", "->", '"{}"')
+
+
+@dataclass(frozen=True)
+class _Row:
+    """One tag's places of one kind."""
+
+    tag: TagResult
+    kind: Evidence
+    places: Sequence[Span | Mention]
+
+    @classmethod
+    def all_of(cls, tag: TagResult) -> list["_Row"]:
+        rows = [cls(tag, "seen", tag.spans)]
+        rows += [cls(tag, kind, [m for m in tag.mentions if m.kind == kind]) for kind in get_args(TextKind)]
+        return [row for row in rows if row.places]
+
+    @property
+    def colour(self) -> str:
+        return _COLOURS[self.tag.origin if self.kind == "seen" else self.kind]
 
 
 def print_result(result: Result, everything: bool = False, console: Console | None = None) -> None:
@@ -55,14 +79,17 @@ class _Timeline:
         self.width = max(_NARROWEST, min(_WIDEST, console.width))
         self.decimals = int(result.video.duration < TENTHS_BELOW_SECONDS)
         self.suggested = result.suggested if everything else result.suggested[:SUGGESTION_ROWS]
-        self.columns = self._column_widths([*result.seen, *self.suggested])
+        self.found = [tag for tag in result.tags if tag.origin == "video" and tag.places]
+        self.names_kinds = any(tag.mentions for tag in result.tags)
+        self.columns = self._column_widths([*self.found, *self.suggested])
         self.left_out = False
 
     def lines(self) -> Iterator[Text]:
         sections = [
             self._title(),
-            self._table("On screen", self.result.seen),
-            self._never_seen(),
+            self._table("Found" if self.names_kinds else "On screen", self.found),
+            self._unsure(),
+            self._absent(),
             self._filtered(),
             self._table("Suggested", self.suggested),
             self._other_suggestions(),
@@ -74,8 +101,9 @@ class _Timeline:
     def _title(self) -> Iterator[Text]:
         result, video = self.result, self.result.video
         facts = [clock(video.duration, 0), counted(len(result.shots), "shot")]
-        if looked_for := len(result.seen) + len(result.not_seen):
-            facts.append(f"{len(result.seen):,} of {counted(looked_for, 'tag')} seen")
+        if looked_for := len(self.found) + len(result.unsure) + len(result.not_seen):
+            verb = "found" if self.names_kinds else "seen"
+            facts.append(f"{len(self.found):,} of {counted(looked_for, 'tag')} {verb}")
         yield from self._wrap(Text(self._plain(video.title or video.source), "bold"), self.width)
         yield from self._wrap(Text(f" {self.glyphs.dot} ".join(facts), "dim"), self.width)
         if result.partial:
@@ -86,9 +114,10 @@ class _Timeline:
         """Of the name, the lane, the score and the times. The lane takes what the others do not need."""
         longest_name = max((self._name(tag).cell_len for tag in tags), default=0)
         name = max(len("Never seen"), min(longest_name, self.width // 4))
-        score = max([len("conf."), *(len(self._score(tag)) for tag in tags)])
+        rows = [row for tag in tags for row in _Row.all_of(tag)]
+        score = max([len("conf."), *(len(self._score(row)) for row in rows)])
         room = self.width - name - score - 3 * _GAP
-        ranges = [self._ranges(tag) for tag in tags]
+        ranges = [self._ranges(row) for row in rows]
         least = max((len(text) + len(",") for texts in ranges for text in texts), default=0)
         wanted = max((len(", ".join(texts)) for texts in ranges), default=0)
         times = min(wanted, max(least + len(" +99"), room * 9 // 20))
@@ -105,29 +134,74 @@ class _Timeline:
             [Text("when", "dim")],
         )
         for tag in tags:
-            bar = Text()
-            for cell, run in groupby(lane(tag.spans, duration, lane_width)):
-                style = "dim" if cell == EMPTY else _COLOURS[tag.origin]
-                bar.append(self.glyphs.cells[cell] * len(list(run)), style)
-            score = Text(self._score(tag).rjust(score_width))
-            yield from self._row(self._wrap(self._name(tag), name_width), [bar], [score], self._times(tag))
+            name = self._wrap(self._name(tag), name_width)
+            for row in _Row.all_of(tag):
+                score = Text(self._score(row).rjust(score_width))
+                yield from self._row(name, [self._lane(row)], [score], self._times(row))
+                yield from self._quotes(row)
+                name = []
 
-    def _times(self, tag: TagResult) -> list[Text]:
-        ranges, width = self._ranges(tag), self.columns[-1]
-        lines = _packed(ranges, width)
-        if self.everything or len(lines) <= LINES_OF_TIMES[tag.origin]:
+    def _lane(self, row: _Row) -> Text:
+        bar = Text()
+        for cell, run in groupby(lane(row.places, self.result.video.duration, self.columns[1])):
+            bar.append(
+                self.glyphs.cells[row.kind][cell] * len(list(run)), "dim" if cell == EMPTY else row.colour
+            )
+        return bar
+
+    def _quotes(self, row: _Row) -> Iterator[Text]:
+        """The words of the row's best mention or, for `everything`, of each with its time."""
+        quoted = [place for place in row.places if isinstance(place, Mention) and place.text]
+        if self.everything:
+            texts = [f"{clock(each.start, self.decimals)} {self._quoted(each)}" for each in quoted]
+        else:
+            texts = [self._quoted(max(quoted, key=lambda each: each.score))] if quoted else []
+        width = self.width - self.columns[0] - _GAP
+        yield from self._labelled(
+            Text(), [line for text in texts for line in self._wrap(Text(text, "dim"), width)]
+        )
+
+    def _quoted(self, mention: Mention) -> str:
+        return self.glyphs.quotes.format(self._plain(mention.text))
+
+    def _times(self, row: _Row) -> list[Text]:
+        ranges, width = self._ranges(row), self.columns[-1]
+        lines, most_lines = _packed(ranges, width), LINES_OF_TIMES[row.tag.origin]
+        if self.everything or len(lines) <= most_lines:
             return [Text(line) for line in _joined(lines)]
         self.left_out = True
-        lines = lines[: LINES_OF_TIMES[tag.origin]]
+        lines = lines[:most_lines]
         while len(lines[-1]) > 1 and len(f"{', '.join(lines[-1])} +{len(ranges)}") > width:
             lines[-1].pop()
         texts = [Text(line) for line in _joined(lines)]
         texts[-1].append(f" +{len(ranges) - sum(map(len, lines))}", "dim")
         return texts
 
-    def _never_seen(self) -> Iterator[Text]:
-        names = [self._plain(tag.tag) for tag in self.result.not_seen]
-        yield from self._labelled(Text("Never seen", "bold red"), self._listed(names))
+    def _unsure(self) -> Iterator[Text]:
+        lines = []
+        for tag in self.result.unsure:
+            lines += self._listed([self._plain(tag.tag)], Text(f"({self._where_to_look(tag)})", "dim"))
+        yield from self._labelled(Text("Unsure", "bold yellow"), lines)
+
+    def _where_to_look(self, tag: TagResult) -> str:
+        if tag.possible_mentions:
+            best = max(tag.possible_mentions, key=lambda mention: mention.score)
+            return f"perhaps {best.kind} at {clock(best.start, self.decimals)}: {self._quoted(best)}"
+        if not tag.scores:
+            return "worth a look"
+        keyframe = self.result.keyframes[max(tag.scores, key=tag.scores.__getitem__)]
+        return f"perhaps seen at {clock(keyframe.time, self.decimals)}"
+
+    def _absent(self) -> Iterator[Text]:
+        """The tags that are nowhere, grouped by what was looked through for them."""
+        groups: dict[tuple[Evidence, ...], list[str]] = {}
+        for tag in sorted(self.result.not_seen, key=lambda tag: "seen" not in tag.checked):
+            groups.setdefault(tag.checked, []).append(self._plain(tag.tag))
+        for checked, names in groups.items():
+            in_words = " or ".join(kind for kind in checked if kind != "seen")
+            label, negation = ("Never seen", "nor") if "seen" in checked else ("Not found", "never")
+            remark = Text(f"({negation} {in_words})", "dim") if in_words else None
+            yield from self._labelled(Text(label, "bold red"), self._listed(names, remark))
 
     def _filtered(self) -> Iterator[Text]:
         by_reason: dict[str, list[str]] = {}
@@ -193,18 +267,23 @@ class _Timeline:
             return Text.assemble((name[: found.start()], "dim"), found[0], (name[found.end() :], "dim"))
         return Text.assemble(name, (f" {self.glyphs.arrow} {core}", "dim"))
 
-    def _score(self, tag: TagResult) -> str:
-        scores = [span.score for span in tag.spans if not span.corrected]
-        return score_text(max(scores), self.result.scale) if scores else "yours"
+    def _score(self, row: _Row) -> str:
+        scores = [place.score for place in row.places if not place.corrected]
+        scale = self.result.scale if row.kind == "seen" else "probability"
+        return score_text(max(scores), scale) if scores else "yours"
 
-    def _ranges(self, tag: TagResult) -> list[str]:
-        """Spans that meet once their times are rounded read as one."""
+    def _ranges(self, row: _Row) -> list[str]:
+        """When, with the kind before the first. Spans that meet once they are rounded read as one."""
         digits = self.decimals
-        rounded = [
-            replace(span, start=round(span.start, digits), end=round(span.end, digits)) for span in tag.spans
-        ]
-        ranges = [(clock(span.start, digits), clock(span.end, digits)) for span in merge_spans(rounded)]
-        return [self.glyphs.dash.join(dict.fromkeys(times)) for times in ranges]
+        if row.kind == "said":
+            texts = list(dict.fromkeys(clock(place.start, digits) for place in row.places))
+        else:
+            rounded = [Span(round(place.start, digits), round(place.end, digits), 0) for place in row.places]
+            ranges = [(clock(span.start, digits), clock(span.end, digits)) for span in merge_spans(rounded)]
+            texts = [self.glyphs.dash.join(dict.fromkeys(times)) for times in ranges]
+        if self.names_kinds:
+            texts[0] = f"{row.kind} {texts[0]}"
+        return texts
 
     def _plain(self, text: str) -> str:
         """A stranger's text as it will be printed, so that it can be measured."""

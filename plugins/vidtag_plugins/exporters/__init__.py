@@ -18,6 +18,7 @@ def vidtag_exporters() -> Offer:
         "xmeml": f"{__name__}.editing:Xmeml",
         "fcpxml": f"{__name__}.editing:Fcpxml",
         "google": f"{__name__}.google:VideoIntelligence",
+        "transcript": f"{__name__}.transcript:FullTranscript",
         "clips": f"{__name__}.clips:Clips",
         "reel": f"{__name__}.clips:Reel",
     }

@@ -11,6 +11,10 @@ from pathlib import Path
 from vidtag import Result
 from vidtag_plugins.exporters.common import one_line, save_text
 
+# Players show neither mark. They keep the `captions` text source from reading these files as speech.
+VTT_MARK = "NOTE Written by vidtag. These cues name tags, and are not speech."
+SRT_MARK = "\N{WORD JOINER}" * 2  # SRT has no comments, so this ends the first cue's text
+
 
 @dataclass(frozen=True)
 class _Cue:
@@ -60,7 +64,7 @@ class WebVtt(_Subtitles):
 
     def write(self, result: Result, path: Path) -> None:
         cues = (f"{_times(cue, '.')}\n{html.escape(cue.text, quote=False)}\n" for cue in self._cues(result))
-        save_text(path, "\n".join(["WEBVTT\n", *cues]))
+        save_text(path, "\n".join(["WEBVTT\n", f"{VTT_MARK}\n", *cues]))
 
 
 @dataclass
@@ -70,8 +74,11 @@ class SubRip(_Subtitles):
     extensions = (".srt",)
 
     def write(self, result: Result, path: Path) -> None:
-        cues = enumerate(self._cues(result), 1)
-        save_text(path, "".join(f"{n}\n{_times(cue, ',')}\n{_inert(cue.text)}\n\n" for n, cue in cues))
+        blocks = []
+        for number, cue in enumerate(self._cues(result), 1):
+            mark = SRT_MARK if number == 1 else ""
+            blocks.append(f"{number}\n{_times(cue, ',')}\n{_inert(cue.text)}{mark}\n\n")
+        save_text(path, "".join(blocks))
 
 
 def _inert(text: str) -> str:

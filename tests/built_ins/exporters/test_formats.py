@@ -17,6 +17,7 @@ from results import AWKWARD, awkward, crowded, made_up, wildlife
 from vidtag import Result, VidtagError
 from vidtag_plugins.exporters.common import one_line
 from vidtag_plugins.exporters.scenes import find_scenes
+from vidtag_plugins.exporters.subtitles import SRT_MARK, VTT_MARK
 
 CUES = [
     (0, 24, "wild horses, beach"),
@@ -62,7 +63,7 @@ def test_webvtt(exported):
 
 def test_srt(exported):
     cues = srt.parse(exported(wildlife(), "x.srt").read_text("utf-8"))
-    assert [(cue.start.seconds, cue.end.seconds, cue.content) for cue in cues] == CUES
+    assert [(cue.start.seconds, cue.end.seconds, cue.content.removesuffix(SRT_MARK)) for cue in cues] == CUES
     texts = [cue.content for cue in srt.parse(exported(awkward(), "x.srt").read_text("utf-8"))]
     assert [text.replace("\N{WORD JOINER}", "") for text in texts] == list(map(one_line, AWKWARD))
     assert not re.search(r"-->|<[/a-z]|{\\", "".join(texts))
@@ -71,7 +72,7 @@ def test_srt(exported):
 def test_subtitles_past_an_hour_and_without_suggestions(exported):
     result = made_up([0, 3661.5, 3662.25], {"koala": [0, 1]}, {"tree": [1, 1]})
     text = exported(result, "x.vtt", vtt={"most_suggested": 0}).read_text("utf-8")
-    assert text == "WEBVTT\n\n01:01:01.500 --> 01:01:02.250\nkoala\n"
+    assert text == f"WEBVTT\n\n{VTT_MARK}\n\n01:01:01.500 --> 01:01:02.250\nkoala\n"
 
 
 def test_chapters_follow_the_subjects_and_are_named_by_what_sets_them_apart(exported):
