@@ -23,7 +23,10 @@ def test_another_threshold_moves_tags_between_verdicts_and_survives_json():
     result = Result(
         VideoFacts("a.mp4", "A", None, 9.0),
         (Shot(0, 9),),
-        tags=(TagResult("dog", "video", "not-seen", scores={0: 0.4}), TagResult("2019", "video", "filtered")),
+        tags=(
+            TagResult("dog", "video", "unsure", scores={0: 0.4}),
+            TagResult("2019", "video", "filtered", reason="a date"),
+        ),
         keyframes=KEYFRAMES,
         near_misses=(TagResult("grass", "suggested", "not-seen", scores={3: 0.35}),),
     )

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from results import awkward, crowded, made_up, wildlife
-from vidtag import Span, at_threshold, clock
+from results import AWKWARD, awkward, crowded, made_up, wildlife
+from vidtag import Mention, Span, TagResult, at_threshold, clock
 from vidtag.terminal import print_result
 from vidtag.terminal.lanes import BRIEF, EMPTY, FULL, lane, ruler
 
@@ -39,6 +39,41 @@ def test_the_timeline_in_an_ascii_locale():
         "beach        ########............    90%  0:00-0:24",
         "tree         ........########....    80%  0:24-0:48",
     ]
+
+
+def spoken(quote="by the Hubble telescope"):
+    result = made_up([0, 30, 60], {"koala": [0.9, 0], "wombat": [0, 0.45]})
+    said = Mention("said", 40, 41, 0.98, quote)
+    written = Mention("written", 0, 15, 0.95, "Koala Park")
+    names = [
+        TagResult("Hubble", "video", "mentioned", mentions=(said,), checked=("said", "written")),
+        TagResult("Neil Armstrong", "video", "not-seen", checked=("said", "written")),
+    ]
+    return replace(result, tags=(replace(result["koala"], mentions=(written,)), result["wombat"], *names))
+
+
+def test_seen_said_and_written_have_lanes_of_their_own_with_the_words():
+    assert printed(spoken(), 62, "ascii").splitlines() == [
+        "Wildlife",
+        "1:00 | 2 shots | 2 of 4 tags found",
+        "",
+        "Found       0:00        0:30    1:00  conf.  when",
+        "koala       ############............    90%  seen 0:00-0:30",
+        "            ======..................    95%  written 0:00-0:15",
+        '            "Koala Park"',
+        "Hubble      ................o.......    98%  said 0:40",
+        '            "by the Hubble telescope"',
+        "",
+        "Unsure      wombat (perhaps seen at 0:45)",
+        "",
+        "Not found   Neil Armstrong (never said or written)",
+    ]
+
+
+def test_a_quote_stays_text():
+    for line in printed(spoken(" ".join(AWKWARD)), 60, everything=True).splitlines():
+        assert cell_len(line) <= 60
+        assert not re.search(r"[\x00-\x1f]", line)
 
 
 @pytest.mark.parametrize("width", [60, 79, 120, 200])

@@ -12,7 +12,7 @@ import clips
 from stand_in_youtube import BANNED, SIGNATURE, YouTube
 from stand_ins import Reply
 from vidtag import ServiceError, Throttled, VidtagError
-from vidtag.services import pace, patience
+from vidtag.services import deadline, rate_limiter
 from vidtag_plugins.sources.streams import choose_captions, choose_sound
 from vidtag_plugins.sources.ytdlp import YtDlp
 from vidtag_plugins.text_sources.captions import Captions
@@ -35,8 +35,8 @@ def files(tmp_path_factory):
 def sleeps(monkeypatch):
     """The rate limiter's pauses, which take no real time."""
     seconds = []
-    monkeypatch.setattr(pace, "time", lambda: time.time() + sum(seconds))
-    monkeypatch.setattr(patience, "sleep", lambda pause: seconds.append(pause) or True)
+    monkeypatch.setattr(rate_limiter, "time", lambda: time.time() + sum(seconds))
+    monkeypatch.setattr(deadline, "sleep", lambda pause: seconds.append(pause) or True)
     return seconds
 
 

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from clips import flat, scene, write_video
-from vidtag import TimedText, Video, VidtagError
+from vidtag import Video, VidtagError
 from vidtag_plugins.text_sources.ocr import Ocr, detection, models, reading, recognition, tracker
 
 RATE = 6
@@ -172,24 +172,24 @@ def test_a_video_of_one_frame_is_read(read):
 @pytest.mark.parametrize("size", [(2, 2), (16, 6), (640, 4)])
 def test_a_tiny_picture_has_no_text(read, size):
     random = np.random.default_rng(0)
-    assert read(random.integers(0, 256, (RATE, size[1], size[0], 3), np.uint8)) == TimedText()
+    assert read(random.integers(0, 256, (RATE, size[1], size[0], 3), np.uint8)).lines == ()
 
 
 def test_smooth_footage_runs_no_model(read, runs):
-    assert read(moving_footage(4)) == TimedText()
+    assert read(moving_footage(4)).lines == ()
     assert runs == {detection: 0, recognition: 0}
 
 
 def test_a_texture_gives_no_text_and_is_searched_once(read, runs):
     texture = np.random.default_rng(0).integers(0, 256, (68, 120, 3), np.uint8).repeat(4, 0).repeat(4, 1)
-    assert read(shown(texture, 6)) == TimedText()
+    assert read(shown(texture, 6)).lines == ()
     assert runs[detection] == 1
 
 
 def test_doubtful_lines_are_left_out(read, monkeypatch):
     monkeypatch.setattr(tracker, "recognise", lambda picture, corners: recognition.Reading("Doubtful", 0.6))
     frames = shown(written("Doubtful"), 1)
-    assert read(frames) == TimedText()
+    assert read(frames).lines == ()
     assert_lines(read(frames, Ocr(min_confidence=0.5)), ("Doubtful", 0, 1))
 
 
