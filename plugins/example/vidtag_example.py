@@ -1,7 +1,10 @@
-"""A feature extractor, a refiner and an evaluator. A class's fields are its options."""
+"""A feature extractor, a text source, a refiner and an evaluator. A class's fields are its options."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +29,32 @@ class Palette:
         coloured = pixels[np.ptp(pixels, axis=1) > 32]
         cells = (coloured * self.levels // 256) @ self.levels ** np.arange(3)
         return np.bincount(cells, minlength=self.levels**3)
+
+
+class WhisperJson:
+    """Speech from the JSON file that Whisper's own command wrote beside the video."""
+
+    kind = "said"
+
+    def files(self, video: vidtag.Video) -> list[Path]:
+        path = video.path.with_suffix(".json")
+        return [path] if path.is_file() else []
+
+    def read(self, video: vidtag.Video, spoken_language: Callable[[], str | None]) -> vidtag.TimedText | None:
+        if not (paths := self.files(video)):
+            return None  # unknown; an empty TimedText would mean that nothing is said
+        try:
+            heard = json.loads(vidtag.read_text(paths[0]))
+            return vidtag.TimedText(tuple(map(self._line, heard["segments"])), heard["language"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise vidtag.VidtagError(f"{paths[0]} is not Whisper's JSON. Rename or remove it.") from error
+
+    def _line(self, segment: dict[str, Any]) -> vidtag.Line:
+        words = tuple(
+            vidtag.Word(word["word"], word["start"], word["end"], word["probability"])
+            for word in segment.get("words", ())  # there with --word_timestamps True
+        )
+        return vidtag.Line(segment["text"], segment["start"], segment["end"], words=words)
 
 
 @dataclass
@@ -63,6 +92,11 @@ class Flawless:
 @vidtag.hookimpl
 def vidtag_features() -> vidtag.Offer:
     return {"palette": Palette}
+
+
+@vidtag.hookimpl
+def vidtag_text_sources() -> vidtag.Offer:
+    return {"whisper-json": WhisperJson}
 
 
 @vidtag.hookimpl

@@ -8,13 +8,16 @@ import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import vidtag
 from vidtag import testing
+from vidtag.core.result import Verdict
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.hookspecs import KINDS
+from vidtag.plugins.options import parameters
 from vidtag.plugins.settings import Config
 
 ROOT = Path(__file__).parents[2]
@@ -32,6 +35,7 @@ def listed(text):
 
 def test_the_tutorial(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    results = []
     for language, file, code in BLOCK.findall(page("plugins/tutorial.md")):
         if file:
             Path(file).write_text(code, encoding="utf-8")
@@ -41,13 +45,18 @@ def test_the_tutorial(run, tmp_path, monkeypatch):
                 if program == "python":
                     subprocess.run([sys.executable, *arguments], check=True)
                 elif arguments[0] == "localize":
-                    result = vidtag.Result.from_json(run(*arguments, "--json").stdout)
+                    results.append(vidtag.Result.from_json(run(*arguments, "--json").stdout))
                 else:
                     run(*arguments)
         else:
             assert code in (ROOT / "plugins" / "example" / "pyproject.toml").read_text("utf-8")
-    assert [(span.start, span.end) for span in result["blue square"].spans] == [(2, 4)]
-    assert result["yellow hexagon"].verdict == "not-seen"
+    voted, heard = results
+    assert [(span.start, span.end) for span in voted["blue square"].spans] == [(2, 4)]
+    assert voted["yellow hexagon"].verdict == "not-seen"
+    assert heard["blue square"].spans and [each.kind for each in heard["blue square"].mentions] == ["said"]
+    [euclid] = heard["Euclid"].mentions
+    assert euclid.kind == "said" and euclid.end <= 2
+    assert heard["Isaac Newton"].verdict == "not-seen" and "said" in heard["Isaac Newton"].checked
     methods = json.loads(Path("report.json").read_bytes())["methods"]
     assert list(methods) == ["default", "voting", "hue-voting"]
     assert all(figures["f1"] > 0.7 for figures in methods.values())
@@ -60,10 +69,10 @@ def test_the_reference_has_an_example_of_each_kind_that_conforms(shapes, tmp_pat
     names = runpy.run_path(str(tmp_path / "examples.py"))
     classes = re.findall(r"^class (\w+)", "\n".join(code), re.M)
     options = {"source": {"folder": shapes}, "photo-source": {"folder": shapes / "photos"}}
+    (tmp_path / "talk.labels.txt").write_text("0.5\t1.5\ta red circle\n", encoding="utf-8")
+    examples = {"source": "archive:clip0", "text-source": str(testing.write_video(tmp_path / "talk.mp4"))}
     for kind, name in zip(KINDS, classes, strict=True):
-        testing.check(
-            kind, names[name], options.get(kind), example="archive:clip0" if kind == "source" else None
-        )
+        testing.check(kind, names[name], options.get(kind), example=examples.get(kind))
 
 
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
@@ -87,6 +96,23 @@ def test_the_configuration_page_has_every_setting_method_and_variable():
     variables = re.findall(r'(?:environ(?:\[|\.\w+\()|envvar=)"(\w+)"', code)
     names = [*variables, *(field.name for field in fields(vidtag.Settings)), *Config.built_in().methods]
     assert variables and not [name for name in names if f"`{name}`" not in text]
+
+
+def test_the_text_page_has_every_option_of_the_default_text_sources():
+    engine, text = Engine(vidtag.Settings()), page("text.md")
+    sources = [engine.registry.find("text-source", name) for name in engine.choices.text_sources]
+    options = [f"{source.name}.{option}" for source in sources for option in parameters(source)]
+    assert options and not [option for option in options if f"`{option}`" not in text]
+
+
+def test_the_results_page_has_every_verdict_and_key():
+    keys = [
+        field.name
+        for part in (vidtag.Result, vidtag.TagResult, vidtag.Span, vidtag.Mention)
+        for field in fields(part)
+        if field.metadata.get("json", True)
+    ]
+    assert not [name for name in (*get_args(Verdict), *keys) if f"`{name}`" not in page("results.md")]
 
 
 def test_the_config_files_on_that_page_work(tmp_path):
