@@ -207,3 +207,54 @@ def test_the_default_method_on_the_sample(sample, tmp_path):
     assert (evaluation.figures["f1"], evaluation.figures["decoys_claimed"]) == (1, 0)
     evaluation.save(tmp_path / "report.md")
     assert "features: siglip2" in (tmp_path / "report.md").read_text("utf-8")
+
+
+SUBTITLES = "1\n00:00:00,000 --> 00:00:04,000\nThis wall was painted by the sculptor.\n"
+EVIDENCE = {
+    "one.mp4": {
+        "category": "Music",
+        "tags": ["red", "sculptor", "green"],
+        "decoys": ["green"],
+        "evidence": {"red": {"visible": [[0, 2]]}, "sculptor": {"said": [[3, 4]]}},
+    },
+    "two.mp4": {"category": "Sports", "tags": ["blue"], "evidence": {"blue": {"visible": [[4, 6]]}}},
+}
+
+
+@pytest.fixture
+def spoken(dataset):
+    """The data set, with labels of what is said, and subtitles that say it."""
+    (dataset / "truth.csv").unlink()
+    (dataset / "truth.json").write_text(json.dumps(EVIDENCE))
+    (dataset / "one.srt").write_text(SUBTITLES)
+    return dataset
+
+
+def test_each_method_runs_its_own_text_sources(evaluate, spoken):
+    document = figures(evaluate("--json", "--method=default", "--method=paper", "--threshold=0.75"))
+    default, paper = document["methods"]["default+match"], document["methods"]["paper+match"]
+    assert (default["found"], default["said_recall"], default["decoys_claimed"]) == (1, 1, 0)
+    assert (paper["found"], paper["said_recall"], paper["said_precision"]) == (0.667, 0, None)
+    assert (paper["by_category"]["Music"]["found"], paper["by_category"]["Sports"]["found"]) == (0.5, 1)
+    rows = table(document, "Evidence by category: paper+match")
+    assert [rows[name][:2] for name in ("Music", "Sports", "All videos")] == [[1, 0.5], [1, 1], [2, 2 / 3]]
+
+
+def test_subtitles_in_a_folder_of_their_own_are_not_read(evaluate, spoken):
+    (spoken / "captions").mkdir()
+    (spoken / "one.srt").rename(spoken / "captions" / "one.srt")
+    assert figures(evaluate("--json", "--text-sources=captions"))["said_recall"] == 0
+
+
+@pytest.mark.parametrize("form", ["html", "json", "csv", "md", "tex", "txt"])
+def test_every_format_has_the_evidence_overall_and_by_category(evaluate, spoken, form):
+    printed = evaluate("--text-sources=captions", "-o", f"{form}:-").stdout.replace("\\_", "_")
+    assert "said_recall" in printed
+    assert "Sports" in printed.split("Evidence by category: match", 1)[1]
+
+
+def test_evidence_past_the_end_of_a_video_leaves_it_out(evaluate, spoken):
+    late = {"tags": ["blue"], "evidence": {"blue": {"said": [[90, 91]]}}}
+    (spoken / "truth.json").write_text(json.dumps(EVIDENCE | {"two.mp4": late}))
+    document = figures(evaluate("--json", "--text-sources=captions"))
+    assert "Its labels run to 91 s" in document["failures"]["two.mp4"]

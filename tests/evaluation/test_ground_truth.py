@@ -115,6 +115,38 @@ def test_faults_in_json_name_their_place(write, video, message):
         read_dataset(write(json.dumps({"a.mp4": video}), "truth.json"))
 
 
+SAID = {"said": [[1, 2]]}
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ({"evidence": {"dog": {"spoken": [[1, 2]]}}}, "dog, spoken: Input should be 'visible', 'said', 'wri"),
+        ({"evidence": {"dog": {"said": [1, 2]}}}, "dog, said, 0: Input should be a valid array"),
+        ({"evidence": {"dog": {"said": [[2, 1]]}}}, "'dog' is said from 2 to 1. Give a start"),
+        ({"evidence": {"dog": SAID | {"unsure": [[-1, 1]]}}}, "'dog' is unsure from -1 to 1. Give a start"),
+        ({"evidence": {"dog": {"unsure": [[1, 2]], "said": []}}}, "never visible, said or written. Give it"),
+        ({"evidence": {"cat": SAID}}, "'cat' is in evidence, but not among the tags. Add it"),
+        ({"evidence": {}, "general": ["fun"]}, "'fun' is in general, but not among the tags. Add it"),
+        ({"evidence": {"dog": SAID}, "decoys": ["Dog"]}, "in evidence, and again in decoys. Keep one"),
+        ({"evidence": {"dog": SAID, "DOG": SAID}}, "in evidence, and again in evidence. Keep one"),
+        ({"evidence": {}, "spans": {"dog": [[1, 2]]}}, "as well as moments or spans. Keep one"),
+        ({"evidence": {}, "tolerance": -1}, "the tolerance is -1. Give 0 or more"),
+    ],
+)
+def test_faults_in_evidence_get_one_line_with_the_remedy(write, labels, message):
+    with pytest.raises(VidtagError, match=f"^[^\n]*truth.json, a.mp4[^\n]*{message}[^\n]*$"):
+        read_dataset(write(json.dumps({"a.mp4": {"tags": ["dog"], **labels}}), "truth.json"))
+
+
+def test_evidence_is_never_exhaustive_and_other_keys_are_ignored(write):
+    video = {"tags": ["dog"], "evidence": {"dog": SAID}, "tolerance": 0.5, "sections": [[0, "Start"]]}
+    labels = read_dataset(write(json.dumps({"a.mp4": video}), "truth.json"), exhaustive=True).labels["a.mp4"]
+    assert (labels.evidence, labels.tolerance) == ({"dog": {"said": ((1, 2),)}}, 0.5)
+    assert labels.labelled
+    assert not labels.exhaustive
+
+
 def test_a_folder_needs_exactly_one_truth_file(write, tmp_path):
     with pytest.raises(VidtagError, match="has no truth"):
         read_dataset(tmp_path)

@@ -23,7 +23,7 @@ from vidtag.commands.options import (
     help="default, paper, or a method in the config file. Can be repeated, to compare.",
 )
 @json_option
-@outputs_option("Write the report as .html, .json, .csv, .md, .tex or .txt.", "FILE")
+@outputs_option("Write the report as .html, .json, .csv, .md, .tex or .txt, or FORMAT:- to print it.")
 @click.option("--evaluators", metavar="NAMES", help="Evaluators, with commas between. [default: all]")
 @click.option(
     "--thresholds", metavar="NUMBERS", default="", help="Thresholds of the table by category, such as 1,3,5."
@@ -63,7 +63,8 @@ def command(
 ) -> None:
     """Measure methods against labelled videos.
 
-    DATASET is a folder of videos with a truth.json or a truth.csv, or that file itself.
+    DATASET is a folder of videos with a truth.json or a truth.csv, or that file itself. A truth.json can
+    label what is said and written, as well as what is seen.
     """
     from vidtag.api import evaluate
     from vidtag.evaluation.report_formats import REPORT_FORMATS, print_report

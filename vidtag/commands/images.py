@@ -44,7 +44,7 @@ _photo_options = option_group(
 
 
 def _outputs_option(endings: str) -> Callable[[F], F]:
-    return outputs_option(f"Write a file: {endings}.", "FILE")
+    return outputs_option(f"Write a {endings} file, or FORMAT:- to print it.")
 
 
 def _tagging_options(count: int) -> Callable[[F], F]:

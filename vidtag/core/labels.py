@@ -3,11 +3,14 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from vidtag.core.result import Evidence
 
 Interval = tuple[float, float]
 """From a start to an end, in seconds."""
+LabelledTimes = Mapping[Literal["visible", "said", "written", "unsure"], tuple[Interval, ...]]
+"""When one tag is visible, said and written, and when the labeller could not tell."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Boundaries:
 
 @dataclass(frozen=True)
 class Labels:
-    """Single `moments`, or `spans`, or neither if `verdicts` are to settle everything."""
+    """One of `moments`, `spans` and `evidence`, or none if `verdicts` are to settle everything."""
 
     tags: tuple[str, ...]
     """The input tags, whether or not they are ever on screen."""
@@ -55,13 +58,19 @@ class Labels:
     spans: Mapping[str, tuple[Interval, ...]] = field(default_factory=dict)
     """By tag: when it is on screen. No spans means never."""
     decoys: tuple[str, ...] = ()
-    """Input tags that could be seen, and never are."""
+    """Input tags that could be seen, and never are. With `evidence`, they are not said or written either."""
     nonvisual: tuple[str, ...] = ()
     """Input tags that no picture can show."""
     boundaries: Boundaries | None = None
     exhaustive: bool = True
     """Whether a suggestion without a label is wrong. If not, it is unjudged."""
     verdicts: tuple[Judgement, ...] = ()
+    evidence: Mapping[str, LabelledTimes] | None = None
+    """By present input tag. Only these and the decoys are scored, so such labels are never `exhaustive`."""
+    general: tuple[str, ...] = ()
+    """With `evidence`: input tags that describe the video as a whole, and are not scored."""
+    tolerance: float = 2.0
+    """With `evidence`: the seconds by which a reported time may miss a labelled one."""
 
     def __post_init__(self) -> None:
         if self.moments and self.spans:
@@ -71,14 +80,55 @@ class Labels:
             raise ValueError("a time is negative, or an end is not after its start")
         if strays := {*map(self.key, self.decoys + self.nonvisual)} - {*map(self.key, self.tags)}:
             raise ValueError(f"the decoy or nonvisual tag {min(strays)!r} is not among the tags")
+        if self.evidence is not None:
+            self._check_evidence(self.evidence)
+            object.__setattr__(self, "exhaustive", False)
+
+    def _check_evidence(self, evidence: Mapping[str, LabelledTimes]) -> None:
+        if self.moments or self.spans:
+            raise ValueError("there is evidence as well as moments or spans. Keep one")
+        if self.tolerance < 0:
+            raise ValueError(f"the tolerance is {self.tolerance:g}. Give 0 or more seconds")
+        own = set(map(self.key, self.tags)) - {""}
+        listed: dict[str, str] = {}
+        for group, tags in {"evidence": evidence, "decoys": self.decoys, "general": self.general}.items():
+            for tag in tags:
+                if self.key(tag) not in own:
+                    raise ValueError(f"{tag!r} is in {group}, but not among the tags. Add it to them")
+                if earlier := listed.get(self.key(tag)):
+                    raise ValueError(f"{tag!r} is in {earlier}, and again in {group}. Keep one")
+                listed[self.key(tag)] = group
+        for tag, times in evidence.items():
+            if not any(intervals for kind, intervals in times.items() if kind != "unsure"):
+                raise ValueError(
+                    f"{tag!r} is never visible, said or written. "
+                    "Give it a time, or move it to decoys or general"
+                )
+            for kind, intervals in times.items():
+                for start, end in intervals:
+                    if not 0 <= start < end:
+                        raise ValueError(
+                            f"{tag!r} is {kind} from {start:g} to {end:g}. "
+                            "Give a start of 0 or more, and a later end"
+                        )
 
     @property
     def labelled(self) -> bool:
-        return bool(self.moments or self.spans)
+        return bool(self.moments or self.spans) or self.evidence is not None
+
+    @property
+    def visible_spans(self) -> Mapping[str, tuple[Interval, ...]]:
+        """By tag: when it is on screen, from `spans` or `evidence`. No spans means never."""
+        if self.evidence is None:
+            return self.spans
+        present = {tag: times.get("visible", ()) for tag, times in self.evidence.items()}
+        return present | dict.fromkeys(self.decoys, ())
 
     @property
     def last_time(self) -> float:
         ends = [end for spans in self.spans.values() for _, end in spans]
+        for times in (self.evidence or {}).values():
+            ends += [end for intervals in times.values() for _, end in intervals]
         return max([*ends, *(moment.time for moment in self.moments)], default=0)
 
     @staticmethod

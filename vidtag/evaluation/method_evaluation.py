@@ -51,6 +51,14 @@ class MethodEvaluation:
         return {name: spellings.setdefault(Labels.key(text), text) for name, text in stated.items()}
 
     @cached_property
+    def by_category(self) -> dict[str, Figures]:
+        """The figures on each category's videos, in alphabetical order."""
+        return {
+            category: self.evaluators.figures([t for t in self.trials if self.categories[t.name] == category])
+            for category in sorted(set(self.categories.values()), key=str.casefold)
+        }
+
+    @cached_property
     def thresholds(self) -> list[float]:
         """The thresholds of the table by category."""
         return suitable_thresholds(self.trials, self.first_result.scale, self.asked_thresholds)

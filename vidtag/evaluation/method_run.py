@@ -32,7 +32,7 @@ class MethodRun:
     results: dict[str, Result] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     analysis_seconds: float | None = None
-    """Fetching, decoding and embedding, or reading the analysis from the cache."""
+    """Fetching, decoding, embedding and transcribing, or reading the analysis from the cache."""
     scoring_seconds: float | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The settings that a result does not record itself, such as the vocabulary and the photos."""
@@ -77,8 +77,8 @@ def run_method(
             collections[video_name] = analyse(engine, video.path).collection(carried)
         else:
             pipeline.providers.start(video, video.tags)  # not entered: it only refuses a run without photos
-            if not engine.settings.fresh:  # fills the cache, so that scoring can be timed alone
-                pipeline.analyse(video)
+        if not engine.settings.fresh:  # fills the cache, so that scoring can be timed alone
+            pipeline.analyse(video)
         fetched[video_name] = video
 
     def score(video_name: str, video: Video) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from vidtag.core.arrays import Mask
 from vidtag.core.labels import Labels
+from vidtag.core.result import TagResult
 from vidtag.core.trial import Trial
 from vidtag.evaluation.report import Gallery, Picture
 from vidtag.evaluation.trials import keyframes_at
@@ -51,7 +52,7 @@ def _mistakes(trial: Trial, cells: Mask) -> Iterator[_Mistake]:
     assert trial.result and trial.times is not None
     keyframes = keyframes_at(trial.result, trial.times)
     cells = cells & (keyframes >= 0)[:, None] & bool(trial.result.thumbnails)
-    reasons = {Labels.key(tag.tag): f"filtered ({tag.reason})" for tag in trial.result.filtered}
+    reasons = {Labels.key(tag.tag): _why_unscored(tag) for tag in reversed(trial.result.tags)}
     severity = np.where(trial.truth, -trial.scores, trial.scores)
     for column in np.flatnonzero(cells.any(axis=0)).tolist():
         rows = np.flatnonzero(cells[:, column])
@@ -61,3 +62,9 @@ def _mistakes(trial: Trial, cells: Mask) -> Iterator[_Mistake]:
         detail = f"{outcome} at {clock(trial.times[row])} in {trial.name}"
         picture = Picture(trial.result.thumbnails[keyframes[row]], tag, detail)
         yield _Mistake(severity[row, column], picture)
+
+
+def _why_unscored(tag: TagResult) -> str:
+    if tag.verdict == "filtered":
+        return f"filtered ({tag.reason})"
+    return "not scored" if "seen" in tag.checked else f"not looked for in pictures ({tag.verdict})"

@@ -67,7 +67,7 @@ def _sample_times(labels: Labels, duration: float) -> Floats:
         return np.sort([moment.time for moment in labels.moments])
     grid = np.arange(min(0.5, duration / 2), duration)
     short_span_middles = []
-    for start, end in chain.from_iterable(labels.spans.values()):
+    for start, end in chain.from_iterable(labels.visible_spans.values()):
         end = min(end, duration)
         if start < duration and not grid[between(grid, start, end)].size:
             short_span_middles.append((start + end) / 2)
@@ -96,13 +96,19 @@ def _ground_truth(labels: Labels, times: Floats, columns: dict[str, int], given:
     """Whether each tag is visible at each time, and whether the labels or verdicts say so either way."""
     truth = np.zeros_like(given)
     judged = (given | labels.exhaustive) & labels.labelled
+    if labels.evidence is not None:
+        judged[:] = False
+        judged[:, [columns[Labels.key(tag)] for tag in labels.visible_spans]] = True
     for row, moment in enumerate(sorted(labels.moments, key=lambda moment: moment.time)):
         truth[row, [columns[Labels.key(tag)] for tag in moment.visible]] = True
         judged[row, [columns[key] for key in map(Labels.key, moment.unsure) if key in columns]] = False
-    for tag, spans in labels.spans.items():
+    for tag, spans in labels.visible_spans.items():
         judged[:, columns[Labels.key(tag)]] |= not spans  # a tag listed without spans is never visible
         for start, end in spans:
             truth[between(times, start, end), columns[Labels.key(tag)]] = True
+    for tag, labelled in (labels.evidence or {}).items():
+        for start, end in labelled.get("unsure", ()):
+            judged[between(times, start, end), columns[Labels.key(tag)]] = False
     judged |= truth
     settled = truth | (given & judged)  # a verdict cannot override these labels
     for verdict in labels.verdicts:

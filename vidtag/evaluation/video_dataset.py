@@ -75,7 +75,7 @@ def _read_json(path: Path, kind: type[T]) -> dict[str, T]:
         return adapter.validate_json(read_text(path))
     except ValidationError as error:
         first = error.errors()[0]
-        where = "".join(f", {part}" for part in first["loc"])
+        where = "".join(f", {part}" for part in first["loc"] if part != "[key]")
         problem = first["msg"].removeprefix("Value error, ")
         raise VidtagError(f"{path}{where}: {problem}. See docs/evaluation.md for the format.") from None
 

@@ -8,6 +8,7 @@ from typing import Any
 from vidtag.evaluation import mistakes
 from vidtag.evaluation.category_table import category_table
 from vidtag.evaluation.evaluators import FEWEST_TRIALS
+from vidtag.evaluation.evidence_table import evidence_table
 from vidtag.evaluation.method_evaluation import MethodEvaluation
 from vidtag.evaluation.report import Cell, Column, Estimate, Plot, Report, Table
 from vidtag.evaluation.video_dataset import VideoDataset
@@ -22,13 +23,14 @@ _BANDS = {f"calibration_{low / 10}_{(low + 2) / 10}": (low / 10, (low + 2) / 10)
 _RUN_FACTS = {
     "threshold": "the least score at which an own tag is placed",
     "suggestion_threshold": "the same for a suggestion",
-    "analysis_seconds": "decoding and embedding, or reading their outcome from the cache",
+    "analysis_seconds": "decoding, embedding and transcribing, or reading their outcome from the cache",
     "scoring_seconds": "filtering tags, gathering photos, fitting and scoring",
 }
 _FIGURES_BY_VIDEO = (
     "f1",
     "precision",
     "recall",
+    "found",
     "decoys_claimed",
     "suggestion_accuracy",
     "correct_suggestions",
@@ -50,6 +52,7 @@ def build_report(dataset: VideoDataset, methods: MethodsByName, failures: Mappin
         _figures_table(methods),
         *_plots(methods),
         _differences_table(methods),
+        *(evidence_table(name, method) for name, method in methods.items()),
         *(category_table(name, method) for name, method in methods.items()),
         _calibration_table(methods),
         _counts_table(methods),
@@ -81,6 +84,7 @@ def _method_json(method: MethodEvaluation) -> dict[str, Any]:
         **_rounded({**method.figures, **_run_facts(method)}),
         "scale": method.first_result.scale,
         "intervals": intervals,
+        "by_category": {category: _rounded(figures) for category, figures in method.by_category.items()},
         "by_threshold": [{"threshold": t, **_rounded(figures)} for t, figures in method.by_threshold.items()],
     }
 

@@ -9,6 +9,8 @@ def vidtag_evaluators() -> Offer:
         "f1": f"{__name__}.own_tags:F1",
         "temporal-iou": f"{__name__}.own_tags:TemporalIoU",
         "absent-tags": f"{__name__}.own_tags:AbsentTags",
+        "found-tags": f"{__name__}.evidence:FoundTags",
+        "evidence-times": f"{__name__}.evidence:EvidenceTimes",
         "accuracy": f"{__name__}.accuracy:Accuracy",
         "word-recall": f"{__name__}.accuracy:WordRecall",
         "f-scores": f"{__name__}.f_scores:FScores",

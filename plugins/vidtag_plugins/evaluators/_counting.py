@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from vidtag import Trial
+from vidtag import Labels, TagResult, Trial
 
 T = TypeVar("T")
 
@@ -28,3 +28,9 @@ def total(counts: Iterable[Mapping[Any, Any]]) -> Counter[Any]:
     for count in counts:
         sums.update(count)
     return sums
+
+
+def own_results(trial: Trial) -> dict[str, TagResult]:
+    """The result of each of the video's own tags, by its key. Of a repeated tag, the first counts."""
+    assert trial.result
+    return {Labels.key(tag.tag): tag for tag in reversed(trial.result.tags) if tag.origin == "video"}

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from vidtag import Labels, Trial, ratio
-from vidtag_plugins.evaluators._counting import cached_per_trial, total
+from vidtag_plugins.evaluators._counting import cached_per_trial, own_results, total
 
 Intervals = Sequence[tuple[float, float]]
 
@@ -38,12 +38,17 @@ class F1:
 
 @dataclass
 class AbsentTags:
-    """The share of decoys, and of tags that no picture can show, that are placed anywhere."""
+    """The share of decoys, and of tags that no picture can show, that are placed anywhere.
+
+    Where the labels have `evidence`, a mention places a decoy too, and the verdict not-seen is scored.
+    """
 
     subject = "video"
     meanings: ClassVar = {
         "decoys_claimed": "the share of decoys that is placed anywhere; lower is better",
         "nonvisual_claimed": "the same for tags that no picture can show; lower is better",
+        "absent_right": "of the present tags and decoys that are called not-seen, the share that is decoys",
+        "decoys_denied": "the share of decoys that is called not-seen",
         "decoys": "input tags that could be seen, and never are",
         "nonvisual": "input tags that no picture can show",
     }
@@ -53,6 +58,8 @@ class AbsentTags:
         return {
             "decoys_claimed": ratio(counts["decoys", "claimed"], counts["decoys"]),
             "nonvisual_claimed": ratio(counts["nonvisual", "claimed"], counts["nonvisual"]),
+            "absent_right": ratio(counts["denied", "rightly"], counts["denied"]),
+            "decoys_denied": ratio(counts["denied", "rightly"], counts["deniable"]),
             "decoys": counts["decoys"],
             "nonvisual": counts["nonvisual"],
         }
@@ -80,11 +87,20 @@ def _pair_counts(trial: Trial) -> dict[str, int]:
 
 @cached_per_trial
 def _absent_tag_counts(trial: Trial) -> dict[object, int]:
-    """The number of decoys and of nonvisual tags, and how many of each were placed."""
+    """The number of decoys and of nonvisual tags, and how many were placed or denied."""
     assert trial.labels
     placed, counts = _placed(trial), dict[object, int]()
     for kind, tags in {"decoys": trial.labels.decoys, "nonvisual": trial.labels.nonvisual}.items():
         counts |= {kind: len(tags), (kind, "claimed"): sum(Labels.key(tag) in placed for tag in tags)}
+    # Labels of the picture alone cannot make a mention wrong, as a decoy may well be said.
+    if trial.labels.evidence is not None:
+        results = own_results(trial)
+        decoys = [results[Labels.key(tag)] for tag in trial.labels.decoys]
+        present = [results[Labels.key(tag)] for tag in trial.labels.evidence]
+        counts["decoys", "claimed"] = sum(bool(tag.places) for tag in decoys)
+        counts["deniable"] = len(decoys)
+        counts["denied"] = sum(tag.verdict == "not-seen" for tag in decoys + present)
+        counts["denied", "rightly"] = sum(tag.verdict == "not-seen" for tag in decoys)
     return counts
 
 
