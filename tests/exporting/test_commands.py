@@ -9,6 +9,7 @@ import vidtag
 from results import wildlife
 from vidtag import Result
 from vidtag.support.files import fingerprint
+from vidtag_plugins.exporters.subtitles import SRT_MARK
 
 PLUGIN = """
 import errno, vidtag
@@ -109,7 +110,7 @@ def test_a_failed_output_keeps_the_old_file_and_spares_the_others(run, folder):
 
 def test_one_tag_at_another_threshold_is_printed(run):
     printed = run("export", "saved.json", "--tag", "Koala", "--threshold", "0.2", "-o", "srt:-").stdout
-    assert printed == "1\n00:00:24,000 --> 00:00:48,000\nkoala\n\n"
+    assert printed == f"1\n00:00:24,000 --> 00:00:48,000{SRT_MARK}\nkoala\n\n"
     assert "Did you mean 'koala'" in run("export", "saved.json", "--tag", "koalo", status=1).stderr
 
 

@@ -10,23 +10,24 @@ FORMATS = """\b
 Formats, by the file's ending or as FORMAT:FILE:
   html        .html         a page with the video, a lane for each tag and the evidence
   json        .json         the whole result
-  csv         .csv          a row for each span, for spreadsheets
-  vtt, srt    .vtt .srt     subtitles that name what is on screen
+  csv         .csv          a row for each span and mention, for spreadsheets
+  vtt, srt    .vtt .srt     subtitles that name what is seen, said and written
   chapters    .txt          chapters for a YouTube description
   ffmetadata  .ffmetadata   chapters for MP4 and MKV
   otio, edl   .otio .edl    markers for Resolve and other editors
   xmeml       .xml          Final Cut 7 XML, for Premiere and Resolve
   fcpxml      .fcpxml       for Final Cut Pro
-  google      .google.json  Google Video Intelligence's label JSON
+  google      .google.json  Google Video Intelligence's JSON, with labels and text
   transcript                all that is said and written
-  clips       FOLDER/       a video file for each span
-  reel        .mp4          the spans joined into one video
+  clips       FOLDER/       a video file for each span and mention
+  reel        .mp4          those clips joined into one video
 
 \b
 Examples:
   vidtag export result.json -o report.html -o tags.vtt
   vidtag export result.json -o chapters:-
   vidtag export result.json --tag koala -o clips:koalas
+  vidtag export result.json --set reel.only=said -o quotes.mp4
 """
 
 

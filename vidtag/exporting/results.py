@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from vidtag.core.result import Result, VideoFacts
@@ -71,7 +72,7 @@ class ResultOutputs(Outputs[Sequence[Result]]):
         self._needs.update(exporter.needs)
         return Format(
             name,
-            partial(_run_exporter, exporter),
+            partial(_run_exporter, self._engine, exporter),
             is_folder=exporter.folder,
             file_names=exporter.planned_files,
         )
@@ -92,12 +93,18 @@ def _exporter_endings(engine: Engine) -> Endings:
     return Endings(names_by_ending, load_errors)
 
 
-def _run_exporter(exporter: CheckedExporter, results: Sequence[Result], path: Path) -> None:
+def _run_exporter(engine: Engine, exporter: CheckedExporter, results: Sequence[Result], path: Path) -> None:
     if len(results) != 1:
         _require_several(exporter)
     if "transcripts" not in exporter.needs:  # what it writes may be shared
         results = [replace(result, transcripts=()) for result in results]
-    exporter.write_results(results, path)
+    if "sound" not in exporter.needs:
+        exporter.write_results(results, path)
+        return
+    from vidtag.exporting.web_sound import with_sound  # loads FFmpeg
+
+    with TemporaryDirectory() as folder:
+        exporter.write_results([with_sound(result, engine, Path(folder)) for result in results], path)
 
 
 def _require_several(exporter: CheckedExporter) -> None:

@@ -1,6 +1,7 @@
 """Conformance checks for video sources, shot detectors, feature extractors and exporters."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -131,6 +132,8 @@ def _written(tested: PluginUnderTest[CheckedExporter], place: str, results: Sequ
     path = folder / f"output{next(iter(plugin.extensions), '')}"
     if plugin.folder:
         path.mkdir()
+    if "transcripts" not in plugin.needs:  # as in a real run
+        results = [replace(each, transcripts=()) for each in results]
     plugin.write_results(results, path)
     tested.require(list(folder.iterdir()) == [path], "write to `path`, and nothing beside it")
     paths = sorted(path.rglob("*")) if plugin.folder else [path]

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from vidtag.core.labels import Boundaries, Labels
-from vidtag.core.result import Keyframe, Result, Shot, TagResult, VideoFacts
+from vidtag.core.result import Keyframe, Mention, Result, Shot, TagResult, VideoFacts
+from vidtag.core.timed_text import Line, TextKind, TimedText, Transcript
 from vidtag.core.trial import Trial
 from vidtag.evaluation.trials import video_trial
 from vidtag.inputs.photos import to_jpeg
@@ -21,13 +22,21 @@ def result(tags: Sequence[str] = SHAPES, video: Path | None = None, seconds: flo
     """A result for the video that `write_video` makes, with up to four tags and some mistakes.
 
     The first tag is right, the second runs on too long, the third is missed, and the fourth is a wrong
-    suggestion.
+    suggestion. The first is also said, and the third is said and written, so its verdict is `mentioned`.
     """
     shots = tuple(Shot(float(n * seconds), float((n + 1) * seconds)) for n in range(3))
     origins: list[Literal["video", "suggested"]] = ["video", "video", "video", "suggested"]
+    mentions = [_mentions(number, tag, seconds) for number, tag in enumerate(tags)]
     scored = [
-        TagResult(tag, origin, "not-seen", scores=dict(enumerate(scores)))
-        for tag, origin, scores in zip(tags, origins, _SCORES, strict=False)
+        TagResult(
+            tag,
+            origin,
+            "not-seen",
+            scores=dict(enumerate(scores)),
+            mentions=own,
+            checked=("seen", "said", "written"),
+        )
+        for tag, origin, scores, own in zip(tags, origins, _SCORES, mentions, strict=False)
     ]
     path = str(video.absolute()) if video else None
     unjudged = Result(
@@ -47,8 +56,27 @@ def result(tags: Sequence[str] = SHAPES, video: Path | None = None, seconds: flo
         (*scored, TagResult("2019", "video", "filtered", reason="a date")),
         tuple(Keyframe((shot.start + shot.end) / 2, shot.start, shot.end, n) for n, shot in enumerate(shots)),
         thumbnails=[to_jpeg(picture(shape), max(SIZE)) for shape in SHAPES[:3]],
+        transcripts=_transcripts([mention for own in mentions for mention in own], seconds),
     )
     return at_threshold(unjudged, 0.5)
+
+
+def _mentions(number: int, tag: str, seconds: float) -> tuple[Mention, ...]:
+    start = number * seconds
+    said = Mention("said", start + seconds / 4, start + seconds / 2, 0.95, f"here is {tag} now")
+    written = Mention("written", start + seconds / 2, start + seconds, 0.99, tag, (0.1, 0.8, 0.9, 0.9))
+    return {0: (said,), 2: (said, written)}.get(number, ())
+
+
+def _transcripts(mentions: Sequence[Mention], seconds: float) -> list[Transcript]:
+    """The mentions' words, and in the second shot a line of each kind that holds no tag."""
+    transcripts = []
+    for kind in get_args(TextKind):
+        lines = [Line(m.text, m.start, m.end, box=m.region) for m in mentions if m.kind == kind]
+        lines.append(Line(f"Nothing of note is {kind} here.", seconds, 2 * seconds))
+        text = TimedText(tuple(sorted(lines, key=lambda line: line.start)), "en")
+        transcripts.append(Transcript(f"made-up-{kind}", kind, text))
+    return transcripts
 
 
 def trials(subject: Literal["video", "photos"] = "video", found: bool = True) -> list[Trial]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vidtag import Result, VidtagError, clock
-from vidtag_plugins.exporters.common import one_line, save_text
+from vidtag_plugins.exporters.common import PlaceExporter, one_line, save_text
 from vidtag_plugins.exporters.scenes import find_scenes
 
 YOUTUBE_CHAPTERS, YOUTUBE_SECONDS = 3, 10
@@ -13,18 +13,19 @@ YOUTUBE_CHAPTERS, YOUTUBE_SECONDS = 3, 10
 
 
 @dataclass
-class YouTubeChapters:
+class YouTubeChapters(PlaceExporter):
     """Chapters to paste into a YouTube description."""
 
     shortest: float = 10.0
     extensions = (".txt",)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.shortest >= YOUTUBE_SECONDS:
             raise ValueError(f"shortest must be {YOUTUBE_SECONDS} or more, or YouTube ignores the chapters")
 
     def write(self, result: Result, path: Path) -> None:
-        scenes = find_scenes(result, self.shortest, YOUTUBE_CHAPTERS, whole_seconds=True)
+        scenes = find_scenes(result, self.shortest, YOUTUBE_CHAPTERS, whole_seconds=True, kinds=self.kinds)
         if len(scenes) < YOUTUBE_CHAPTERS:
             duration = result.video.duration
             too_short = duration < YOUTUBE_CHAPTERS * self.shortest
@@ -38,19 +39,20 @@ class YouTubeChapters:
 
 
 @dataclass
-class FfMetadata:
+class FfMetadata(PlaceExporter):
     """Chapters that FFmpeg can put into an MP4 or MKV file."""
 
     shortest: float = 3.0
     extensions = (".ffmetadata", ".ffmeta")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.shortest > 0:
             raise ValueError("shortest must be more than 0")
 
     def write(self, result: Result, path: Path) -> None:
         lines = [";FFMETADATA1", _title_line(one_line(result.video.title))]
-        for scene in find_scenes(result, self.shortest):
+        for scene in find_scenes(result, self.shortest, kinds=self.kinds):
             times = [f"START={round(scene.start * 1000)}", f"END={round(scene.end * 1000)}"]
             lines += ["", "[CHAPTER]", "TIMEBASE=1/1000", *times, _title_line(scene.name)]
         save_text(path, "\n".join(lines) + "\n")

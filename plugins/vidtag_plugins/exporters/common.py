@@ -1,8 +1,63 @@
-"""Text and address helpers that several exporters use."""
+"""What several exporters share: which places they show, and helpers for text and addresses."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from vidtag import VideoFacts, log, printable
+from vidtag import Mention, Span, TagResult, VideoFacts, log, merge_spans, printable
+
+Place = Span | Mention
+
+KINDS = ("seen", "said", "written")
+LEAD_IN_SECONDS, TAIL_SECONDS = 2.0, 1.5
+"""What a cut keeps before and after spoken words, so that they are heard within their sentence."""
+READING_SECONDS = 2.0
+"""The least time in which a viewer can read a few words."""
+
+
+@dataclass
+class PlaceExporter:
+    """The option of every exporter that shows where tags are seen, said and written."""
+
+    only: str = field(default=",".join(KINDS), kw_only=True)
+    """The kinds of evidence to use, with commas between."""
+
+    def __post_init__(self) -> None:
+        if not set(self.kinds) <= set(KINDS):
+            raise ValueError(f"only must be one or more of {', '.join(KINDS)}, with commas between")
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind.strip() for kind in self.only.split(",")]
+
+    @property
+    def kinds_in_words(self) -> str:
+        """Such as "seen, said or written"."""
+        *others, last = (kind for kind in KINDS if kind in self.kinds)
+        return f"{', '.join(others)} or {last}" if others else last
+
+    def places(self, tag: TagResult) -> list[Place]:
+        return [place for place in tag.places if kind_of(place) in self.kinds]
+
+
+def kind_of(place: Place) -> str:
+    return place.kind if isinstance(place, Mention) else "seen"
+
+
+def ranges_to_cut(places: Iterable[Place], duration: float) -> list[Span]:
+    """The ranges that show the places, joined where they overlap. `duration` is the picture's."""
+    return merge_spans(_range_to_cut(place, duration) for place in places)
+
+
+def _range_to_cut(place: Place, duration: float) -> Span:
+    if isinstance(place, Span):
+        return place
+    if place.kind == "said":
+        start, end = max(0, place.start - LEAD_IN_SECONDS), place.end + TAIL_SECONDS
+    else:
+        start, end = max(0, place.start), max(place.end, place.start + READING_SECONDS)
+    sound_runs_on = place.end > duration
+    return Span(start, end if sound_runs_on else min(end, duration), place.score)
 
 
 def one_line(text: str) -> str:
@@ -15,12 +70,13 @@ def address(video: VideoFacts) -> str:
     return (video.url if is_web(video.source) else video.path) or video.source
 
 
-def warn_if_fetched(video: VideoFacts) -> None:
+def warn_if_fetched(video: VideoFacts, has_sound: bool = False) -> None:
     if is_web(video.source):
         log.warning(
-            "This uses vidtag's own small copy of %s, which may have no sound. "
+            "This uses vidtag's own small copy of %s%s. "
             "For full quality, download the video and localize the file.",
             video.source,
+            "" if has_sound else ", which may have no sound",
         )
 
 

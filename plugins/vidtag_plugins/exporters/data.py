@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from vidtag import Result, write_sheet
-from vidtag_plugins.exporters.common import address, save_text
+from vidtag import Mention, Result, write_sheet
+from vidtag_plugins.exporters.common import address, kind_of, save_text
 
-COLUMNS = ("video", "tag", "origin", "verdict", "start", "end", "score", "reason")
+COLUMNS = ("video", "tag", "origin", "verdict", "start", "end", "score", "reason", "kind", "text")
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Json:
 
 @dataclass
 class Csv:
-    """A spreadsheet with a row for each span, and one for each tag that has none."""
+    """A spreadsheet with a row for each span and mention, and one for each tag that has neither."""
 
     extensions = (".csv",)
 
@@ -39,7 +39,10 @@ class Csv:
 def _rows(result: Result) -> Iterator[tuple[object, ...]]:
     for tag in result.tags:
         tag_columns = (address(result.video), tag.tag, tag.origin, tag.verdict)
-        for span in tag.spans:
-            yield *tag_columns, round(span.start, 3), round(span.end, 3), span.score, None
-        if not tag.spans:
-            yield *tag_columns, None, None, tag.best_score, tag.reason
+        places = tag.possible_mentions if tag.verdict == "unsure" else tag.places
+        for place in places:
+            times = round(place.start, 3), round(place.end, 3)
+            text = place.text if isinstance(place, Mention) else None
+            yield *tag_columns, *times, place.score, None, kind_of(place), text
+        if not places:
+            yield *tag_columns, None, None, tag.best_score, tag.reason, None, None

@@ -1,4 +1,7 @@
-"""A result in the shape of Google Video Intelligence's reply to LABEL_DETECTION and SHOT_CHANGE_DETECTION."""
+"""A result in the shape of Google Video Intelligence's reply: its labels, shots and text on screen.
+
+What is said is left out. The format's field for speech is a whole transcript, with times only for each word.
+"""
 
 import json
 from bisect import bisect_left, bisect_right
@@ -8,13 +11,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from vidtag import Result, TagResult
+from vidtag import Mention, Result, TagResult, merge_spans
 from vidtag_plugins.exporters.common import save_text
 
 
 @dataclass
 class VideoIntelligence:
-    """Google Video Intelligence's JSON, with labels for the video, its shots and its keyframes."""
+    """Google Video Intelligence's JSON, with labels for what is seen, and text for what is written."""
 
     extensions = (".google.json",)
 
@@ -47,7 +50,25 @@ class _Annotator:
             "shotLabelAnnotations": [_label(tag, segments=self._shot_segments(tag)) for tag in self.tags],
             "frameLabelAnnotations": [_label(tag, frames=self._frame_labels(tag)) for tag in self.tags],
             "shotAnnotations": [_segment(shot.start, shot.end) for shot in self.result.shots],
+            "textAnnotations": self._texts(),
         }
+
+    def _texts(self) -> list[dict[str, Any]]:
+        """Each quotation of text on screen once, although several tags may be written in it."""
+        written = [m for tag in self.result.tags for m in tag.mentions if m.kind == "written" and m.text]
+        by_text: dict[str, list[Mention]] = {}
+        for mention in sorted(written, key=lambda mention: mention.start):
+            by_text.setdefault(mention.text, []).append(mention)
+        return [
+            {
+                "text": text,
+                "segments": [
+                    {"segment": _segment(mention.start, mention.end), "confidence": round(mention.score, 4)}
+                    for mention in merge_spans(mentions)
+                ],
+            }
+            for text, mentions in by_text.items()
+        ]
 
     def _video_segment(self, tag: TagResult) -> dict[str, Any]:
         best = max(span.score for span in tag.spans)

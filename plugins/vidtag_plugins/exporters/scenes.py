@@ -1,15 +1,15 @@
 """Neighbouring shots grouped into scenes, each named by its most distinctive tags."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidtag import Result, TagResult
-from vidtag_plugins.exporters.common import one_line
+from vidtag import Result, Span, TagResult, merge_spans
+from vidtag_plugins.exporters.common import KINDS, kind_of, one_line
 
 Doubles = NDArray[np.float64]
 
@@ -20,6 +20,8 @@ LEAST_GAIN = 0.01
 """The least share of the variance in what is shown that one more scene must explain."""
 OWN_TAG_WEIGHT = 1.5
 TAGS_IN_A_NAME = 3
+TOPIC_SECONDS = 20.0
+"""How long a tag is taken to be the topic after it is said."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,19 @@ class Scene:
     name: str
 
 
-def find_scenes(result: Result, shortest: float, fewest: int = 1, whole_seconds: bool = False) -> list[Scene]:
+def find_scenes(
+    result: Result,
+    shortest: float,
+    fewest: int = 1,
+    whole_seconds: bool = False,
+    kinds: Collection[str] = KINDS,
+) -> list[Scene]:
     """Scenes that tile the video. There are fewer than `fewest` only if no cuts allow that many."""
-    tags = [tag for tag in result.tags if tag.spans]
+    topics = (replace(tag, spans=_times_as_topic(tag, kinds)) for tag in result.tags)
+    tags = [tag for tag in topics if tag.spans]
     starts = {0.0} | {shot.start for shot in result.shots} | {keyframe.start for keyframe in result.keyframes}
+    # A slide or a subject can change without a cut.
+    starts |= {max(0, mention.start) for tag in tags for mention in tag.mentions if mention.kind in kinds}
     end = result.video.duration
     if whole_seconds:  # rounded up, so that a jump lands in the new scene
         starts, end = {math.ceil(start - 0.1) for start in starts}, math.floor(end)
@@ -51,6 +62,16 @@ def find_scenes(result: Result, shortest: float, fewest: int = 1, whole_seconds:
         scenes.append(Scene(times[first], times[last], _scene_name(tags, scene_shares, video_shares)))
     merged = list(_merge_same_names(scenes))
     return list(_numbered(merged if len(merged) >= fewest else scenes))
+
+
+def _times_as_topic(tag: TagResult, kinds: Collection[str]) -> tuple[Span, ...]:
+    """When the tag is on screen, as a thing or in writing, or has just been said."""
+    spans = (
+        Span(place.start, place.end + TOPIC_SECONDS * (kind_of(place) == "said"), place.score)
+        for place in tag.places
+        if kind_of(place) in kinds
+    )
+    return tuple(merge_spans(spans))
 
 
 def _seconds_shown(tag: TagResult, times: Doubles) -> Doubles:

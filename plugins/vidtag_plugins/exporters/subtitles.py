@@ -1,4 +1,4 @@
-"""Subtitles that name what is on screen."""
+"""Subtitles that name the tags that are seen, said and written."""
 
 import html
 import re
@@ -8,12 +8,22 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from vidtag import Result
-from vidtag_plugins.exporters.common import one_line, save_text
+from vidtag import Result, TagResult
+from vidtag_plugins.exporters.common import (
+    KINDS,
+    READING_SECONDS,
+    PlaceExporter,
+    kind_of,
+    one_line,
+    save_text,
+)
 
 # Players show neither mark. They keep the `captions` text source from reading these files as speech.
 VTT_MARK = "NOTE Written by vidtag. These cues name tags, and are not speech."
-SRT_MARK = "\N{WORD JOINER}" * 2  # SRT has no comments, so this ends the first cue's text
+SRT_MARK = " \t \t"  # SRT has no comments, so this ends the first line of times
+
+ROW_LABELS = {"seen": "", "said": "Said: ", "written": "Written: "}
+"""A cue has a row for each kind of evidence, which starts with this."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +35,12 @@ class _Cue:
 
 
 @dataclass
-class _Subtitles:
+class _Subtitles(PlaceExporter):
     most_suggested: int = 3
-    """The most suggested tags that a cue names, after the video's own."""
+    """The most suggested tags that a row names, after the video's own."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.most_suggested < 0:
             raise ValueError("most_suggested must be 0 or more")
 
@@ -41,24 +52,29 @@ class _Subtitles:
                 yield _Cue(cues[0].start, cues[-1].end, text)
 
     def _stretches(self, result: Result) -> Iterator[_Cue]:
-        changes: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        changes: defaultdict[int, list[tuple[str, int, int]]] = defaultdict(list)
         for number, tag in enumerate(result.tags):
-            for span in tag.spans:
-                changes[round(span.start * 1000)].append((number, 1))
-                changes[round(span.end * 1000)].append((number, -1))
-        showing: Counter[int] = Counter()
+            for place in self.places(tag):
+                kind = kind_of(place)
+                until = place.end if kind == "seen" else max(place.end, place.start + READING_SECONDS)
+                changes[round(max(0, place.start) * 1000)].append((kind, number, 1))
+                changes[round(until * 1000)].append((kind, number, -1))
+        showing: dict[str, Counter[int]] = {kind: Counter() for kind in KINDS}
         for start, end in pairwise(sorted(changes)):
-            for number, change in changes[start]:
-                showing += Counter({number: change})
-            tags = [result.tags[number] for number in sorted(showing)]
-            own = [tag for tag in tags if tag.origin == "video"]
-            named = [*own, *tags[len(own) :][: self.most_suggested]]
-            yield _Cue(start, end, ", ".join(one_line(tag.tag) for tag in named))
+            for kind, number, change in changes[start]:
+                showing[kind] += Counter({number: change})
+            rows = (self._row(kind, [result.tags[n] for n in sorted(showing[kind])]) for kind in KINDS)
+            yield _Cue(start, end, "\n".join(filter(None, rows)))
+
+    def _row(self, kind: str, tags: list[TagResult]) -> str:
+        own = [tag for tag in tags if tag.origin == "video"]
+        names = ", ".join(one_line(tag.tag) for tag in [*own, *tags[len(own) :][: self.most_suggested]])
+        return names and ROW_LABELS[kind] + names
 
 
 @dataclass
 class WebVtt(_Subtitles):
-    """WebVTT subtitles that name what is on screen."""
+    """WebVTT subtitles that name what is seen, said and written."""
 
     extensions = (".vtt",)
 
@@ -69,7 +85,7 @@ class WebVtt(_Subtitles):
 
 @dataclass
 class SubRip(_Subtitles):
-    """SRT subtitles that name what is on screen."""
+    """SRT subtitles that name what is seen, said and written."""
 
     extensions = (".srt",)
 
@@ -77,7 +93,7 @@ class SubRip(_Subtitles):
         blocks = []
         for number, cue in enumerate(self._cues(result), 1):
             mark = SRT_MARK if number == 1 else ""
-            blocks.append(f"{number}\n{_times(cue, ',')}\n{_inert(cue.text)}{mark}\n\n")
+            blocks.append(f"{number}\n{_times(cue, ',')}{mark}\n{_inert(cue.text)}\n\n")
         save_text(path, "".join(blocks))
 
 

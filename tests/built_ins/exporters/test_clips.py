@@ -1,11 +1,20 @@
+import socket
+import time
+from itertools import repeat
+
 import av
 import numpy as np
 import pytest
 
 import vidtag
+from mentions import with_mentions
 from results import AWKWARD, made_up
-from vidtag import Footage, VidtagError, load_image
+from stand_in_youtube import YouTube
+from stand_ins import Reply
+from vidtag import Footage, Mention, VidtagError, load_image
 from vidtag.exporting.saved_results import with_thumbnails
+from vidtag.services import deadline, rate_limiter
+from vidtag_plugins.sources.ytdlp import YtDlp
 
 RATE, FRAMES, SAMPLE_RATE = 25, 150, 44_100
 
@@ -126,7 +135,7 @@ def test_a_suggestion_is_cut_when_it_is_asked_for(run, exported, tmp_path, count
 
 
 def test_nothing_is_left_when_there_is_nothing_to_cut(tmp_path, counter):
-    with pytest.raises(VidtagError, match="'emu' is never on screen"):
+    with pytest.raises(VidtagError, match="'emu' is never seen, said or written"):
         vidtag.export(result_for(counter), f"clips:{tmp_path / 'out'}", options={"clips": {"tag": "emu"}})
     with pytest.raises(VidtagError, match="is gone"):
         vidtag.export(result_for(tmp_path / "gone.mp4"), tmp_path / "x.mp4")
@@ -138,3 +147,83 @@ def test_a_saved_result_gets_its_pictures_back(counter):
     assert [number_on(load_image(jpeg)) for jpeg in with_thumbnails(result).thumbnails] == [5, 15, 75, 140]
     pictures = Footage(counter).pictures([4, 1, 1, 1.04, 99])
     assert list(map(number_on, pictures)) == [100, 25, 25, 26, 149]
+
+
+def test_a_said_tag_is_cut_with_its_sentence_and_places_that_overlap_give_one_clip(
+    run, exported, tmp_path, counter
+):
+    mentions = {
+        "koala": [Mention("written", 0.2, 0.4, 1)],
+        "Ann": [Mention("said", 3, 3.2, 1), Mention("said", 3.6, 3.7, 1)],
+    }
+    result = with_mentions(result_for(counter, koala=[1, 0, 0, 0]), mentions)
+    vidtag.export(result, f"{tmp_path / 'out'}/")
+    said, shown = sorted((tmp_path / "out").iterdir())
+    assert (said.name, shown.name) == ("Ann_wild_0m01.0s_said.mp4", "koala_wild_0m00.0s_seen-written.mp4")
+    assert (numbers(said), numbers(shown)) == (list(range(25, 130)), list(range(55)))
+    assert tone_seconds(said) == pytest.approx((2, 3), abs=0.02)
+
+    saved = exported(result, "x.json")
+    for choice in (["--tag", "ann"], ["--set", "reel.tag=ann"], ["--set", "reel.only=said"]):
+        run("export", saved, *choice, "-o", tmp_path / "x.mp4")
+        assert numbers(tmp_path / "x.mp4") == list(range(25, 130))
+
+
+def test_an_unsure_tag_is_not_cut(exported, counter):
+    result = with_mentions(result_for(counter), {}, {"wombat": [Mention("said", 3, 4, 0.4)]})
+    with pytest.raises(VidtagError, match="'wombat' is never seen, said or written"):
+        exported(result, "x.mp4", reel={"tag": "wombat"})
+
+
+def copy_streams(source, path, **seconds):
+    """Copies the first so many seconds of the `video` and of the `audio`."""
+    with av.open(str(source)) as file, av.open(str(path), "w") as output:
+        copies = {s.type: output.add_stream_from_template(s) for s in file.streams if s.type in seconds}
+        for packet in file.demux():
+            if packet.size and packet.dts * packet.time_base < seconds.get(packet.stream.type, -9):
+                packet.stream = copies[packet.stream.type]
+                output.mux(packet)
+    return path
+
+
+def test_words_after_the_picture_ends_are_heard_over_its_last_frame(exported, tmp_path, counter):
+    video = copy_streams(counter, tmp_path / "short.mp4", video=0.4, audio=6)
+    result = with_mentions(made_up([0, 0.48], {}, path=str(video)), {"Ann": [Mention("said", 3, 4, 1)]})
+    reel = exported(result, "x.mp4")
+    assert set(numbers(reel)) == {numbers(video)[-1]}
+    assert tone_seconds(reel) == pytest.approx((2, 3), abs=0.02)
+
+
+@pytest.fixture
+def youtube(monkeypatch):
+    """A stand-in for the site, whose pauses take no real time."""
+    pauses = []
+    monkeypatch.setattr(rate_limiter, "time", lambda: time.time() + sum(pauses))
+    monkeypatch.setattr(deadline, "sleep", lambda pause: pauses.append(pause) or True)
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, *_, **__: pytest.fail(f"{host} was looked up"))
+    return YouTube(monkeypatch)
+
+
+@pytest.fixture
+def from_the_web(youtube, tmp_path, counter):
+    picture = copy_streams(counter, tmp_path / "picture.mp4", video=6)
+    sound = copy_streams(counter, tmp_path / "sound.m4a", audio=6)
+    address = youtube.add("main", "Wildlife", [], file=picture, sound_file=sound)
+    return made_up([0, 1, 6], {"koala": [1, 0]}, source=address, path=str(YtDlp().fetch(address).path))
+
+
+def test_a_web_videos_sound_is_fetched_only_to_cut_what_is_said(exported, youtube, from_the_web):
+    result = with_mentions(from_the_web, {"Ann": [Mention("said", 3, 3.7, 1)]})
+    exported(from_the_web, "x.mp4")
+    exported(result, "x.srt")
+    assert len(youtube.stream_requests) == 1
+    reel = exported(result, "x.mp4", reel={"tag": "Ann"})
+    assert numbers(reel) == list(range(25, 130))
+    assert tone_seconds(reel) == pytest.approx((2, 3), abs=0.02)
+
+
+def test_a_web_video_is_cut_without_sound_that_cannot_be_fetched(exported, youtube, from_the_web, caplog):
+    youtube.faults["videoplayback"] = repeat(Reply(status=403))
+    reel = exported(with_mentions(from_the_web, {"Ann": [Mention("said", 3, 3.7, 1)]}), "x.mp4")
+    assert numbers(reel) == list(range(130))
+    assert "will be silent" in caplog.text

@@ -5,8 +5,9 @@ from xml.etree import ElementTree
 import pytest
 
 import clips
+from mentions import talk, with_mentions
 from results import AWKWARD, awkward, made_up, wildlife
-from vidtag import VidtagError
+from vidtag import Mention, VidtagError
 from vidtag_plugins.exporters.common import one_line
 
 otio = pytest.importorskip("opentimelineio")
@@ -164,3 +165,45 @@ def test_fcp7_links_each_picture_to_a_track_for_each_channel(exported, tmp_path)
         together = [other for other in items if other.findtext("start") == item.findtext("start")]
         assert linked == (together if len(together) > 1 else [])
     assert [link.findtext("groupindex") for link in items[-1].iterfind("link")] == [None, "1", "1"]
+
+
+@pytest.mark.parametrize("name", ["x.otio", "x.edl", "x.xml", "x.fcpxml"])
+def test_mentions_are_markers_that_quote_their_words(exported, name):
+    path = exported(talk(), name)
+    (clip,) = pictures(read(path, **({"rate": 25} if name == "x.edl" else {})))
+    assert frames(clip.source_range) == (0, 1500)
+    assert [(m.name.partition(' "')[0], frames(m.marked_range)[0]) for m in clip.markers] == [
+        ("koala", 0),
+        ("koala (said), Tasmania (written)", 100),
+        ("Ann Lee (said)", 1000),
+        ("Ann Lee (said)", 1499),
+    ]
+    for words in ("this koala sleeps", "Hobart, Tasmania", "I am Ann Lee", "bye, Ann Lee"):
+        assert words in path.read_text("utf-8")
+
+
+def test_a_mentions_note_and_colour_give_its_kind(exported):
+    (clip,) = pictures(read(exported(talk(), "x.otio", otio={"only": "said"})))
+    assert [(marker.color, marker.comment) for marker in clip.markers] == [
+        ("MAGENTA", 'Said, 95%: "this koala sleeps"'),
+        ("MAGENTA", 'Said, 90%: "I am Ann Lee"'),
+        ("MAGENTA", 'Said, 80%, at 1:04.0, after the picture ends: "bye, Ann Lee"'),
+    ]
+    keywords = ElementTree.parse(exported(talk(), "x.fcpxml", fcpxml={"only": "written"})).iter("keyword")
+    assert [(k.get("value"), k.get("duration"), k.get("note")) for k in keywords] == [
+        ("Tasmania (written)", "650/25s", "Hobart, Tasmania")
+    ]
+
+
+def test_a_cut_timeline_leads_in_to_what_is_said_and_stays_within_the_media(exported):
+    timeline = read(exported(talk(), "x.otio", otio={"cut": True}))
+    cuts = [(*frames(clip.source_range), len(clip.markers)) for clip in pictures(timeline)]
+    assert cuts == [(0, 750, 2), (950, 112, 1), (1449, 51, 1)]
+
+
+@pytest.mark.parametrize("name", ["x.otio", "x.edl", "x.xml", "x.fcpxml"])
+def test_awkward_quotations_stay_text(exported, name):
+    mentions = [Mention("written", time, time + 1, 1, text) for time, text in enumerate(AWKWARD)]
+    path = exported(with_mentions(made_up([0, 60], {}), {"a": mentions}), name)
+    (clip,) = pictures(read(path, **({"rate": 25} if name == "x.edl" else {})))
+    assert [frames(marker.marked_range)[0] for marker in clip.markers] == list(range(0, 200, 25))

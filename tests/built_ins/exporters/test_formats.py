@@ -13,11 +13,12 @@ from google.cloud.videointelligence_v1 import AnnotateVideoResponse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mentions import talk, with_mentions
 from results import AWKWARD, awkward, crowded, made_up, wildlife
-from vidtag import Result, VidtagError
+from vidtag import Mention, Result, VidtagError
 from vidtag_plugins.exporters.common import one_line
 from vidtag_plugins.exporters.scenes import find_scenes
-from vidtag_plugins.exporters.subtitles import SRT_MARK, VTT_MARK
+from vidtag_plugins.exporters.subtitles import VTT_MARK
 
 CUES = [
     (0, 24, "wild horses, beach"),
@@ -40,11 +41,11 @@ def test_json_is_read_back_whole(exported):
 def test_csv_has_a_row_for_each_span_and_each_tag_without_one(exported):
     table = [list(row.values())[1:] for row in rows(exported(wildlife(), "x.csv"))]
     assert table[:5] == [
-        ["wild horses", "video", "seen", "0.0", "24.0", "0.97", ""],
-        ["wild horses", "video", "seen", "48.0", "60.0", "0.6", ""],
-        ["koala", "video", "seen", "24.0", "36.0", "0.93", ""],
-        ["polar bear", "video", "not-seen", "", "", "0.2", ""],
-        ["2019", "video", "filtered", "", "", "", "a date"],
+        ["wild horses", "video", "seen", "0.0", "24.0", "0.97", "", "seen", ""],
+        ["wild horses", "video", "seen", "48.0", "60.0", "0.6", "", "seen", ""],
+        ["koala", "video", "seen", "24.0", "36.0", "0.93", "", "seen", ""],
+        ["polar bear", "video", "not-seen", "", "", "0.2", "", "", ""],
+        ["2019", "video", "filtered", "", "", "", "a date", "", ""],
     ]
 
 
@@ -63,7 +64,7 @@ def test_webvtt(exported):
 
 def test_srt(exported):
     cues = srt.parse(exported(wildlife(), "x.srt").read_text("utf-8"))
-    assert [(cue.start.seconds, cue.end.seconds, cue.content.removesuffix(SRT_MARK)) for cue in cues] == CUES
+    assert [(cue.start.seconds, cue.end.seconds, cue.content) for cue in cues] == CUES
     texts = [cue.content for cue in srt.parse(exported(awkward(), "x.srt").read_text("utf-8"))]
     assert [text.replace("\N{WORD JOINER}", "") for text in texts] == list(map(one_line, AWKWARD))
     assert not re.search(r"-->|<[/a-z]|{\\", "".join(texts))
@@ -138,3 +139,80 @@ def test_googles_client_parses_the_labels(exported):
     assert len(first.shot_annotations) == 5
     assert [label.segments[0].confidence for label in second.segment_label_annotations] == [1, 0.25]
     assert tuple(label.entity.description for label in third.shot_label_annotations) == AWKWARD
+
+
+TALK_CUES = [
+    (0, 4, "koala"),
+    (4, 6, "koala\nSaid: koala\nWritten: Tasmania"),
+    (6, 20, "koala\nWritten: Tasmania"),
+    (20, 30, "Written: Tasmania"),
+    (40, 42, "Said: Ann Lee"),
+    (64, 66, "Said: Ann Lee"),
+]
+
+
+def test_subtitles_have_a_row_for_each_kind_that_stays_long_enough_to_read(exported):
+    cues = webvtt.read(str(exported(talk(), "x.vtt")))
+    assert [(cue.start_in_seconds, cue.end_in_seconds, cue.text) for cue in cues] == TALK_CUES
+    cues = srt.parse(exported(talk(), "x.srt").read_text("utf-8"))
+    assert [(cue.start.seconds, cue.end.seconds, cue.content) for cue in cues] == TALK_CUES
+
+
+def test_ffmpeg_reads_srt_past_its_mark(exported):
+    with av.open(str(exported(talk(), "x.srt"))) as file:
+        packets = [packet for packet in file.demux() if packet.size]
+        cues = [(p.pts / 1000, (p.pts + p.duration) / 1000, bytes(p).decode()) for p in packets]
+    assert cues == TALK_CUES
+
+
+def test_only_chooses_the_kinds_of_evidence(exported):
+    cues = webvtt.read(str(exported(talk(), "x.vtt", vtt={"only": "written, seen"})))
+    assert [cue.text for cue in cues] == ["koala", "koala\nWritten: Tasmania", "Written: Tasmania"]
+    with pytest.raises(VidtagError, match="one or more of seen, said, written"):
+        exported(talk(), "x.vtt", vtt={"only": "heard"})
+
+
+def test_csv_has_a_row_for_each_mention_and_for_the_words_that_make_a_tag_unsure(exported):
+    table = rows(exported(talk(), "x.csv"))
+    assert ",".join(table[0]) == "video,tag,origin,verdict,start,end,score,reason,kind,text"
+    assert [[row[key] for key in ("tag", "verdict", "start", "kind", "text")] for row in table] == [
+        ["koala", "seen", "0", "seen", ""],
+        ["koala", "seen", "4", "said", "this koala sleeps"],
+        ["Tasmania", "mentioned", "4", "written", "Hobart, Tasmania"],
+        ["Ann Lee", "mentioned", "40", "said", "I am Ann Lee"],
+        ["Ann Lee", "mentioned", "64", "said", "bye, Ann Lee"],
+        ["wombat", "unsure", "50", "said", "a warm bat"],
+    ]
+
+
+def test_csv_keeps_a_quoted_formula_as_text(exported):
+    result = with_mentions(made_up([0, 9], {}), {"sum": [Mention("written", 0, 1, 1, t) for t in AWKWARD]})
+    assert [row["text"] for row in rows(exported(result, "x.csv"))] == ["'=1+1", *AWKWARD[1:]]
+
+
+def test_a_talk_in_one_shot_gets_chapters_from_its_slides_and_speech(exported):
+    mentions = {
+        "heaps": [Mention("written", 0, 60, 1)],
+        "Dijkstra": [Mention("said", time, time + 1, 1) for time in (60, 80, 99)],
+        "questions": [Mention("written", 120, 180, 1), Mention("said", 190, 191, 1)],
+    }
+    result = with_mentions(made_up([0, 180], {}), mentions)
+    lines = exported(result, "x.txt").read_text("utf-8").splitlines()
+    assert lines == ["00:00 Heaps", "01:00 Dijkstra", "02:00 Questions"]
+    with pytest.raises(VidtagError, match="do not divide"):
+        exported(result, "x.txt", chapters={"only": "seen"})
+
+
+def test_googles_labels_mean_seen_and_its_texts_written(exported):
+    slide = [Mention("written", 4, 30, 0.5, "Hobart, Tasmania")]
+    text = exported(with_mentions(talk(), {"Hobart": slide}), "x.google.json").read_text("utf-8")
+    (found,) = AnnotateVideoResponse.from_json(text).annotation_results
+    assert [label.entity.description for label in found.segment_label_annotations] == ["koala"]
+    (written,) = found.text_annotations
+    (when,) = (each.segment for each in written.segments)
+    assert (written.text, when.start_time_offset.seconds, when.end_time_offset.seconds) == (
+        "Hobart, Tasmania",
+        4,
+        30,
+    )
+    assert "Ann Lee" not in text

@@ -10,10 +10,12 @@ from av.stream import Disposition
 
 import clips
 import vidtag
+from mentions import with_mentions
 from results import made_up
-from vidtag import Throttled, Video, VidtagError
+from vidtag import Mention, Throttled, Video, VidtagError
 from vidtag_plugins.exporters.subtitles import SRT_MARK, VTT_MARK
 from vidtag_plugins.text_sources.captions import Captions
+from vidtag_plugins.text_sources.captions.parsing import read_cues
 
 SECONDS = 20
 ENGLISH = [
@@ -358,6 +360,27 @@ def test_vidtags_own_subtitles_are_not_speech(video, ending):
     path.write_text(unmarked, encoding="utf-8")
     assert read(video, language="en") is None
     assert read(video, language="en", tags=tuple(own)) is None
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_subtitles_that_name_mentions_are_not_speech_even_without_their_mark(video, newline):
+    path = video.with_suffix(".srt")
+    mentions = {
+        "how to walk around Ayers Rock": [Mention("written", 0, 12, 1), Mention("said", 3, 4, 1)],
+        "Ann Lee": [Mention("said", 12, 19, 1)],
+    }
+    vidtag.export(with_mentions(made_up([0, 5, 20], {"tree": [1, 0]}), mentions), path)
+    text = path.read_text("utf-8")
+    path.write_text(text, encoding="utf-8", newline=newline)
+    assert read_cues(path) == []
+    path.write_text(text.replace(SRT_MARK, ""), encoding="utf-8", newline=newline)
+    assert len(read_cues(path)) == 4
+    assert read(video, language="en") is None
+
+
+def test_a_space_after_the_times_is_not_vidtags_mark(video):
+    beside(video, ".srt", srt(spread(ENGLISH)).replace(",000\n", ",000 \n"))
+    assert said(video, language="en") == ENGLISH
 
 
 @pytest.mark.parametrize(

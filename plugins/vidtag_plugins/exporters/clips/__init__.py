@@ -1,4 +1,4 @@
-"""Exporters that cut the spans out of the video, with their sound."""
+"""Exporters that cut the spans and mentions out of the video, with their sound."""
 
 import re
 import sys
@@ -7,9 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from vidtag import Footage, Result, TagResult, VideoFacts, VidtagError, clock, merge_spans, progress, tag_key
+from vidtag import Footage, Result, Span, TagResult, VideoFacts, VidtagError, clock, progress, tag_key
 from vidtag_plugins.exporters.clips.encoding import Cut, encode
-from vidtag_plugins.exporters.common import one_line, warn_if_fetched
+from vidtag_plugins.exporters.common import (
+    KINDS,
+    Place,
+    PlaceExporter,
+    kind_of,
+    one_line,
+    ranges_to_cut,
+    warn_if_fetched,
+)
 
 NAME_BYTES = 60
 
@@ -23,17 +31,20 @@ class _Part(NamedTuple):
 
 
 @dataclass
-class _VideoExporter:
+class _VideoExporter(PlaceExporter):
     """The options and the encoding that `Clips` and `Reel` share."""
 
     tag: str | None = None
-    """By default, all of the video's own tags that are seen, or failing those, the suggestions."""
+    """By default, all of the video's own tags that are found, or failing those, the suggestions."""
     suggestions: bool = False
     """Whether suggested tags count as well as the video's own."""
     crf: int = 18
     """H.264 quality, from 1 (best) to 51."""
 
+    needs = ("sound",)
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not 1 <= self.crf <= 51:
             raise ValueError("crf must be from 1 to 51")
 
@@ -45,11 +56,13 @@ class _VideoExporter:
         seconds = sum(end - start for parts in files.values() for _, start, end in parts)
         if not seconds:
             what = f"The tag {self.tag!r} is never" if self.tag else "No tag is"
-            raise VidtagError(f"{what} on screen, so there is nothing to cut. Choose a tag that is seen.")
+            raise VidtagError(
+                f"{what} {self.kinds_in_words}, so there is nothing to cut. Choose a tag that is."
+            )
         footage = {}
         for video in dict.fromkeys(part.video for parts in files.values() for part in parts):
-            warn_if_fetched(video)
             footage[video] = Footage.of(video)
+            warn_if_fetched(video, footage[video].has_sound)
         with progress("Cutting", seconds) as advance:
             for file, parts in files.items():
                 cuts = [Cut(footage[video], start, end) for video, start, end in parts]
@@ -62,12 +75,13 @@ class _VideoExporter:
     def _tags_to_cut(self, result: Result) -> list[TagResult]:
         if self.tag is not None:
             return [tag for tag in result.tags if tag_key(tag.tag) == tag_key(self.tag)]
-        return result.seen + (result.suggested if self.suggestions or not result.seen else [])
+        own = [tag for tag in result.tags if tag.origin == "video" and self.places(tag)]
+        return own + (result.suggested if self.suggestions or not own else [])
 
 
 @dataclass
 class Clips(_VideoExporter):
-    """A folder with an MP4 file for each span."""
+    """A folder with an MP4 file for each place where a tag is seen, said or written."""
 
     extensions = ("/",)
     folder = True
@@ -80,8 +94,10 @@ class Clips(_VideoExporter):
         for result in results:
             stem = _for_file_name(Path(result.video.path or result.video.source).stem)
             for tag in self._tags_to_cut(result):
-                for span in tag.spans:
+                places = self.places(tag)
+                for span in ranges_to_cut(places, result.video.duration):
                     name = f"{_for_file_name(tag.tag)}_{stem}_{_time_for_file_name(span.start)}"
+                    name += _kinds_for_file_name(places, span)
                     while name.casefold() in taken:
                         name += "_"
                     taken.add(name.casefold())
@@ -91,16 +107,23 @@ class Clips(_VideoExporter):
 
 @dataclass
 class Reel(_VideoExporter):
-    """One MP4 file with the spans one after another."""
+    """One MP4 file with those places one after another."""
 
     extensions = (".mp4",)
 
     def _files(self, results: Sequence[Result], path: Path) -> dict[Path, list[_Part]]:
         parts = []
         for result in results:
-            spans = [span for tag in self._tags_to_cut(result) for span in tag.spans]
-            parts += [_Part(result.video, span.start, span.end) for span in merge_spans(spans)]
+            places = [place for tag in self._tags_to_cut(result) for place in self.places(tag)]
+            spans = ranges_to_cut(places, result.video.duration)
+            parts += [_Part(result.video, span.start, span.end) for span in spans]
         return {path: parts}
+
+
+def _kinds_for_file_name(places: Sequence[Place], clip: Span) -> str:
+    """Such as "_said" or "_seen-written". A clip in which the tag is only seen gets nothing."""
+    held = {kind_of(place) for place in places if place.start <= clip.end and place.end >= clip.start}
+    return "" if held == {"seen"} else "_" + "-".join(kind for kind in KINDS if kind in held)
 
 
 def _time_for_file_name(seconds: float) -> str:

@@ -8,21 +8,22 @@ from pathlib import Path
 from typing import ClassVar
 
 from vidtag import Result, VidtagError
-from vidtag_plugins.exporters.common import save_text
+from vidtag_plugins.exporters.common import PlaceExporter, save_text
 
 
 @dataclass
-class _TimelineExporter:
+class _TimelineExporter(PlaceExporter):
     """The options and the writing that all the timeline formats share."""
 
     cut: bool = False
-    """Whether to lay out only the spans, one after another, and not the whole video."""
+    """Whether to lay out only the marked places, one after another, and not the whole video."""
     suggestions: bool = True
     """Whether suggested tags count too."""
     writer: ClassVar[str]
     """The module that writes the format. It is imported late, as OpenTimelineIO may be missing."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not (find_spec("opentimelineio") and find_spec("otio_fcp_adapter")):
             raise VidtagError(
                 'Edit timelines need OpenTimelineIO. Install vidtag with its extra: pip install ".[timeline]"'
@@ -34,7 +35,7 @@ class _TimelineExporter:
     def write_all(self, results: Sequence[Result], path: Path) -> None:
         from vidtag_plugins.exporters.editing.otio import build_timeline
 
-        timeline = build_timeline(results, self.cut, self.suggestions)
+        timeline = build_timeline(results, self, self.cut, self.suggestions)
         save_text(path, import_module(f"{__name__}.{self.writer}").to_text(timeline))
 
 

@@ -31,9 +31,15 @@ def to_text(timeline: schema.Timeline) -> str:
         lines.append(f"* FROM CLIP NAME: {clip.name}")
         for marker in clip.markers:  # a locator's time is on the record side
             time = record + marker.marked_range.start_time - source.start_time
-            lines.append(f"* LOC: {_timecode(time, drop_frame)} {marker.color:7} {marker.name}")
+            lines.append(f"* LOC: {_timecode(time, drop_frame)} {marker.color:7} {_locator_text(marker)}")
         record = record + source.duration
     return "\n".join(lines) + "\n"
+
+
+def _locator_text(marker: schema.Marker) -> str:
+    """A locator has no note, so the quotations follow its name."""
+    texts = dict.fromkeys(mention["text"] for mention in marker.metadata["vidtag"]["mentions"])
+    return " ".join([marker.name, *(f'"{text}"' for text in texts if text)])
 
 
 def _timecode(time: RationalTime, drop_frame: bool) -> str:

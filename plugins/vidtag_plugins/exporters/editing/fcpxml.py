@@ -52,14 +52,20 @@ def _add_asset(resources: Element, media: schema.ExternalReference) -> str:
 
 
 def _add_markers(element: Element, clip: schema.Clip) -> None:
-    """Final Cut's markers last one frame, so a keyword holds each span's length."""
+    """Final Cut's markers last one frame, so a keyword holds the length of each span and mention."""
     for marker in clip.markers:
         marked = marker.marked_range
         first_frame = TimeRange(marked.start_time, RationalTime(1, marked.start_time.rate))
         SubElement(element, "marker", _range(first_frame), value=marker.name, note=marker.comment)
         for span in marker.metadata["vidtag"]["spans"]:
-            keyword = span["tag"].replace(",", "")  # commas make lists
-            SubElement(element, "keyword", _range(span["range"]), value=keyword)
+            _add_keyword(element, span["range"], span["tag"])
+        for mention in marker.metadata["vidtag"]["mentions"]:
+            name = f"{mention['tag']} ({mention['kind']})"
+            _add_keyword(element, mention["range"], name).set("note", mention["text"])
+
+
+def _add_keyword(element: Element, frames: TimeRange, name: str) -> Element:
+    return SubElement(element, "keyword", _range(frames), value=name.replace(",", ""))  # commas make lists
 
 
 def _timecode_format(item: Any) -> dict[str, Any]:

@@ -3,29 +3,60 @@
 import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from opentimelineio import adapters, opentime, schema
 from opentimelineio.opentime import RationalTime, TimeRange
 
 from vidtag import (
+    Mention,
     Result,
-    Span,
     TagResult,
     VideoFacts,
     VidtagError,
     clock,
-    merge_spans,
     open_video,
     score_text,
 )
-from vidtag_plugins.exporters.common import one_line, warn_if_fetched
+from vidtag_plugins.exporters.common import (
+    Place,
+    PlaceExporter,
+    kind_of,
+    one_line,
+    ranges_to_cut,
+    warn_if_fetched,
+)
 
 NTSC = 1000 / 1001
 RATES = (24 * NTSC, 24, 25, 30 * NTSC, 30, 48, 50, 60 * NTSC, 60)
 """The frame rates that have a timecode."""
-_COLOURS = {"video": schema.MarkerColor.GREEN, "suggested": schema.MarkerColor.CYAN}
+_COLOURS = {
+    "seen": schema.MarkerColor.GREEN,
+    "said": schema.MarkerColor.MAGENTA,
+    "written": schema.MarkerColor.BLUE,
+}
+_SUGGESTION_COLOUR = schema.MarkerColor.CYAN
+
+
+class _Mark(NamedTuple):
+    """One place of one tag."""
+
+    tag: TagResult
+    place: Place
+    shown: Place
+    """The same, moved within the picture."""
+
+    @property
+    def name(self) -> str:
+        kind = kind_of(self.place)
+        return one_line(self.tag.tag) + ("" if kind == "seen" else f" ({kind})")
+
+    @property
+    def quote(self) -> str:
+        text = one_line(self.place.text) if isinstance(self.place, Mention) else ""
+        return text and f'"{text}"'
 
 
 def to_text(timeline: schema.Timeline) -> str:
@@ -33,14 +64,18 @@ def to_text(timeline: schema.Timeline) -> str:
     return adapters.otio_json.write_to_string(timeline)
 
 
-def build_timeline(results: Sequence[Result], cut: bool, suggestions: bool) -> schema.Timeline:
-    """One timeline for all the results, with a marker where each span starts.
+def build_timeline(
+    results: Sequence[Result], chosen: PlaceExporter, cut: bool, suggestions: bool
+) -> schema.Timeline:
+    """One timeline for all the results, with a marker where each of the `chosen` places starts.
 
     The media and the timeline have `width`, `height`, `drop_frame` and `channels` in their metadata.
     """
-    clips = [clip for result in results for clip in _clips(result, cut, suggestions)]
+    clips = [clip for result in results for clip in _clips(result, chosen, cut, suggestions)]
     if not clips:
-        raise VidtagError("No tag is on screen, so the timeline would be empty. Lower --threshold.")
+        raise VidtagError(
+            f"No tag is {chosen.kinds_in_words}, so the timeline would be empty. Lower --threshold."
+        )
     first = clips[0].media_reference
     start = first.available_range.start_time
     timeline = schema.Timeline(
@@ -55,50 +90,79 @@ def build_timeline(results: Sequence[Result], cut: bool, suggestions: bool) -> s
     return timeline
 
 
-def _clips(result: Result, cut: bool, suggestions: bool) -> list[schema.Clip]:
+def _clips(result: Result, chosen: PlaceExporter, cut: bool, suggestions: bool) -> list[schema.Clip]:
     warn_if_fetched(result.video)
     media = _Media.of(result.video)
     tags = [tag for tag in result.tags if suggestions or tag.origin == "video"]
-    marks = deque(sorted(((span, tag) for tag in tags for span in tag.spans), key=lambda mark: mark[0].start))
+    duration = result.video.duration
+    last_frame = max(0, duration - 1 / media.start.rate)
+    unsorted = (
+        _Mark(tag, place, _within_picture(place, last_frame, duration))
+        for tag in tags
+        for place in chosen.places(tag)
+    )
+    marks = deque(sorted(unsorted, key=lambda mark: mark.shown.start))
     clips = []
-    covered = [(span.start, span.end) for span in merge_spans(span for span, _ in marks)]
-    for start, end in covered if cut else [(0, result.video.duration)]:
+    covered = [(span.start, span.end) for span in ranges_to_cut((mark.shown for mark in marks), duration)]
+    for start, end in covered if cut else [(0, duration)]:
         clip = schema.Clip(media.reference.name, media.reference.clone(), media.range(start, end))
-        # DaVinci Resolve keeps one marker a frame, so the spans that start on one frame share a marker.
-        by_frame: dict[float, list[tuple[Span, TagResult]]] = {}
-        while marks and marks[0][0].start < end:
-            span, tag = marks.popleft()
-            frame = _range_in(clip, media, span).start_time.value
-            by_frame.setdefault(frame, []).append((span, tag))
+        # DaVinci Resolve keeps one marker a frame, so the places that start on one frame share a marker.
+        by_frame: dict[float, list[_Mark]] = {}
+        while marks and marks[0].shown.start < end:
+            mark = marks.popleft()
+            by_frame.setdefault(_range_in(clip, media, mark.shown).start_time.value, []).append(mark)
         clip.markers.extend([_marker(same_frame, clip, media, result) for same_frame in by_frame.values()])
         clips.append(clip)
     return clips
 
 
-def _range_in(clip: schema.Clip, media: "_Media", span: Span) -> TimeRange:
-    """The span's frames. One that starts in the clip's last half frame is not rounded out of the clip."""
-    frames = media.range(span.start, span.end)
+def _within_picture(place: Place, last_frame: float, duration: float) -> Place:
+    """Words that are said after the picture ends go on its last frame, as the timeline ends there."""
+    if isinstance(place, Mention):
+        return replace(place, start=min(max(0, place.start), last_frame), end=min(place.end, duration))
+    return place
+
+
+def _range_in(clip: schema.Clip, media: "_Media", place: Place) -> TimeRange:
+    """The place's frames. One that starts in the clip's last half frame is not rounded out of the clip."""
+    frames = media.range(place.start, place.end)
     return TimeRange(min(frames.start_time, clip.source_range.end_time_inclusive()), frames.duration)
 
 
-def _marker(
-    marks: list[tuple[Span, TagResult]], clip: schema.Clip, media: "_Media", result: Result
-) -> schema.Marker:
-    """One marker for spans that start together. It is as long as the longest, and its metadata lists each."""
-    marks = sorted(marks, key=lambda mark: mark[1].origin != "video")
-    spans, notes = [], []
-    for span, tag in marks:
-        name = one_line(tag.tag)
-        spans.append({"tag": name, "range": _range_in(clip, media, span)})
-        note = f"{'Seen' if tag.origin == 'video' else 'Suggested'}, {score_text(span.score, result.scale)}"
-        notes.append(note if len(marks) == 1 else f"{name}: {note}, until {clock(span.end)}")
+def _marker(marks: list[_Mark], clip: schema.Clip, media: "_Media", result: Result) -> schema.Marker:
+    """One marker for places that start together. It is as long as the longest. Its metadata lists each."""
+    marks = sorted(marks, key=lambda mark: mark.tag.origin != "video")
+    spans, mentions, ranges = [], [], []
+    for mark in marks:
+        ranges.append(_range_in(clip, media, mark.shown))
+        entry = {"tag": one_line(mark.tag.tag), "range": ranges[-1]}
+        if isinstance(mark.place, Mention):
+            mentions.append(entry | {"kind": mark.place.kind, "text": one_line(mark.place.text)})
+        else:
+            spans.append(entry)
     return schema.Marker(
-        ", ".join(dict.fromkeys(span["tag"] for span in spans)),
-        max((span["range"] for span in spans), key=lambda frames: frames.duration),
-        _COLOURS[marks[0][1].origin],
-        metadata={"vidtag": {"spans": spans}},
-        comment="; ".join(notes),
+        ", ".join(dict.fromkeys(mark.name for mark in marks)),
+        max(ranges, key=lambda frames: frames.duration),
+        _COLOURS[kind_of(marks[0].place)] if marks[0].tag.origin == "video" else _SUGGESTION_COLOUR,
+        metadata={"vidtag": {"spans": spans, "mentions": mentions}},
+        comment="; ".join(_note(mark, result, is_shared=len(marks) > 1) for mark in marks),
     )
+
+
+def _note(mark: _Mark, result: Result, is_shared: bool) -> str:
+    """Such as `Said, 95%: "these wild horses run"`."""
+    place, kind = mark.place, kind_of(mark.place)
+    if mark.tag.origin == "video":
+        parts = [kind.capitalize()]
+    else:
+        parts = ["Suggested"] if kind == "seen" else ["Suggested", kind]
+    parts.append(score_text(place.score, result.scale if kind == "seen" else "probability"))
+    if place.start > result.video.duration:
+        parts.append(f"at {clock(place.start)}, after the picture ends")
+    elif is_shared:
+        parts.append(f"until {clock(place.end)}")
+    name = one_line(mark.tag.tag) if is_shared else ""
+    return ": ".join(filter(None, [name, ", ".join(parts), mark.quote]))
 
 
 def sound_of(clip: schema.Clip, channel: int = 1) -> schema.Clip | schema.Gap:

@@ -9,7 +9,7 @@ import warnings
 from pathlib import Path
 
 from vidtag import VidtagError, read_text
-from vidtag_plugins.exporters.subtitles import VTT_MARK
+from vidtag_plugins.exporters.subtitles import SRT_MARK, VTT_MARK
 from vidtag_plugins.text_sources.captions.cues import Cue
 from vidtag_plugins.text_sources.captions.markup import (
     TIMESTAMP,
@@ -22,16 +22,17 @@ _TIMING = re.compile(rf"\s*({TIMESTAMP})\s*-{{1,3}}>\s*({TIMESTAMP})(\s|$)")
 _DAMAGED_TIMING = re.compile(r"\s*\S*\d:\S*\s*-->")
 _ASS_SECTION = re.compile(r"^[ \t]*\[(Script Info|Events)\]", re.IGNORECASE | re.MULTILINE)
 _VTT_BLOCK = re.compile(r"\n\n(NOTE|STYLE|REGION)(\s|$)")
+_MARKED_SRT = re.compile(rf"1\n[\d:,]+ --> [\d:,]+{SRT_MARK}\n")
 _REMEDY = "Correct it, or remove it."
 
 
 def read_cues(path: Path) -> list[Cue]:
     """The cues of a subtitle file, in the format that its content shows. Raises `VidtagError` if it is bad.
 
-    An empty file has no cues, nor has a WebVTT file that vidtag marked as its own.
+    An empty file has no cues, nor has a file that vidtag marked as its own.
     """
     text = read_text(path)
-    if not text.strip() or VTT_MARK in text:
+    if not text.strip() or VTT_MARK in text or _MARKED_SRT.match(text):
         return []
     if _ASS_SECTION.search(text):
         return _parse_ass(text, path)
