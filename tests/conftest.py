@@ -8,7 +8,9 @@ from hypothesis import settings
 from vidtag.commands import cli
 from vidtag.support.files import home
 
-pytest_plugins = [f"fixtures.{name}" for name in ("exports", "photos", "plugins", "scans", "services")]
+pytest_plugins = [
+    f"fixtures.{name}" for name in ("exports", "pages", "photos", "plugins", "scans", "services")
+]
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -10,24 +10,6 @@ from vidtag import Photo, at_threshold, to_jpeg
 from vidtag.inputs.verdict_table import read_verdicts
 
 
-@pytest.fixture
-def show(browser, exported):
-    """Opens a result's page. A console error, or a request for anything but a local file, fails the test."""
-    context, faults = browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"]), []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    context.on("request", lambda r: r.url.startswith(("file:", "data:", "blob:")) or faults.append(r.url))
-
-    def open_page(results, **options):
-        page = context.new_page()
-        page.goto(exported(results, "page.html", **options).as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert not faults
-
-
 @pytest.fixture(scope="module")
 def filmed(tmp_path_factory):
     path = tmp_path_factory.mktemp("video") / "wild #1 100%.webm"
@@ -90,7 +72,8 @@ def test_the_slider_agrees_with_the_library(show):
     for threshold in (0.9, 0.35):
         page.get_by_label("Threshold").fill(str(threshold))
         expected = at_threshold(result, threshold)
-        expect(page.locator(".span")).to_have_count(sum(len(tag.spans) for tag in expected.tags))
+        found = page.locator(".span:not(.doubtful)")
+        expect(found).to_have_count(sum(len(tag.spans) for tag in expected.tags))
     page.get_by_text("Reset").click()
     expect(page.locator(".span")).to_have_count(sum(len(tag.spans) for tag in result.tags))
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
@@ -11,7 +12,7 @@ from markupsafe import Markup
 from vidtag import Result
 from vidtag_plugins.exporters.common import one_line, save_text
 from vidtag_plugins.exporters.page.content import describe
-from vidtag_plugins.exporters.page.excerpt import only_spans
+from vidtag_plugins.exporters.page.excerpt import only_places
 from vidtag_plugins.exporters.page.pictures import photo_pictures, shrunk_to_fit
 
 _TEMPLATES = Environment(loader=PackageLoader(__name__, "."), autoescape=True, keep_trailing_newline=True)
@@ -19,12 +20,12 @@ _TEMPLATES = Environment(loader=PackageLoader(__name__, "."), autoescape=True, k
 
 @dataclass
 class Page:
-    """A page with the video, a lane for each tag, and the evidence for each span."""
+    """A page with the video, a lane for each tag, and the evidence for each span and mention."""
 
     megabytes: float = 12.0
     """The keyframes' pictures shrink until the page is about this size or less."""
     excerpt: bool = False
-    """Whether to leave out every shot and keyframe outside the spans. `export --tag` turns it on."""
+    """Whether to leave out the shots and keyframes that show no tag. `export --tag` turns it on."""
     extensions = (".html", ".htm")
     needs = ("thumbnails",)
 
@@ -36,11 +37,15 @@ class Page:
         self.write_all([result], path)
 
     def write_all(self, results: Sequence[Result], path: Path) -> None:
-        if self.excerpt:
-            results = [only_spans(result) for result in results]
-        folder = path.parent.resolve()
         # Search's hits are excerpts already, and come without shots.
-        videos = [describe(result, folder, self.excerpt or not result.shots) for result in results]
+        are_hits = [not result.shots for result in results]
+        if self.excerpt:
+            results = [only_places(result) for result in results]
+        folder = path.parent.resolve()
+        videos: list[dict[str, Any]] = [
+            describe(result, folder, self.excerpt or hits) | {"hits": hits}
+            for result, hits in zip(results, are_hits, strict=True)
+        ]
         content = {"videos": videos, "photoPictures": photo_pictures(results)}
         room = int(self.megabytes * 1e6) - len(_embedded(content))
         pictures = iter(shrunk_to_fit([jpeg for result in results for jpeg in result.thumbnails], room))

@@ -1,11 +1,17 @@
 """A result in the form that the page's scripts read."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from vidtag import (
+    CANNOT_BE_JUDGED,
     Footage,
+    Keyframe,
+    Mention,
     Photo,
     Result,
     Span,
@@ -26,11 +32,12 @@ _TIME_PARAMETERS = {"youtube.com": "t", "youtu.be": "t", "bilibili.com": "t", "d
 
 
 def describe(result: Result, folder: Path, excerpt: bool) -> dict[str, Any]:
-    """`folder` is where the page will be, and `excerpt` says that the result covers only its spans."""
+    """`folder` is where the page will be, and `excerpt` says that the result covers only its evidence."""
     video, (low, high) = result.video, _slider_range(result)
     if excerpt:  # it lacks the keyframes that a lower threshold would find
         low = min(result.threshold, result.suggestion_threshold) if result.suggested else result.threshold
     reachable = [tag for tag in result.near_misses if tag.best_score is not None and tag.best_score >= low]
+    mentions = [mention for tag in result.tags for mention in (*tag.mentions, *tag.possible_mentions)]
     return {
         "title": _without_path(video.title) or _name(video),
         "name": _name(video),
@@ -38,9 +45,12 @@ def describe(result: Result, folder: Path, excerpt: bool) -> dict[str, Any]:
         "excerpt": excerpt,
         "category": video.category,
         "duration": video.duration,
+        # The sound may go on after the last picture.
+        "end": max([video.duration, *(mention.end for mention in mentions)]),
+        "shape": video.width / video.height if video.width and video.height else None,
         "upright": (video.height or 0) > (video.width or 0),
         "sources": video_urls(video, folder),
-        "browserStart": _browser_start(video),
+        **_playback(video),
         "link": _link_around_time(without_folders(video.url)) if video.url and is_web(video.url) else None,
         "partial": result.partial,
         "lacking": result.lacking,
@@ -50,7 +60,7 @@ def describe(result: Result, folder: Path, excerpt: bool) -> dict[str, Any]:
         "thresholds": {"video": result.threshold, "suggested": result.suggestion_threshold},
         "shots": [vars(shot) for shot in result.shots],
         "keyframes": [vars(keyframe) for keyframe in result.keyframes],
-        "tags": [_tag(tag, low) for tag in (*result.tags, *reachable)],
+        "tags": [_tag(tag, low, result.keyframes) for tag in (*result.tags, *reachable)],
         "photos": [_photo(photo) for photo in voters(result)],
     }
 
@@ -66,12 +76,28 @@ def photo_key(photo_id: str) -> str:
     return cache_key(photo_id)[:12]
 
 
-def _browser_start(video: VideoFacts) -> float:
-    """What a browser's clock reads as the video starts. Other players subtract a late first timestamp."""
+def best_keyframe(tag: TagResult) -> int | None:
+    return max(tag.scores, key=tag.scores.__getitem__) if tag.best_score else None
+
+
+def keyframe_showing(mention: Mention, keyframes: Sequence[Keyframe]) -> int | None:
+    """The middle one of the keyframes that were taken while the words were on screen."""
+    if mention.kind != "written":
+        return None
+    first, past = (bisect_left(keyframes, t, key=attrgetter("time")) for t in (mention.start, mention.end))
+    return (first + past - 1) // 2 if first < past else None
+
+
+def _playback(video: VideoFacts) -> dict[str, Any]:
+    """Whether the file is without sound, and what a browser's clock reads as it starts.
+
+    Other players subtract a late first timestamp.
+    """
     try:
-        return round(max(0.0, Footage.of(video).start_time), 3)
+        footage = Footage.of(video)
     except VidtagError:
-        return 0.0
+        return {"silent": False, "browserStart": 0.0}
+    return {"silent": not footage.has_sound, "browserStart": round(max(0.0, footage.start_time), 3)}
 
 
 def _name(video: VideoFacts) -> str:
@@ -87,21 +113,36 @@ def _without_path(title: str | None) -> str | None:
     return without_folders(title) if title and is_path else title
 
 
-def _tag(tag: TagResult, lowest: float) -> dict[str, Any]:
+def _tag(tag: TagResult, lowest: float, keyframes: Sequence[Keyframe]) -> dict[str, Any]:
+    """A tag that only a higher threshold would filter has the reason that it would then get."""
+    reason = tag.reason or ("no reason given" if tag.verdict == "filtered" else CANNOT_BE_JUDGED)
+    best, possible = best_keyframe(tag), tag.possible_mentions if tag.origin == "video" else ()
     return {
         "name": tag.tag,
         "origin": tag.origin,
-        "filtered": without_folders(tag.reason or "no reason given") if tag.verdict == "filtered" else None,
+        "given": tag.verdict,
+        "reason": without_folders(reason),
+        "checked": tag.checked,
+        "general": tag.general,
         "core": tag.core,
         "source": tag.source and without_folders(tag.source),
         "best": tag.best_score,
         "found": [_span(span) for span in tag.spans],
-        "scores": sorted((row, score) for row, score in tag.scores.items() if score >= lowest),
+        "mentions": [_mention(mention, keyframes) for mention in tag.mentions],
+        "possible": [_mention(mention, keyframes) | {"doubtful": True} for mention in possible],
+        "scores": sorted((row, score) for row, score in tag.scores.items() if score >= lowest or row == best),
     }
 
 
 def _span(span: Span) -> dict[str, Any]:
-    fields = vars(span) | {"photos": tuple(map(photo_key, span.photos))}
+    return _without_blanks(vars(span) | {"photos": tuple(map(photo_key, span.photos))})
+
+
+def _mention(mention: Mention, keyframes: Sequence[Keyframe]) -> dict[str, Any]:
+    return _without_blanks(vars(mention) | {"keyframe": keyframe_showing(mention, keyframes)})
+
+
+def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, ())}
 
 

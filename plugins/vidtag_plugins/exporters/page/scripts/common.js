@@ -2,7 +2,7 @@
 
 const content = JSON.parse(document.getElementById("content").textContent);
 
-/** What is being shown: the video, the viewer's settings, and the chosen `{tag, span}`. */
+/** What is being shown: the video, the viewer's settings, and the chosen `{tag, place}`. */
 const state = { video: null, threshold: 0, filter: "", time: 0, chosen: null };
 
 const $ = (id) => document.getElementById(id);
@@ -37,10 +37,17 @@ function clock(seconds, decimals = 0) {
 
 const stretchText = ({ start, end }) => `${clock(start, 1)}–${clock(end, 1)}`;
 
-function scoreText(score) {
-  if (state.video.scale === "probability") return `${Math.min(99, Math.round(score * 100))}%`;
-  return state.video.scale === "votes" ? counted(Number(score.toFixed(1)), "vote") : score.toFixed(3);
+function scoreText(score, scale = state.video.scale) {
+  if (scale === "probability") return `${Math.min(99, Math.round(score * 100))}%`;
+  return scale === "votes" ? counted(Number(score.toFixed(1)), "vote") : score.toFixed(3);
 }
+
+// A place is a span or a mention. Only mentions carry their kind, and their scores are always probabilities.
+const kindOf = (place) => place.kind ?? "seen";
+const placeScore = (place) => scoreText(place.score, place.kind && "probability");
+const placeTime = (place) => (place.kind === "said" ? clock(place.start, 1) : stretchText(place));
+const bestOf = (places) => places.reduce((best, place) => (place.score > best.score ? place : best), places[0]);
+const byStart = (one, other) => one.start - other.start;
 
 /** A time, as a link to that second on the video's site if it has one. */
 function timeLink(seconds, text) {

@@ -8,14 +8,13 @@ const laneFiller = lazyFiller($("scroller"), 70);
 /** The lanes on show, each as `{tag, element}`. */
 let lanes = [];
 
-const share = (seconds) => seconds / (state.video.duration || 1);
-const percent = (fraction) => `${100 * fraction}%`;
-
 function showLanes() {
   laneFiller.forget();
-  const { seen, suggested, unseen } = groups();
+  const { seen, mentioned, unsure, unseen, suggested } = groups();
+  const absent = Map.groupBy(unseen, (tag) => absence(tag).heading);
+  const headed = [["Seen", seen], ["Mentioned", mentioned], ["Unsure", unsure], ...absent, ["Suggested", suggested]];
   lanes = [];
-  const sections = [["Seen", seen], ["Never seen", unseen], ["Suggested", suggested]].map(([heading, tags]) => {
+  const sections = headed.map(([heading, tags]) => {
     const shown = tags.filter(passesFilter).map((tag) => ({ tag, element: lane(tag) }));
     lanes.push(...shown);
     return shown.length ? [make("h3", {}, heading), ...shown.map(({ element }) => element)] : [];
@@ -27,48 +26,37 @@ function showLanes() {
 }
 
 function lane(tag) {
-  const element = make(`div.lane.${tag.spans.length ? tag.origin : "unseen"}`);
-  const score = tag.spans.length ? tag.score : tag.best;
+  const element = make(`div.lane.${styleOf(tag)}`);
+  const lists = byKind(placesOf(tag));
+  element.style.setProperty("--tracks", lists.length || 1);
   laneFiller.later(element, () => {
     const label = make("button.label", { type: "button", title: tag.name, onclick: () => chooseNext(tag) });
-    fill(label, isolated(tag.name), score !== null && make("small", {}, scoreText(score)));
-    fill(element, label, make("div.track", { onclick: seekToPointer }, tag.spans.map((span) => spanButton(tag, span))));
+    const missed = tag.best !== null && make("small", {}, make("span", {}, scoreText(tag.best)));
+    fill(label, isolated(tag.name), lists.length ? lists.map(trackName) : missed);
+    fill(element, label, lists.length ? lists.map((places) => track(tag, places)) : emptyTrack(tag));
   });
   return element;
 }
 
-function spanButton(tag, span) {
-  const title = `${tag.name}, ${stretchText(span)}, ${scoreText(span.score)}`;
-  const button = make("button.span", { type: "button", tabIndex: -1, title, onclick: () => choose(tag, span) });
-  Object.assign(button.style, { left: percent(share(span.start)), width: percent(share(span.end - span.start)) });
-  return decorate(Object.assign(button, { found: { tag, span } }));
+function trackName(places) {
+  const best = bestOf(places);
+  const name = make(`span.kind.${kindOf(best)}`, {}, kindOf(best), best.doubtful && "?");
+  return make("small", {}, state.video.namesKinds && name, make("span", {}, placeScore(best)));
 }
 
-/** Shows whether the span is the chosen one, and how the viewer has marked it. */
-function decorate(button) {
-  const [{ tag, span }, { chosen }] = [button.found, state];
-  button.ariaCurrent = tag === chosen?.tag && span.start === chosen.span.start ? "true" : null;
-  for (const verdict of VERDICTS) button.classList.toggle(verdict, markOf(button.found) === verdict);
-  return button;
-}
-
-const decorateSpans = () => $("lanes").querySelectorAll(".span").forEach(decorate);
-
-function seekToPointer(event) {
-  if (event.target.matches(".span")) return;
-  const { left, width } = event.currentTarget.getBoundingClientRect();
-  seek(((event.clientX - left) / width) * state.video.duration);
-}
-
-/** The tag's next span after the playhead. A tag that is never seen shows its nearest miss. */
+/** The tag's next place after the playhead. A tag that is never seen shows its nearest miss. */
 function chooseNext(tag) {
-  const next = tag.spans.find((span) => span.start > state.time) ?? tag.spans[0];
-  const nearest = next ?? spansAt(tag, tag.best)[0];
+  const places = placesOf(tag);
+  // A mention plays from before its start, so the playhead alone would choose it again.
+  const current = places.findIndex((place) => isChosen({ tag, place }));
+  const isCued = current >= 0 && cueOf(places[current]) <= state.time && state.time < places[current].start + LEAD_IN;
+  const next = isCued ? places[current + 1] : places.find((place) => place.start > state.time);
+  const nearest = next ?? places[0] ?? nearestMiss(tag);
   if (nearest) choose(tag, nearest);
 }
 
 function showRuler() {
-  const { duration } = state.video;
+  const duration = state.video.end;
   const most = Math.max(4, duration / SECONDS_AT_MOST_ZOOM);
   $("sheet").style.setProperty("--zoom", most ** $("zoom").valueAsNumber);
   const pixelsASecond = $("ticks").clientWidth / duration;
@@ -85,7 +73,10 @@ function showRuler() {
 function movePlayhead() {
   $("playhead").style.setProperty("--at", Math.min(1, share(state.time)));
   $("now").textContent = clock(state.time, 1);
-  for (const { tag, element } of lanes) element.classList.toggle("on", covers(tag.spans, state.time));
+  for (const { tag, element } of lanes) {
+    const isMentioned = tag.mentions.some(({ start, end }) => start <= state.time && state.time < end);
+    element.classList.toggle("on", isMentioned || covers(tag.spans, state.time));
+  }
   revealPlayhead();
 }
 
@@ -105,7 +96,8 @@ $("lanes").onkeydown = (event) => {
   if (row < 0 || !(across || down) || event.altKey || event.metaKey) return;
   event.preventDefault();
   laneFiller.now(lanes[row + down]?.element);
-  const buttons = [...lanes[row].element.querySelectorAll("button")];
+  const [label, ...places] = lanes[row].element.querySelectorAll("button");
+  const buttons = [label, ...places.sort((one, other) => byStart(one.found.place, other.found.place))];
   const target = down ? lanes[row + down]?.element.firstChild : buttons[buttons.indexOf(event.target) + across];
   target?.focus();
   if (target?.found) target.click();

@@ -6,21 +6,22 @@ function openVideo(video) {
   const step = video.scale === "probability" ? 0.01 : "any";
   Object.assign($("threshold"), { min: low, max: high, step });
   $("videos").childNodes.forEach((button, n) => (button.ariaCurrent = String(content.videos[n] === video)));
+  video.namesKinds = video.tags.some((tag) => tag.mentions.length || tag.possible.length);
+  $("scroller").classList.toggle("with-kinds", video.namesKinds);
   showHeader();
   setThreshold(state.threshold);
   showPlayer();
   showRuler();
-  const { seen, suggested } = groups();
-  const tag = seen[0] ?? suggested[0];
-  if (tag) state.chosen = { tag, span: bestSpan(tag) };
-  // Search hits come without shots. Their one tag is a query, which belongs in no tag list.
-  $("tags").hidden = !video.shots.length;
-  if (tag && video.excerpt) seek(state.chosen.span.start);
-  decorateSpans();
+  const { seen, mentioned, suggested, unsure } = groups();
+  const tag = seen[0] ?? mentioned[0] ?? suggested[0] ?? unsure[0];
+  const place = tag && bestOf(tag.spans.length ? tag.spans : placesOf(tag));
+  if (place) state.chosen = { tag, place };
+  // The one tag of search hits is a query, which belongs in no tag list.
+  $("tags").hidden = video.hits;
+  if (place && video.excerpt) seek(cueOf(place));
+  decoratePlaces();
   showEvidence();
 }
-
-const bestSpan = (tag) => tag.spans.find((span) => span.score === tag.score);
 
 function showHeader() {
   const { title, link, partial, lacking, notices } = state.video;
@@ -35,13 +36,15 @@ function showHeader() {
 
 function showFacts() {
   const { duration, shots, category } = state.video;
-  const { seen, suggested, unseen } = groups();
-  const judged = seen.length + unseen.length;
+  const { seen, mentioned, unsure, unseen, suggested } = groups();
+  const found = seen.length + mentioned.length;
+  const judged = found + unsure.length + unseen.length;
+  const verb = state.video.tags.some((tag) => tag.mentions.length) ? "found" : "seen";
   const facts = [
     clock(duration),
     category,
     shots.length && counted(shots.length, "shot"),
-    judged && `${seen.length} of ${counted(judged, "tag")} seen`,
+    judged && `${found} of ${counted(judged, "tag")} ${verb}`,
     suggested.length && `${suggested.length} suggested`,
   ];
   $("facts").textContent = facts.filter(Boolean).join(" · ");
@@ -60,13 +63,18 @@ function setThreshold(threshold) {
 
 function videoButton(video) {
   const spans = video.tags.flatMap((tag) => tag.found);
+  const mentions = video.tags.flatMap((tag) => tag.mentions);
+  const counts = [
+    (spans.length || !mentions.length) && counted(spans.length, "span"),
+    mentions.length && counted(mentions.length, "mention"),
+  ];
   const src = video.pictures[spans[0]?.keyframe ?? 0];
   return make(
     "button",
     { type: "button", title: video.name, onclick: () => openVideo(video) },
     src && make("img", { src, alt: "", loading: "lazy" }),
     isolated(video.title),
-    make("small.quiet", {}, counted(spans.length, "span")),
+    make("small.quiet", {}, counts.filter(Boolean).join(", ")),
   );
 }
 

@@ -1,12 +1,14 @@
 // The viewer's marks, and the CSV file that `vidtag correct` and `vidtag evaluate` read.
 
 const VERDICTS = ["right", "wrong"];
+const QUESTIONS = { seen: "Is it on screen?", said: "Is it said?", written: "Is it written?" };
 
-/** From a span's `[video number, tag, start, end]`, as JSON, to "right" or "wrong". */
+/** From a place's `[video number, tag, start, end, kind]`, as JSON, to "right" or "wrong". */
 const marks = new Map();
 let unsaved = false;
 
-const markKey = ({ tag, span }) => JSON.stringify([content.videos.indexOf(state.video), tag.name, span.start, span.end]);
+const markKey = ({ tag, place }) =>
+  JSON.stringify([content.videos.indexOf(state.video), tag.name, place.start, place.end, kindOf(place)]);
 const markOf = (found) => marks.size && marks.get(markKey(found));
 
 function markButtons() {
@@ -14,10 +16,10 @@ function markButtons() {
     const ariaPressed = String(markOf(state.chosen) === verdict);
     return make("button", { id: verdict, type: "button", ariaPressed, onclick: () => mark(verdict) }, text);
   });
-  return make("p.row.marks", {}, make("span.quiet", {}, "Is it on screen?"), buttons);
+  return make("p.row.marks", {}, make("span.quiet", {}, QUESTIONS[kindOf(state.chosen.place)]), buttons);
 }
 
-/** Marks the chosen span, or takes the same mark back. */
+/** Marks the chosen place, or takes the same mark back. */
 function mark(verdict) {
   if (!state.chosen) return;
   if (markOf(state.chosen) === verdict) marks.delete(markKey(state.chosen));
@@ -25,7 +27,7 @@ function mark(verdict) {
   for (const id of VERDICTS) $(id).ariaPressed = String(markOf(state.chosen) === id);
   unsaved = marks.size > 0;
   Object.assign($("save"), { hidden: !marks.size, textContent: `Save ${counted(marks.size, "mark")}` });
-  decorateSpans();
+  decoratePlaces();
 }
 
 /** As in the CSV export, an apostrophe keeps a spreadsheet from running text as a formula. */
@@ -47,10 +49,10 @@ function videoPath({ name, fetched, foundAt }) {
 
 $("save").onclick = () => {
   const rows = [...marks].map(([key, verdict]) => {
-    const [video, ...span] = JSON.parse(key);
-    return [videoPath(content.videos[video]), ...span, verdict].map(cell).join(",");
+    const [video, tag, start, end, kind] = JSON.parse(key);
+    return [videoPath(content.videos[video]), tag, start, end, verdict, kind].map(cell).join(",");
   });
-  const text = `\ufeff${["video,tag,start,end,verdict", ...rows].join("\r\n")}\r\n`;
+  const text = `\ufeff${["video,tag,start,end,verdict,kind", ...rows].join("\r\n")}\r\n`;
   make("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: "marks.csv" }).click();
   unsaved = false;
 };

@@ -9,11 +9,11 @@ let currentShot = null;
 
 function showShots() {
   shotFiller.forget();
-  const { seen, suggested } = groups();
+  const { seen, mentioned, suggested } = groups();
   const [tags, { shots }] = [[...seen, ...suggested], state.video];
-  const wanted = tags.filter(passesFilter);
+  const wanted = [...tags, ...mentioned].filter(passesFilter);
   strip = shots
-    .filter((shot) => !state.filter || wanted.some((tag) => appearsIn(tag, shot)))
+    .filter((shot) => !state.filter || wanted.some((tag) => appearsIn(tag, shot) || isMentionedIn(tag, shot)))
     .map((shot) => ({ ...shot, card: shotCard(shot, tags) }));
   fill($("shots"), strip.map(({ card }) => card));
   $("shot-count").textContent = state.filter ? `${strip.length} of ${shots.length}` : shots.length;
@@ -25,6 +25,7 @@ function showShots() {
 }
 
 const appearsIn = (tag, shot) => tag.spans[indexAt(tag.spans, shot.end - NUDGE)]?.end > shot.start + NUDGE;
+const isMentionedIn = (tag, shot) => tag.mentions.some(({ start, end }) => start < shot.end && shot.start < end);
 
 function shotCard(shot, tags) {
   const card = make("div.shot");

@@ -1,11 +1,11 @@
-// Each tag's `spans` at the viewer's threshold. `found` holds those of the result itself.
+// Each tag's `spans` and `verdict` at the viewer's threshold. `found` holds those of the result itself.
 
 function applyThreshold() {
   const { video, threshold } = state;
   const thresholds = { video: threshold, suggested: suggestionThreshold() };
   for (const tag of video.tags) {
     tag.spans = threshold === video.thresholds.video ? tag.found : spansAt(tag, thresholds[tag.origin]);
-    tag.score = tag.spans.reduce((best, span) => Math.max(best, span.score), -Infinity);
+    tag.verdict = verdictOf(tag);
   }
 }
 
@@ -33,20 +33,15 @@ function spansAt(tag, threshold) {
     }
     spans.push(span);
   }
-  return [...spans, ...corrected].sort((one, other) => one.start - other.start);
+  return [...spans, ...corrected].sort(byStart);
 }
 
 const covers = (spans, time) => spans[indexAt(spans, time)]?.end > time;
 
-/** The tags that have a lane, by verdict. */
-function groups() {
-  const tags = state.video.tags.filter((tag) => !tag.filtered);
-  const own = tags.filter((tag) => tag.origin === "video");
-  return {
-    seen: own.filter((tag) => tag.spans.length),
-    suggested: tags.filter((tag) => tag.origin === "suggested" && tag.spans.length),
-    unseen: own.filter((tag) => !tag.spans.length),
-  };
+/** The span around the tag's best keyframe, though it is below the threshold. */
+function nearestMiss(tag) {
+  const [span] = spansAt(tag, tag.best);
+  return span && { ...span, doubtful: true };
 }
 
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();

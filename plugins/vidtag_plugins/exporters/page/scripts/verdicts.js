@@ -6,38 +6,40 @@ const SUGGESTIONS_OFFERED = 80;
 const WORTH_KEEPING = /cannot be judged|channel|control word/;
 
 function showVerdicts() {
-  const { seen, suggested, unseen } = groups();
-  const reasons = Map.groupBy(state.video.tags.filter((tag) => tag.filtered), (tag) => tag.filtered);
-  const section = (kind, heading, tags, reason) =>
+  const { seen, mentioned, unsure, unseen, filtered, suggested } = groups();
+  const section = (heading, tags, remark) =>
     tags.length && [
-      make(`h3.${kind}`, {}, heading, " ", make("span.quiet", {}, reason ?? String(tags.length))),
-      make("div.chips", {}, tags.map((tag) => chip(tag, kind))),
+      make(`h3.${styleOf(tags[0])}`, {}, heading, " ", make("span.quiet", {}, remark || String(tags.length))),
+      make("div.chips", {}, tags.map(chip)),
     ];
+  const absent = [...Map.groupBy(unseen, (tag) => tag.checked.join()).values()];
   fill(
     $("verdicts"),
-    section("video", "Seen", seen),
-    section("unseen", "Never seen", unseen),
-    [...reasons].map(([reason, tags]) => section("filtered", "Filtered", tags, reason)),
-    !(seen.length + unseen.length + reasons.size) && make("p.quiet", {}, "It has none."),
+    section("Seen", seen),
+    section("Mentioned", mentioned),
+    section("Unsure", unsure),
+    absent.map((tags) => section(absence(tags[0]).heading, tags, absence(tags[0]).remark)),
+    [...Map.groupBy(filtered, (tag) => tag.reason)].map(([reason, tags]) => section("Filtered", tags, reason)),
+    !state.video.tags.some((tag) => tag.origin === "video") && make("p.quiet", {}, "It has none."),
   );
-  const chips = suggested.slice(0, SUGGESTIONS_OFFERED).map((tag) => chip(tag, "suggested"));
+  const chips = suggested.slice(0, SUGGESTIONS_OFFERED).map(chip);
   fill($("suggestions"), chips.length ? chips : make("p.quiet", {}, "None reaches the threshold."));
   showTagList();
 }
 
-function chip(tag, kind) {
+function chip(tag) {
   const box = make("input", { type: "checkbox", checked: isKept(tag) });
   box.onchange = () => {
     tag.kept = box.checked;
     showTagList();
   };
-  return make(`label.chip.${kind}`, {}, box, isolated(tag.name));
+  return make(`label.chip.${styleOf(tag)}`, {}, box, isolated(tag.name));
 }
 
-/** Unless the viewer says otherwise, a tag stays if it is seen, or if the pictures cannot rule it out. */
+/** Unless the viewer says otherwise, a tag stays if it is found, or if it cannot be ruled out. */
 function isKept(tag) {
-  const unjudged = tag.filtered ? WORTH_KEEPING.test(tag.filtered) : state.video.partial;
-  return tag.kept ?? (tag.spans.length > 0 || unjudged);
+  const byVerdict = { filtered: WORTH_KEEPING.test(tag.reason), "not-seen": state.video.partial };
+  return tag.kept ?? byVerdict[tag.verdict] ?? true;
 }
 
 function showTagList() {
