@@ -52,6 +52,21 @@ def videos(originals, tmp_path):
 
 
 @pytest.fixture
+def subtitle():
+    """Writes an SRT file beside a video, with each line lasting two seconds, and returns its path."""
+
+    def write(video, *lines, ending=".srt"):
+        cues = (
+            f"{n + 1}\n00:00:{2 * n:02},000 --> 00:00:{2 * n + 2:02},000\n{line}\n"
+            for n, line in enumerate(lines)
+        )
+        (path := video.with_suffix(ending)).write_text("\n".join(cues), "utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
 def settings(tmp_path):
     (config := tmp_path / "config.toml").write_text(CONFIG)
     return {"method": "colours", "config": config, "plugins": [PLUGIN]}
@@ -89,10 +104,14 @@ def contents(sql):
     def read(library):
         assert sql(library, "pragma integrity_check") == [("ok",)]
         assert sql(library, "pragma foreign_key_check") == []
+        # This fails unless the full-text index holds exactly the lines, so its own tables need no comparing.
+        sql(library, "insert into lines_index(lines_index, rank) values ('integrity-check', 1)")
         tables = {}
-        for (table,) in sql(library, "select name from sqlite_master where type = 'table'"):
+        listing = "select name from sqlite_master where type = 'table' and name not glob 'lines_index*'"
+        for (table,) in sql(library, listing):
             names = [row[1] for row in sql(library, f"pragma table_info({table})")]
-            columns = ", ".join(f'"{name}"' for name in names if not name.endswith("_at"))
+            kept = [name for name in names if not name.endswith("_at") and (table, name) != ("lines", "id")]
+            columns = ", ".join(f'"{name}"' for name in kept)
             tables[table] = sorted(sql(library, f"select {columns} from {table}"), key=repr)
         return tables
 

@@ -89,7 +89,9 @@ def test_the_real_model_learns_a_cats_name_and_judges_no_persons(sample, tmp_pat
     Library().correct(sample, "Rex", 0, 4)
     result = localize(copy, "Rex, Anna")
     assert [(span.start, span.end) for span in result["Rex"].spans] == [(0, 4)]
-    assert result["Anna"].reason == "cannot be judged"
+    # The sample is silent, so the name is known not to be said. Nobody was looked for in its pictures.
+    anna = result["Anna"]
+    assert (anna.verdict, anna.checked, anna.scores) == ("not-seen", ("said", "written"), {})
 
 
 def test_a_taught_tag_passes_the_filters(library, videos, spans):

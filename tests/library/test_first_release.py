@@ -56,12 +56,33 @@ def test_its_library_opens_whole(old, sample, sql, ranges):
     assert spans(old.result(sample), "Felix") == [(0.5, 3.5)]
 
 
+def test_its_library_gains_text_at_the_next_index(old, sample, tmp_path, caplog, subtitle):
+    path = Path(shutil.copy(sample, tmp_path))
+    subtitle(path, "Gagarin flew in the spring.", *(f"Here is picture number {n}." for n in range(11)))
+    assert old.search("Gagarin") == []
+    assert "the speech in 1 of 1 video and the on-screen text in 1 of 1 video" in caplog.text
+    caplog.clear()
+    assert [outcome.status for outcome in old.index(path)] == ["indexed"]
+    assert [(hit.kind, hit.start) for hit in old.search("Gagarin")] == [("said", 0)]
+    assert "lacks" not in caplog.text
+    assert [correction.kind for correction in old.corrections()] == ["seen"]
+
+
 def test_its_saved_result_opens_whole(sample, tmp_path, run):
     shutil.copy(sample, tmp_path)
     result = Result.load(saved := shutil.copy(STORED / "result.json", tmp_path))
     assert spans(result, "rocket") == [(12, 16)]
     before, after = json.loads(Path(saved).read_text()), json.loads(result.to_json())
-    assert all(after[name] == before[name] for name in ("shots", "keyframes", "tags", "near_misses"))
+    assert all(after[name] == before[name] for name in ("shots", "keyframes"))
+    for name in ("tags", "near_misses"):
+        for was, now in zip(before[name], after[name], strict=True):
+            checked = [] if was["verdict"] == "filtered" else ["seen"]
+            assert now == was | {
+                "mentions": [],
+                "possible_mentions": [],
+                "checked": checked,
+                "general": False,
+            }
     run("export", saved, "-o", page := tmp_path / "page.html")
     assert "data:image/" in page.read_text("utf-8")
 
@@ -121,7 +142,7 @@ def test_times_move_to_the_players_clock_once(route, old, late, sql):
 
 
 @pytest.mark.parametrize("migrated", [False, True])
-def test_a_read_only_library_answers_on_the_players_clock(migrated, old, late, monkeypatch, ranges):
+def test_a_read_only_library_answers_on_the_players_clock(migrated, old, late, monkeypatch, ranges, caplog):
     if migrated:
         old.videos()
     before, connect = old.path.read_bytes(), sqlite3.connect
@@ -134,6 +155,9 @@ def test_a_read_only_library_answers_on_the_players_clock(migrated, old, late, m
     monkeypatch.setattr(sqlite3, "connect", read_only)
     hits = old.search("rocket")
     assert ranges(hits) == [("late.mp4", 14, 18)]
+    assert old.search("rocket", only="said") == []
+    assert "the speech in 1 of 1 video" in caplog.text
+    assert list(old.result(late).transcripts) == []
     [exported] = old.as_results(hits, "rocket")
     assert [14 <= keyframe.time < 18 for keyframe in exported.keyframes] == [True]
     assert len(exported.thumbnails) == 1

@@ -175,9 +175,11 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_builds_the_same_library(
-    cluster, videos, settings, tmp_path, contents, monkeypatch
+    cluster, videos, settings, tmp_path, contents, monkeypatch, subtitle
 ):
     address, workers = cluster
+    subtitle(videos / "home/a.mp4", "Today we meet Dijkstra.", "His door is yellow.")
+    subtitle(videos / "home/b.mp4", "我们喜欢篮球。")
     (trap := tmp_path / "trap").touch()
     settings |= {"vocabulary": ["red", "green"], "options": {"colours": {"trap": trap}}, "fresh": True}
     # The workers have a data folder of their own, so they know this profile only from the client.
@@ -195,6 +197,10 @@ def test_a_cluster_that_loses_a_worker_builds_the_same_library(
     assert [outcome.status for outcome in outcomes.result(120)] == ["indexed"] * 3
     local.index(videos)
     assert contents(remote) == contents(local)
+    assert [hit.text for hit in remote.search("Dijkstra")] == ["Today we meet Dijkstra. His door is yellow"]
+    assert {
+        outcome.status for outcome in Library(remote.path, **settings | {"fresh": False}).index(videos)
+    } == {"unchanged"}
 
 
 def test_a_cluster_stops_asking_a_site_that_throttles(cluster, videos, settings):

@@ -21,6 +21,11 @@ def test_nothing_matches(library, flags, run):
     assert "Nothing matches 'a toaster'" in outcome.stderr
 
 
+def test_only_one_output_may_print(library, flags, run):
+    outcome = run("search", "red", "--json", "-o", "csv:-", *flags, status=2)
+    assert (outcome.stdout, "would both print" in outcome.stderr) == ("", True)
+
+
 def test_filters(library, videos, ranges, caplog):
     assert ranges(library.search("red", folders=videos / "home")) == [("a.mp4", 0, 2)]
     assert ranges(library.search("red", categories="travel")) == [("c.mp4", 2, 4)]
@@ -45,9 +50,10 @@ def test_vectors_of_different_models_are_never_compared(library, videos, setting
     library.correct(videos / "home/a.mp4", "Rex", 0, 2)
     other.index(videos / "home 2")
     assert ranges(library.search("red")) == [("a.mp4", 0, 2)]
-    assert "Left out 1 of 3 videos" in caplog.text
+    assert "Left out the pictures of 1 of 3 videos" in caplog.text
     assert ranges(other.search("red")) == [("c.mp4", 2, 4)]
-    assert other.search("Rex") == []
+    # The correction holds under any model, but the other model learns nothing from it.
+    assert [(hit.video.title, hit.corrected) for hit in other.search("Rex")] == [("a", True)]
 
 
 def test_hits_go_through_the_exporters(library, flags, run, tmp_path):

@@ -12,6 +12,7 @@ from vidtag.commands.options import (
     no_corrections_option,
     outputs_option,
     plugin_options,
+    refuse_double_printing,
 )
 
 PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic")
@@ -82,14 +83,14 @@ def command(
         library = Library(**settings)
         inputs = [library.path, *filter(None, [picture])]
         exports = ResultOutputs(library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True})
+        refuse_double_printing(as_json, exports.prints)
         hits = library.search(
             text, picture=picture, folders=folders, categories=categories, limit=limit, only=only
         )
     try:
         if not hits:
-            click.echo(
-                printable(f"Nothing matches {label!r}. A lower --threshold shows near misses."), err=True
-            )
+            hint = " A lower --threshold shows near misses in pictures." if not only or "seen" in only else ""
+            click.echo(printable(f"Nothing matches {label!r}.{hint}"), err=True)
         if as_json:
             click.echo(json.dumps([hit.to_dict() for hit in hits]))
         elif hits and not exports.prints:

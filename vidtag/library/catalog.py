@@ -31,6 +31,8 @@ class VideoRecord:
 
 @dataclass(frozen=True)
 class IndexedVideo:
+    """A video in the library, as `vidtag index --list` shows it."""
+
     source: str
     title: str
     category: str | None

@@ -13,7 +13,7 @@ from vidtag.core.corrections import Correction
 from vidtag.core.labels import Judgement
 from vidtag.core.result import require_evidence
 from vidtag.core.tags import require_short
-from vidtag.library import catalog, corrections, vectors
+from vidtag.library import catalog, corrections, transcripts, vectors
 from vidtag.library.database import reading, writing
 from vidtag.library.ids import video_id
 from vidtag.library.locations import canonical
@@ -24,6 +24,7 @@ from vidtag.support.files import fingerprint
 from vidtag.support.hashing import content_hash
 from vidtag.support.text import printable
 from vidtag.video.analyse import analyse
+from vidtag.video.transcribe import cached_transcripts
 
 
 def store_judgements(
@@ -55,7 +56,7 @@ def _validate(judgement: Judgement) -> None:
     require_short([judgement.tag])
     require_evidence(judgement.kind)
     if not printable(judgement.tag).strip():
-        raise VidtagError("The tag is empty. Name what is, or is not, on screen.")
+        raise VidtagError("The tag is empty. Name what is, or is not, in the video.")
     if not (math.isfinite(judgement.start) and 0 <= judgement.start < judgement.end):
         raise VidtagError(
             f"{judgement.start:g} to {judgement.end:g} is not a time range. Give the start, then the end."
@@ -112,6 +113,9 @@ def _store(db: Database, judgement: Judgement, source: str, video: str | Analysi
         analysis, facts = vectors.analysis(db, video), catalog.facts(db, video)
         sha256, picture_start = facts.sha256, facts.picture_start
     duration = analysis.timeline.duration
+    if judgement.kind == "said":  # the sound may outlast the picture
+        texts = transcripts.read(db, analysis.fingerprint) or cached_transcripts(analysis.sha256)
+        duration = max([duration, *(line.end for each in texts for line in each.text.lines)])
     if judgement.start >= duration:
         raise VidtagError(f"{source} ends at {duration:g} s, before {judgement.start:g} s. Check the times.")
     correction = Correction(

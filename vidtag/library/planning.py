@@ -132,7 +132,11 @@ class Plan:
         recipe = download_recipe(self._recipe, plugin)
         known, _ = self.before.places.get(source, (None, None))
         # A URL is taken to stay the same, or it would be downloaded. Its video may be a local file's too.
-        if known and self._is_finished(known) and known.recipe in (recipe, self._recipe):
+        if (
+            known
+            and self._is_finished(known)
+            and known.recipe in (recipe, self._recipe, *map(self._recipe_at, known.locations))
+        ):
             self.outcomes.append(Outcome(source, "unchanged"))
         else:
             self._downloads.append(Job(source, recipe, site=site_of(source, plugin.plugin_info.name)))
@@ -143,9 +147,7 @@ class Plan:
         recipe = self._file_recipes[video.source] = file_recipe(self._recipe, self._pipeline.engine, video)
 
         def is_finished(indexed: KnownVideo) -> bool:
-            # A copy that lacks the subtitles must not undo what was read from them.
-            may_be_copy = recipe == self._recipe and [at.source for at in indexed.locations] != [video.source]
-            return self._is_finished(indexed) and (may_be_copy or indexed.recipe == recipe)
+            return self._is_finished(indexed) and self._has_right_subtitles(indexed, video.source, recipe)
 
         if known and stored_location == location and is_finished(known):
             self.outcomes.append(Outcome(video.source, "unchanged"))
@@ -175,6 +177,22 @@ class Plan:
                 group.append(location)
                 return
         groups.append([location])
+
+    def _has_right_subtitles(self, indexed: KnownVideo, source: str, recipe: str) -> bool:
+        """Whether the video was indexed with the subtitles beside `source`, or else with a copy's."""
+        if indexed.recipe == recipe:
+            return True
+        copies = [self._recipe_at(location) for location in indexed.locations if location.source != source]
+        if recipe == self._recipe:  # a copy without subtitles must not undo what was read from them
+            return any(copy != self._recipe for copy in copies)
+        # Copies with different subtitles would otherwise replace each other at every run.
+        return indexed.recipe != self._recipe and indexed.recipe in copies
+
+    def _recipe_at(self, location: Location) -> str | None:
+        """The recipe for the file at a known place. None for a download, or a file that is out of reach."""
+        if not location.is_local or location.is_missing():
+            return None
+        return file_recipe(self._recipe, self._pipeline.engine, Video(location.source, Path(location.path)))
 
     def _is_finished(self, video: KnownVideo) -> bool:
         """Whether the video was indexed completely and with this run's recipe, so needs no new job."""

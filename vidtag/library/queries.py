@@ -26,6 +26,8 @@ _EXAMPLES_SCANNED = 16
 
 
 class Query(Protocol):
+    """What a search needs in order to rank the videos, and then to score each."""
+
     extractor: CheckedExtractor
     vectors: Floats
     """Unit vectors. The videos that have a keyframe nearest to one of them are scored first."""
@@ -51,7 +53,7 @@ class TextQuery:
         if "seen" not in kinds and self._tag.reason is None:
             self._tag = self._tag.filtered(CANNOT_BE_JUDGED)  # so that no picture is scored
         self.words = self._tag.query if kinds - {"seen"} and not self._tag.is_dropped else None
-        marked = [correction for correction in corrections.corrections if correction.present]
+        marked = [each for each in corrections.corrections if each.present and each.kind in kinds]
         self.corrected_videos = {c.video for c in marked if is_about(c, self._tag.text, self._tag.core)}
         self.vectors = self._vectors()
         if not (len(self.vectors) or self.words or self.corrected_videos):

@@ -20,6 +20,7 @@ from vidtag.plugins.guard import Guarded
 from vidtag.plugins.options import FROM_THE_RUN, is_secret
 from vidtag.plugins.roles import roles
 from vidtag.support.cache import cache_key
+from vidtag.support.errors import VidtagError
 from vidtag.support.files import fingerprint
 from vidtag.support.hashing import content_hash
 
@@ -55,8 +56,16 @@ def recipe_of(pipeline: Pipeline, tags: Tags) -> str:
 
 def file_recipe(recipe: str, engine: Engine, video: Video) -> str:
     """The recipe for one local file, which also depends on any subtitles beside it."""
-    files = [path for source in engine.text_sources for path in source.list_files(video)]
-    return f"{recipe}+{_hashed(sorted(map(content_hash, files)))}" if files else recipe
+    files = []
+    for source in engine.text_sources:
+        # The source reports a file that it cannot read, and the video is indexed without it.
+        with suppress(VidtagError, OSError):
+            # The rest of the name gives the language, and stays when the video is renamed.
+            files += [
+                (path.name.removeprefix(video.path.stem), content_hash(path))
+                for path in source.list_files(video)
+            ]
+    return f"{recipe}+{_hashed(sorted(files))}" if files else recipe
 
 
 def download_recipe(recipe: str, source: Guarded) -> str:

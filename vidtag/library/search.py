@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 from sqlite_utils import Database
 
@@ -24,16 +24,19 @@ from vidtag.core.result import (
     VideoFacts,
 )
 from vidtag.core.tags import tag_key
+from vidtag.core.timed_text import TextKind
 from vidtag.library import catalog, locations, transcripts, vectors
 from vidtag.library.ids import video_id
 from vidtag.library.queries import Query
 from vidtag.library.ranking import likeliest_first
 from vidtag.scoring.spans import keyframes_within
 from vidtag.support.progress import log
+from vidtag.support.text import counted
 
 KEYFRAMES_ALWAYS_SCORED = 1_000
 FRUITLESS_VIDEOS = 4
 """Past those keyframes, the search ends once so many videos in a row have added nothing to the best hits."""
+_TEXT_NAMES: dict[TextKind, str] = {"said": "speech", "written": "on-screen text"}
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,10 @@ def search(
     """The best hits. Each video is scored whole, so its hits are those that `localize` would give."""
     hits: list[Hit] = []
     scored = fruitless = 0
-    for video in likeliest_first(db, query, _selected(db, folders, categories)):
+    selected = _selected(db, folders, categories)
+    if query.words:
+        _warn_of_missing_text(db, kinds, selected)
+    for video in likeliest_first(db, query, selected):
         if scored >= KEYFRAMES_ALWAYS_SCORED and fruitless >= FRUITLESS_VIDEOS:
             break
         facts = catalog.facts(db, video, [folder.rstrip(os.sep) + os.sep for folder in folders])
@@ -93,6 +99,20 @@ def search(
     return hits
 
 
+def _warn_of_missing_text(db: Database, kinds: Set[Evidence], videos: Set[str]) -> None:
+    """Without this, finding nothing would seem to mean that the words are never said or written."""
+    gaps = [
+        f"the {name} in {len(unread):,} of {counted(len(videos), 'video')}"
+        for kind, name in _TEXT_NAMES.items()
+        if kind in kinds and (unread := videos - transcripts.videos_read_in_full(db, kind))
+    ]
+    if gaps:
+        log.warning(
+            f"The library lacks some or all of {' and '.join(gaps)}, so hits may be missing. "
+            "Index them again with text sources, or add --only seen."
+        )
+
+
 def _analysis(db: Database, video: str, query: Query) -> Analysis:
     """The video's stored analysis, with the vectors of the query's model if it has them."""
     analysis = vectors.analysis(db, video)
@@ -100,7 +120,7 @@ def _analysis(db: Database, video: str, query: Query) -> Analysis:
     texts = transcripts.read(db, video)
     # Pictures are needed only to tell a thing from its printed name.
     has_writing = any(each.kind == "written" and each.text.lines for each in texts)
-    rows = range(len(analysis.timeline.keyframes) if has_writing else 0)
+    rows = range(len(analysis.timeline.keyframes) if has_writing and len(query.vectors) else 0)
     blocks = {query.extractor.name: block} if block else {}
     return replace(analysis, blocks=blocks, transcripts=texts, thumbnails=vectors.thumbnails(db, video, rows))
 
@@ -144,10 +164,15 @@ def _as_result(db: Database, video: str, hits: Sequence[Hit], label: str, lowest
             )
     scores = {span.keyframe: span.score for span in spans if span.keyframe is not None}
     verdict: Verdict = "seen" if spans else "mentioned"
+    # The hits do not tell whether the other kinds of evidence were looked through.
+    checked = tuple(kind for kind in get_args(Evidence) if any(hit.kind == kind for hit in hits))
+    tag = TagResult(
+        label, "video", verdict, tuple(spans), scores=scores, mentions=tuple(mentions), checked=checked
+    )
     return Result(
         video=facts,
         shots=(),
-        tags=(TagResult(label, "video", verdict, tuple(spans), scores=scores, mentions=tuple(mentions)),),
+        tags=(tag,),
         keyframes=tuple(keyframes[number] for number in shown),
         scale=lowest.scale,
         threshold=lowest.score,

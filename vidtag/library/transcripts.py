@@ -9,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from vidtag.core.result import VideoFacts
-from vidtag.core.timed_text import Line, TimedText, Transcript, Word
+from vidtag.core.timed_text import Line, TextKind, TimedText, Transcript, Word
 from vidtag.library.database import reading
 
 LINES_RANKED = 5_000
@@ -61,6 +61,14 @@ def videos_with_text(db: Database) -> set[str]:
         return set()
     sql = "select id from videos where exists (select 1 from lines where video = videos.id)"
     return {video for (video,) in db.execute(sql)}
+
+
+def videos_read_in_full(db: Database, kind: TextKind) -> set[str]:
+    """Those whose speech, or writing, is all in the library, even if there was none."""
+    if not _has_tables(db):
+        return set()
+    sql = "select video from transcripts where kind = ? and problem is null"
+    return {video for (video,) in db.execute(sql, [kind])}
 
 
 def likeliest_videos(db: Database, words: str, among: Sequence[str]) -> list[str]:

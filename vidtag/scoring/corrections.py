@@ -25,7 +25,8 @@ def corrected(result: Result, corrections: Iterable[Correction]) -> Result:
         rows = [row for row, tag in enumerate(tags) if is_about(correction, tag.tag, tag.core)]
         if not rows and correction.present:
             rows = [len(tags)]
-            tags.append(TagResult(correction.tag, "suggested", "not-seen", source="correction"))
+            added = TagResult(correction.tag, "suggested", "not-seen", source="correction")
+            tags.append(replace(added, checked=(correction.kind,)))
         for row in rows:
             if correction.kind == "seen":
                 tags[row] = _with_corrected_spans(tags[row], correction, result.keyframes, certain)
