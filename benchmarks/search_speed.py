@@ -3,8 +3,8 @@
     python benchmarks/search_speed.py LIBRARY --keyframes 100000 [--per-video 200]
 
 LIBRARY is first filled to that size with noisy copies of the sample video's keyframes, without thumbnails.
-Past 100,000 keyframes, to spare the disk, they have no regions and are negated: they cost the scan as much as
-any, and are never shortlisted.
+Each video also repeats the sample's speech and writing for as long as it lasts. Past 100,000 keyframes, to
+spare the disk, the vectors have no regions and are negated: they cost the scan as much as any, but rank last.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 from vidtag import Block, Keyframe, Localizer, Settings, unit
+from vidtag.core.timed_text import Transcript
 from vidtag.library import catalog
 from vidtag.library.catalog import VideoRecord
 from vidtag.library.database import writing
@@ -29,6 +30,17 @@ WITH_REGIONS = 100_000
 QUERIES = ("a dog on a beach", "people at a table", "snowy mountains", "a red car", "an animal in the grass")
 
 
+def repeated(transcript: Transcript, period: float, duration: float) -> Transcript:
+    """The lines again every `period` seconds, without their words' times."""
+    lines = tuple(
+        replace(line, start=line.start + delay, end=line.end + delay, words=())
+        for delay in np.arange(0, duration, period).tolist()
+        for line in transcript.text.lines
+        if line.end + delay <= duration
+    )
+    return replace(transcript, text=replace(transcript.text, lines=lines))
+
+
 def build(path: Path, keyframes: int, per_video: int) -> None:
     localizer = Localizer(Settings(vocabulary=["sky"], corrections=False))
     result, analysis = localizer.run(localizer.fetch(Path(__file__).parents[1] / "data" / "sample.mp4"))
@@ -36,6 +48,7 @@ def build(path: Path, keyframes: int, per_video: int) -> None:
     random = np.random.default_rng(0)
     frames = tuple(Keyframe(2 * n + 1.0, 2.0 * n, 2 * n + 2.0, n // 3) for n in range(per_video))
     timeline = replace(analysis.timeline, duration=2.0 * per_video, keyframes=frames)
+    texts = [repeated(each, analysis.timeline.duration, timeline.duration) for each in analysis.transcripts]
     with writing(path) as db:
         for number in range(db.table("videos").count, keyframes // per_video):
             rows = random.integers(len(block.vectors), size=per_video)
@@ -50,6 +63,7 @@ def build(path: Path, keyframes: int, per_video: int) -> None:
                 timeline=timeline,
                 blocks={name: copy},
                 thumbnails=(),
+                transcripts=texts,
             )
             place = Location(f"clip://{number}", f"{number}.mp4", 0, 0, ())
             catalog.store(db, VideoRecord(place, result, video, ""))
