@@ -21,6 +21,7 @@ Examples:
   vidtag search "dog on a beach"
   vidtag search rex.jpg --folder ~/Videos/2024
   vidtag search Dijkstra --only said
+  vidtag search road --with trees --without cars
   vidtag search sunset -o hits.html -o hits.otio -o clips:sunsets
 """
 
@@ -29,6 +30,16 @@ Examples:
 @click.argument("words", metavar="QUERY", nargs=-1)
 @click.option(
     "--picture", "--image", type=FILE, help="Find what looks like this picture, in place of a query."
+)
+@click.option(
+    "--with", "with_tags", metavar="TAG", multiple=True, help="Only while this is seen too. Can be repeated."
+)
+@click.option(
+    "--without",
+    "without_tags",
+    metavar="TAG",
+    multiple=True,
+    help="Only while this is clearly not seen. Can be repeated.",
 )
 @click.option("--folder", "folders", metavar="FOLDER", multiple=True, help="Only videos under this folder.")
 @click.option("--category", "categories", metavar="NAME", multiple=True, help="Only videos of this category.")
@@ -54,6 +65,8 @@ Examples:
 def command(
     words: tuple[str, ...],
     picture: Path | None,
+    with_tags: tuple[str, ...],
+    without_tags: tuple[str, ...],
     folders: tuple[str, ...],
     categories: tuple[str, ...],
     limit: int,
@@ -85,11 +98,20 @@ def command(
         exports = ResultOutputs(library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True})
         refuse_double_printing(as_json, exports.prints)
         hits = library.search(
-            text, picture=picture, folders=folders, categories=categories, limit=limit, only=only
+            text,
+            picture=picture,
+            folders=folders,
+            categories=categories,
+            limit=limit,
+            only=only,
+            with_tags=with_tags,
+            without_tags=without_tags,
         )
     try:
         if not hits:
             hint = " A lower --threshold shows near misses in pictures." if not only or "seen" in only else ""
+            if with_tags or without_tags:  # a lower threshold would make --without stricter
+                hint = " Leave out a --with or --without to see more."
             click.echo(printable(f"Nothing matches {label!r}.{hint}"), err=True)
         if as_json:
             click.echo(json.dumps([hit.to_dict() for hit in hits]))

@@ -14,9 +14,11 @@ from vidtag.core.corrections import Correction, CorrectionSet
 from vidtag.core.result import Evidence, Result, VideoFacts, require_evidence
 from vidtag.library import catalog, corrections, locations, search
 from vidtag.library.catalog import IndexedVideo
+from vidtag.library.conditions import Condition, conditions_of
 from vidtag.library.correction_set import read_corrections
 from vidtag.library.database import reading, writing
 from vidtag.library.locations import canonical
+from vidtag.library.phrasing import advice
 from vidtag.library.queries import PictureQuery, TextQuery
 from vidtag.library.search import Hit
 from vidtag.library.upgrading import upgrade_for_file
@@ -109,10 +111,13 @@ class Library:
         categories: str | Sequence[str] = (),
         limit: int = 20,
         only: Evidence | Sequence[Evidence] = (),
+        with_tags: str | Sequence[str] = (),
+        without_tags: str | Sequence[str] = (),
     ) -> list[Hit]:
         """The time ranges in which `text` is seen, said or written, or that look like `picture`, best first.
 
-        `only` narrows it to some of "seen", "said" and "written".
+        `only` narrows it to some of "seen", "said" and "written". Hits are cut to the times when all of
+        `with_tags` are seen, and all of `without_tags` are clearly not.
         """
         kinds: set[Evidence] = {only} if isinstance(only, str) else set(only or get_args(Evidence))
         for kind in kinds:
@@ -125,14 +130,19 @@ class Library:
             raise VidtagError(f"The limit is {limit}. Give 1 or more.")
         places = [canonical(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
         categories = [categories] if isinstance(categories, str) else categories
+        with_tags = [with_tags] if isinstance(with_tags, str) else with_tags
+        without_tags = [without_tags] if isinstance(without_tags, str) else without_tags
         # The model runs first, so that a writer never waits for it.
+        conditions = self._conditions(with_tags, without_tags, by_picture=picture is not None)
         query = (
             self._text_query(text or "", kinds)
             if picture is None
             else PictureQuery(self.engine, Path(picture))
         )
+        if line := advice(text if "seen" in kinds else None, with_tags):
+            log.warning(line)
         with reading(self.path) as db:
-            hits = search.search(db, query, kinds, places, categories, limit)
+            hits = search.search(db, query, kinds, places, categories, limit, conditions)
         starts = {video: self._upgrade(video) for video in {hit.video for hit in hits}}
         return [hit if (start := starts[hit.video]) is None else hit.on_players_clock(start) for hit in hits]
 
@@ -184,9 +194,26 @@ class Library:
         return [known[number] for number in ids]
 
     def _text_query(self, text: str, kinds: set[Evidence]) -> TextQuery:
+        query = TextQuery(self.engine, text, self._correction_set(), kinds)
+        if query.is_filtered:
+            log.warning(
+                f'{text!r} is filtered ({query.tag.reason}). To look for it anyway, add --filters "".'
+            )
+        return query
+
+    def _conditions(
+        self, with_tags: Sequence[str], without_tags: Sequence[str], *, by_picture: bool
+    ) -> list[Condition]:
+        if not (with_tags or without_tags):
+            return []
+        engine = self.engine
+        if by_picture and self.settings.threshold is not None:  # it is a cosine, which does not suit words
+            engine = Engine(replace(self.settings, threshold=None))
+        return conditions_of(engine, self._correction_set(), with_tags, without_tags)
+
+    def _correction_set(self) -> CorrectionSet:
         with reading(self.path) as db:
-            made = read_corrections(db) if self.settings.corrections else CorrectionSet()
-        return TextQuery(self.engine, text, made, kinds)
+            return read_corrections(db) if self.settings.corrections else CorrectionSet()
 
     def _upgrade(self, video: VideoFacts) -> float | None:
         """If the video's times count from its first frame and its file is at hand, when that frame shows."""

@@ -20,7 +20,6 @@ from vidtag.scoring.results import ScoredKeyframes
 from vidtag.scoring.scorer import Scorer
 from vidtag.scoring.selection import Thresholds
 from vidtag.support.errors import VidtagError
-from vidtag.support.progress import log
 
 _EXAMPLES_SCANNED = 16
 
@@ -49,35 +48,36 @@ class TextQuery:
         require_short([text])
         self.extractor: CheckedExtractor = engine.build("feature", engine.candidates([]).text_block)
         self._scorer = Scorer(engine, engine.refiner(), corrections)
-        [self._tag] = self._scorer.admit(engine.filter_tags([Tag(text.strip())]))
-        if "seen" not in kinds and self._tag.reason is None:
-            self._tag = self._tag.filtered(CANNOT_BE_JUDGED)  # so that no picture is scored
-        self.words = self._tag.query if kinds - {"seen"} and not self._tag.is_dropped else None
+        [self.tag] = self._scorer.admit(engine.filter_tags([Tag(text.strip())]))
+        if "seen" not in kinds and self.tag.reason is None:
+            self.tag = self.tag.filtered(CANNOT_BE_JUDGED)  # so that no picture is scored
+        self.words = self.tag.query if kinds - {"seen"} and not self.tag.is_dropped else None
         marked = [each for each in corrections.corrections if each.present and each.kind in kinds]
-        self.corrected_videos = {c.video for c in marked if is_about(c, self._tag.text, self._tag.core)}
+        self.corrected_videos = {c.video for c in marked if is_about(c, self.tag.text, self.tag.core)}
         self.vectors = self._vectors()
-        if not (len(self.vectors) or self.words or self.corrected_videos):
-            log.warning(
-                f'{text!r} is filtered ({self._tag.reason}). To look for it anyway, add --filters "".'
-            )
+
+    @property
+    def is_filtered(self) -> bool:
+        """Whether there is nowhere left to look for it."""
+        return not (len(self.vectors) or self.words or self.corrected_videos)
 
     def result(self, video: VideoFacts, analysis: Analysis) -> Result:
         has_vectors = self.extractor.name in analysis.blocks
-        tag = self._tag if has_vectors or self._tag.reason else self._tag.filtered(CANNOT_BE_JUDGED)
+        tag = self.tag if has_vectors or self.tag.reason else self.tag.filtered(CANNOT_BE_JUDGED)
         return self._scorer.result(video, analysis, [tag], Collection.empty())
 
     def _vectors(self) -> Floats:
         """The words' own, and those of the latest examples that show them. None for a filtered tag."""
-        if self._tag.reason:
+        if self.tag.reason:
             return self.extractor.embed_texts([])
         shown = [
             example.block.vectors
             for example in self._scorer.examples
             if example.present
             and example.block.model == self.extractor.model
-            and tag_key(example.tag) == tag_key(self._tag.text)
+            and tag_key(example.tag) == tag_key(self.tag.text)
         ]
-        return np.vstack([self.extractor.embed_texts([self._tag.query]), *shown[-_EXAMPLES_SCANNED:]])
+        return np.vstack([self.extractor.embed_texts([self.tag.query]), *shown[-_EXAMPLES_SCANNED:]])
 
 
 class PictureQuery:

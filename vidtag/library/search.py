@@ -26,6 +26,7 @@ from vidtag.core.result import (
 from vidtag.core.tags import tag_key
 from vidtag.core.timed_text import TextKind
 from vidtag.library import catalog, locations, transcripts, vectors
+from vidtag.library.conditions import Condition, cut_to
 from vidtag.library.ids import video_id
 from vidtag.library.queries import Query
 from vidtag.library.ranking import likeliest_first
@@ -78,6 +79,7 @@ def search(
     folders: Sequence[str],
     categories: Sequence[str],
     limit: int,
+    conditions: Sequence[Condition] = (),
 ) -> list[Hit]:
     """The best hits. Each video is scored whole, so its hits are those that `localize` would give."""
     hits: list[Hit] = []
@@ -91,12 +93,34 @@ def search(
         facts = catalog.facts(db, video, [folder.rstrip(os.sep) + os.sep for folder in folders])
         result = query.result(facts, _analysis(db, video, query))
         missing = catalog.is_missing(db, video, facts.source)
-        found = [replace(hit, missing=missing) for hit in _hits(result) if hit.kind in kinds]
-        best = sorted([*hits, *found], key=lambda hit: (-hit.score, not hit.corrected))[:limit]
+        best = _best(hits, result, kinds, missing, limit)
+        # Judged before the conditions, or a few videos that fail them would end the search.
         fruitless = fruitless + 1 if best == hits else 0
         scored += len(result.keyframes)
+        if conditions and best != hits:
+            best = _best(hits, _under_conditions(db, video, result, conditions), kinds, missing, limit)
         hits = best
     return hits
+
+
+def _best(hits: Sequence[Hit], result: Result, kinds: Set[Evidence], missing: bool, limit: int) -> list[Hit]:
+    """The best of the hits so far and those of one more video."""
+    found = [replace(hit, missing=missing) for hit in _hits(result) if hit.kind in kinds]
+    return sorted([*hits, *found], key=lambda hit: (-hit.score, not hit.corrected))[:limit]
+
+
+def _under_conditions(db: Database, video: str, result: Result, conditions: Sequence[Condition]) -> Result:
+    for condition in conditions:
+        if not result.tags[0].places:
+            break
+        analysis = _analysis(db, video, condition.query)
+        if not analysis.blocks:
+            log.warning(
+                f"Could not check the pictures of {result.video.source} for {condition.query.tag.text!r}, "
+                "as it was indexed with another model. Index it again."
+            )
+        result = cut_to(result, condition.times(condition.query.result(result.video, analysis)))
+    return result
 
 
 def _warn_of_missing_text(db: Database, kinds: Set[Evidence], videos: Set[str]) -> None:
