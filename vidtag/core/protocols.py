@@ -305,7 +305,10 @@ class HasNotice(Protocol):
 
 
 class HasNeeds(Protocol):
-    """A refiner: any of "photos", "owners", "text" and "time". An exporter: "thumbnails", "transcripts"."""
+    """A refiner: any of "photos", "owners", "text" and "time".
+
+    An exporter: any of "thumbnails", "transcripts" and "sound".
+    """
 
     @property
     def needs(self) -> Iterable[str]: ...

@@ -45,8 +45,9 @@ def _from_source(module: str, name: str) -> Description | None:
     """Parse the class's source. None if that is not enough, as with a hand-written constructor."""
     try:
         source = _source(module)
-        if reexport := re.search(rf"^from (\w[\w.]*) import {re.escape(name)}$", source, re.M):
-            return _from_source(reexport[1], name)
+        for origin, names in re.findall(r"^from (\w[\w.]*) import (\([^)]*\)|.*)", source, re.M):
+            if name in (each.strip() for each in names.strip("()").split(",")):
+                return _from_source(origin, name)
         found = re.search(rf"^(@dataclass.*\n)?class {re.escape(name)}\b.*\n(?:(?: .*)?\n)*", source, re.M)
         if not found or "def __init__" in found[0]:
             return None

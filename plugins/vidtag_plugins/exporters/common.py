@@ -1,7 +1,7 @@
 """What several exporters share: which places they show, and helpers for text and addresses."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from vidtag import Mention, Span, TagResult, VideoFacts, log, merge_spans, printable
@@ -15,11 +15,11 @@ READING_SECONDS = 2.0
 """The least time in which a viewer can read a few words."""
 
 
-@dataclass
+@dataclass(kw_only=True)
 class PlaceExporter:
     """The option of every exporter that shows where tags are seen, said and written."""
 
-    only: str = field(default=",".join(KINDS), kw_only=True)
+    only: str = "seen,said,written"
     """The kinds of evidence to use, with commas between."""
 
     def __post_init__(self) -> None:

@@ -20,6 +20,8 @@ _OTHER_ENDINGS = {
     *(".json", ".mp3", ".mpo", ".nef", ".orf", ".pdf", ".raf", ".rw2", ".srt", ".tar", ".thm", ".tif"),
     *(".tiff", ".txt", ".wav", ".webp", ".xml", ".xmp", ".zip"),
 }
+SUBTITLE_ENDINGS = {".srt", ".vtt", ".ass", ".ssa"}
+_READ_WITH_A_VIDEO = (".info.json", *SUBTITLE_ENDINGS)
 _KINDS_NAMED = 6
 
 
@@ -30,7 +32,7 @@ def videos_under(folder: Path) -> list[Path]:
     for path in _files(folder, passed_over):
         if _is_video(path):
             videos.append(path)
-        elif not path.name.lower().endswith(".info.json"):  # that is read with its video
+        elif not path.name.lower().endswith(_READ_WITH_A_VIDEO):
             passed_over[path.suffix.lower() or "without an ending"] += 1
     if total := passed_over.total():
         kinds = [f"{count:,} {kind}" for kind, count in passed_over.most_common(_KINDS_NAMED)]

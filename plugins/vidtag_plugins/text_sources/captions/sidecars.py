@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from vidtag_plugins.sources.folders import VIDEO_ENDINGS
+from vidtag_plugins.sources.folders import SUBTITLE_ENDINGS, VIDEO_ENDINGS
 from vidtag_plugins.sources.languages import base_language, is_translation_code
 
 _COARSEST_DATE_SECONDS = 3
-_EXTENSIONS = {".srt", ".vtt", ".ass", ".ssa"}
 # Labels that do not make a file less than full captions. "sdh" would otherwise be Southern Kurdish.
 _NEUTRAL_LABELS = {"sdh", "cc", "default", "full", "auto", "und"}
 _PARTIAL_LABELS = {"forced", "foreign", "signs", "songs", "commentary"}
@@ -39,7 +38,7 @@ def find_sidecars(video: Path) -> list[Sidecar]:
     sidecars = []
     for path in namesakes:
         parts = _name_parts(path.stem)
-        if path.suffix.lower() not in _EXTENSIONS or not path.is_file():
+        if path.suffix.lower() not in SUBTITLE_ENDINGS or not path.is_file():
             continue
         if any(parts[: len(other)] == other for other in other_stems):
             continue
