@@ -40,7 +40,7 @@ class F1:
 class AbsentTags:
     """The share of decoys, and of tags that no picture can show, that are placed anywhere.
 
-    Where the labels have `evidence`, a mention places a decoy too, and the verdict not-seen is scored.
+    Where the labels have `evidence`, a mention places a decoy too.
     """
 
     subject = "video"
@@ -55,11 +55,12 @@ class AbsentTags:
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         counts = total(map(_absent_tag_counts, trials))
+        denied = counts["denied", "rightly"] + counts["denied", "wrongly"]
         return {
             "decoys_claimed": ratio(counts["decoys", "claimed"], counts["decoys"]),
             "nonvisual_claimed": ratio(counts["nonvisual", "claimed"], counts["nonvisual"]),
-            "absent_right": ratio(counts["denied", "rightly"], counts["denied"]),
-            "decoys_denied": ratio(counts["denied", "rightly"], counts["deniable"]),
+            "absent_right": ratio(counts["denied", "rightly"], denied),
+            "decoys_denied": ratio(counts["denied", "rightly"], counts["decoys"]),
             "decoys": counts["decoys"],
             "nonvisual": counts["nonvisual"],
         }
@@ -92,15 +93,17 @@ def _absent_tag_counts(trial: Trial) -> dict[object, int]:
     placed, counts = _placed(trial), dict[object, int]()
     for kind, tags in {"decoys": trial.labels.decoys, "nonvisual": trial.labels.nonvisual}.items():
         counts |= {kind: len(tags), (kind, "claimed"): sum(Labels.key(tag) in placed for tag in tags)}
+    results = own_results(trial)
+    decoys = list(map(Labels.key, trial.labels.decoys))
     # Labels of the picture alone cannot make a mention wrong, as a decoy may well be said.
-    if trial.labels.evidence is not None:
-        results = own_results(trial)
-        decoys = [results[Labels.key(tag)] for tag in trial.labels.decoys]
-        present = [results[Labels.key(tag)] for tag in trial.labels.evidence]
-        counts["decoys", "claimed"] = sum(bool(tag.places) for tag in decoys)
-        counts["deniable"] = len(decoys)
-        counts["denied"] = sum(tag.verdict == "not-seen" for tag in decoys + present)
-        counts["denied", "rightly"] = sum(tag.verdict == "not-seen" for tag in decoys)
+    if trial.labels.evidence is None:
+        present = [trial.tags[column] for column in np.flatnonzero((trial.given & trial.truth).any(axis=0))]
+    else:
+        present = list(trial.labels.evidence)
+        counts["decoys", "claimed"] = sum(bool(results[key].places) for key in decoys)
+    denied = {key for key, tag in results.items() if tag.verdict == "not-seen"}
+    counts["denied", "rightly"] = sum(key in denied for key in decoys)
+    counts["denied", "wrongly"] = sum(Labels.key(tag) in denied for tag in present)
     return counts
 
 

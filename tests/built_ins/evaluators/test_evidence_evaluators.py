@@ -106,7 +106,14 @@ def test_labels_of_pictures_neither_credit_nor_blame_a_mention(measure, labels):
     tags = [tag(text, "mentioned", said=[(0, 2)]) for text in ("dog", "cat", "2019")]
     found = measure(trial(*tags, tag("cow", "unsure"), decoys=("cat", "cow"), nonvisual=("2019",), **labels))
     assert (found["recall"], found["decoys_claimed"], found["nonvisual_claimed"]) == (0, 0, 0)
-    assert [found[name] for name in ("found", "filtered", "decoys_denied", "said_precision")] == [None] * 4
+    assert [found[name] for name in ("found", "filtered", "said_precision")] == [None] * 3
+    assert found["decoys_denied"] == 0
+
+
+def test_labels_of_moments_tell_whether_a_denial_is_right(measure):
+    tags = [tag("dog", "not-seen"), tag("cat", "not-seen"), tag("cow", "unsure"), tag("2019", "not-seen")]
+    found = measure(trial(*tags, decoys=("cat", "cow"), moments=(Moment(1, ("dog",)),)))
+    assert (found["absent_right"], found["decoys_denied"]) == (1 / 2, 1 / 2)
 
 
 def test_another_threshold_moves_spans_and_keeps_mentions(measure):
