@@ -2,8 +2,8 @@
 
 usage: commands.py FOOTAGE DATASET PHOTOS
 
-FOOTAGE is the folder that footage.py made. It all runs in a new VIDTAG_HOME, with the downloaded model
-but none of its graphs. Each figure is one whole process.
+FOOTAGE is the folder that footage.py made. It all runs in a new VIDTAG_HOME, with the downloaded models
+but none of SigLIP 2's graphs. Each figure is one whole process.
 """
 
 import csv
@@ -36,12 +36,14 @@ def photo_folder(photos: Path, count: int, folder: Path) -> Path:
 
 
 def main(footage: Path, dataset: Path, photos: Path, scratch: Path) -> None:
-    model = files.locate(None)
+    model, speech_models = files.locate(None), list(vidtag.home("models").glob("whisper-*"))
     os.environ["VIDTAG_HOME"] = str(scratch / "home")
     os.environ.pop("VIDTAG_MODELS", None)
     files.own_folder().mkdir(parents=True)
     for name in files.FILE_BYTES:
         (files.own_folder() / name).symlink_to(model / name)
+    for folder in speech_models:
+        (vidtag.home("models") / folder.name).symlink_to(folder)
 
     def row(label: str, *cells: str) -> None:
         print("|", " | ".join([label, *cells, *[""] * (2 - len(cells))]), "|", flush=True)

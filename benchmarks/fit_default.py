@@ -29,19 +29,17 @@ VERDICTS = Path(__file__).with_name("everyday_verdicts.csv")
 FIGURES = [
     "f1",
     "decoys_claimed",
-    "nonvisual_claimed",
+    "absent_right",
+    "decoys_denied",
     "suggestion_accuracy",
     "correct_suggestions",
     "word_recall",
 ]
 ABLATIONS = {
-    "regions": [
-        *("best region", "mean region", "outstanding region", "matching regions throughout"),
-        *("nearby region", "same shot region"),
-    ],
-    "the tag's habits": ["spread", "peak"],
-    "nearby keyframes": ["nearby whole", "nearby region"],
-    "the same shot": ["same shot whole", "same shot region"],
+    "the tag's appearance": ["appearance", "nearby appearance", "same shot appearance", "second look"],
+    "the second look": ["second look"],
+    "nearby keyframes": ["nearby whole", "nearby region", "nearby appearance"],
+    "the same shot": ["same shot whole", "same shot region", "same shot appearance"],
 }
 PHOTO_ABLATIONS = {"votes": ["votes"], "likeness": ["likeness"]}
 

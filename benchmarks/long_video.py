@@ -1,15 +1,14 @@
-"""How often tags are called seen in 20 minutes of joined clips, with and without the long-video rule.
+"""The verdicts on present and absent tags in 20 minutes of joined clips.
 
 usage: long_video.py DATASET FOOTAGE      FOOTAGE is the folder that footage.py made from DATASET
 """
 
 import sys
+from collections import Counter
 from pathlib import Path
-from unittest.mock import patch
 
 import vidtag
 from footage import ffmpeg
-from vidtag_plugins.refiners.default import context
 
 
 def main(dataset: Path, footage: Path) -> None:
@@ -26,12 +25,12 @@ def main(dataset: Path, footage: Path) -> None:
         "absent": {tag.casefold() for labels in every for tag in labels.decoys} - visible - unsure,
         "present": {tag.casefold() for labels in every for tag in labels.tags} & visible,
     }
-    for rule, weight in {"with": context.PRESENT_SHARE_WEIGHT, "without": 1e9}.items():
-        with patch.object(context, "PRESENT_SHARE_WEIGHT", weight):
-            for name, tags in groups.items():
-                result = vidtag.localize(video, sorted(tags), vocabulary=[], corrections=False)
-                print(f"{rule} the rule, {name} tags: {len(result.seen)} of {len(tags)} seen", end="")
-                print(f" ({', '.join(tag.tag for tag in result.seen)})" if name == "absent" else "")
+    for name, tags in groups.items():
+        result = vidtag.localize(video, sorted(tags), vocabulary=[], corrections=False)
+        print(f"{len(tags)} {name} tags:", dict(Counter(tag.verdict for tag in result)))
+        for tag in result.seen if name == "absent" else ():
+            best = result.keyframes[max(tag.scores, key=tag.scores.__getitem__)]
+            print(f"  {tag.tag}: {tag.best_score:.2f} at {best.time:.1f} s")
 
 
 if __name__ == "__main__":

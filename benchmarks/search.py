@@ -21,6 +21,7 @@ from vidtag.core.corrections import CorrectionSet
 from vidtag.library import catalog, vectors
 from vidtag.library.database import reading
 from vidtag.library.queries import TextQuery
+from vidtag.library.search import analysis_for
 
 ABSENT = (
     *("giraffe", "submarine", "a bride and groom", "chess board", "hot air balloon", "tractor in a field"),
@@ -85,12 +86,11 @@ def labelled_library(description: str) -> Iterator[Labelled]:
 
 def ranking_scores(data: Labelled, word: str) -> dict[str, np.ndarray]:
     """Each moment's score from the scan alone, and from the scorer."""
-    query, videos = TextQuery(data.library.engine, word, CorrectionSet()), {m.video for m in data.moments}
+    query = TextQuery(data.library.engine, word, CorrectionSet(), {"seen"})
+    videos = {moment.video for moment in data.moments}
     with reading(data.library.path) as db:
         cosines = vectors.scan(db, query.extractor.model, query.extractor.embed_texts([word]), videos)
-        results = {
-            v: query.result(catalog.facts(db, v), vectors.analysis(db, v, query.extractor)) for v in videos
-        }
+        results = {v: query.result(catalog.facts(db, v), analysis_for(db, v, query)) for v in videos}
     return {
         "scan alone": np.array([cosines[m.video][m.keyframe, 0] for m in data.moments]),
         "scored": np.array([results[m.video].tags[0].scores.get(m.keyframe, -1) for m in data.moments]),
@@ -113,7 +113,7 @@ def main() -> None:
                 )
             covered = [
                 np.array([m.source == hit.source and hit.start <= m.time < hit.end for m in data.moments])
-                for hit in library.search(word, limit=1000)
+                for hit in library.search(word, limit=1000, only="seen")
             ]
             found = np.any([np.zeros(len(labels), bool), *covered], axis=0)
             right, claimed = right + (found & (labels == 1)).sum(), claimed + (found & (labels >= 0)).sum()
@@ -126,10 +126,10 @@ def main() -> None:
         print(f"Words with a hit: {answered} of {len(present)}")
         print(f"First hits that are right: {first_right} of {first_judged} that hold a labelled moment")
         absent = [*ABSENT, *(word for word in data.words if not data.labels(word).any())]
-        wrong = [thing for thing in absent if library.search(thing)]
+        wrong = [thing for thing in absent if library.search(thing, only="seen")]
         print(f"Absent things with any hit: {len(wrong)} of {len(absent)} ({', '.join(wrong)})")
         decoys = [(source, decoy) for source, video in data.truth.items() for decoy in video["decoys"]]
-        fooled = sum(bool(library.search(decoy, folders=source)) for source, decoy in decoys)
+        fooled = sum(bool(library.search(decoy, folders=source, only="seen")) for source, decoy in decoys)
         print(f"A video's own but absent tags with a hit in it: {fooled} of {len(decoys)}")
 
 

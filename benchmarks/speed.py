@@ -2,7 +2,7 @@
 
 The peer takes `VIDEO --tags "a,b"`. Give its command at the faster of its settings:
 
-    speed.py --peer "other-venv/bin/python baseline.py --bf16" footage/10min-*.mp4
+    speed.py --peer "other-venv/bin/python script.py --bf16" footage/10min-*.mp4
 """
 
 import argparse

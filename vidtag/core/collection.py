@@ -48,11 +48,17 @@ class Block:
         regions = [part.regions for part in parts if part.regions is not None]
         if len(regions) < len(parts):
             return replace(parts[0], vectors=vectors, regions=None, boxes=())
-        return replace(parts[0], vectors=vectors, regions=np.concatenate(regions))
+        count = min(each.shape[1] for each in regions)  # what was stored earlier may lack the last ones
+        shared = np.concatenate([each[:, :count] for each in regions])
+        return replace(parts[0], vectors=vectors, regions=shared, boxes=parts[0].boxes[:count])
 
     def take(self, rows: Ints) -> Block:
         regions = None if self.regions is None else self.regions[rows]
         return replace(self, vectors=self.vectors[rows], regions=regions)
+
+
+CloseUps = Callable[[Sequence[tuple[str, Box]]], Sequence[Block | None]]
+"""For each id of a query and box: a block of that part of its picture, or None if there is no picture."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +172,8 @@ class Candidates:
     """Whether the would-be suggestions come from a broad list, not from one that the user chose."""
     profile: Profile = field(default_factory=Profile)
     """The constants of the model that reads the text."""
+    close_ups: CloseUps | None = None
+    """Describes parts of the queries' pictures for `text_block`. Each costs as much as a keyframe."""
 
     def __len__(self) -> int:
         return len(self.tags)
@@ -199,6 +207,8 @@ class Scores:
     """Evidence. Queries x candidates: the region that matched best, as an index into `Block.boxes`."""
     notices: Sequence[str] = ()
     """Sentences for the user, which a video's result carries."""
+    unsure_threshold: float | None = None
+    """The least probability at which a video's own tag is `unsure`, and not absent."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -180,6 +180,8 @@ class Result:
     """A JPEG for each keyframe. Not in the JSON form, so empty in a loaded result."""
     transcripts: Sequence[Transcript] = field(default=(), repr=False, compare=False, metadata={"json": False})
     """All that is said and written. Not in the JSON form either, as that is made to be shared."""
+    unsure_threshold: float | None = None
+    """The least score at which an own tag is `unsure`, if the refiner gave one."""
 
     def __getitem__(self, tag: str) -> TagResult:
         return {found.tag.casefold(): found for found in reversed(self.tags)}[tag.casefold()]

@@ -10,6 +10,7 @@ from vidtag.core.media import Video
 from vidtag.core.tags import Tag, tag_key, visual_queries
 from vidtag.evaluation.trials import ground_truth
 from vidtag.pipeline import Pipeline
+from vidtag.scoring.close_ups import close_ups_of
 from vidtag.video.analyse import analyse, with_learned_blocks
 
 
@@ -35,9 +36,11 @@ def labelled_video(pipeline: Pipeline, video: Video, labels: Labels) -> Labelled
     times = np.concatenate([moments[moment_numbers], [(v.start + v.end) / 2 for v in verdicts]])
     starts = [keyframe.start for keyframe in analysis.timeline.keyframes]
     sizes: dict[TagGroup, int] = {"own": len(own), "listed": len(listed), "broad": len(verdicts)}
+    candidates = engine.candidates([tag.query for tag in tags] + [verdict.tag for verdict in verdicts])
+    close_ups = close_ups_of(analysis, engine.build("feature", candidates.text_block))
     return LabelledVideo(
         keyframes=analysis.collection(),
-        candidates=engine.candidates([tag.query for tag in tags] + [verdict.tag for verdict in verdicts]),
+        candidates=replace(candidates, close_ups=close_ups),
         groups=[group for group, size in sizes.items() for _ in range(size)],
         photos=photos,
         rows=(np.searchsorted(starts, times, "right") - 1).clip(0),

@@ -9,7 +9,7 @@ from vidtag.core.tags import split_tags
 from vidtag.library.queries import TextQuery
 from vidtag.plugins.engine import Engine
 from vidtag.scoring.spans import Place, keyframes_within, merge_spans
-from vidtag.scoring.verdicts import BORDERLINE
+from vidtag.scoring.verdicts import least_unsure
 from vidtag.support.errors import VidtagError
 
 _SLIVER_SECONDS = {Span: 0.051, Mention: 0.5}
@@ -28,7 +28,9 @@ class Condition:
         tag = result.tags[0]
         if self.present:
             return merge_spans(tag.spans)
-        limit = result.threshold * (BORDERLINE if result.scale == "probability" else 1)
+        limit = result.threshold
+        if result.scale == "probability":
+            limit = least_unsure(result.threshold, result.unsure_threshold)
         # A keyframe that has no score was not looked at, so it proves no absence.
         clear = (result.keyframes[row] for row, score in tag.scores.items() if score < limit)
         times = merge_spans(Span(keyframe.start, keyframe.end, 0) for keyframe in clear)

@@ -69,5 +69,5 @@ def _examples(db: Database, correction: Correction, delay: float) -> Iterator[Ex
         views = np.frombuffer(blob, np.int8).reshape(1, -1, dimensions)
         block = Block(unit(views[:, 0]), model=model)
         if views.shape[1] > 1:
-            block = replace(block, regions=views[:, 1:], boxes=vectors.boxes_in(boxes))
+            block = replace(block, regions=views[:, 1:], boxes=vectors.boxes_in(boxes, views.shape[1] - 1))
         yield Example(correction.tag, correction.present, video, shifted(time, delay), shot, block, likeness)

@@ -91,7 +91,7 @@ def search(
         if scored >= KEYFRAMES_ALWAYS_SCORED and fruitless >= FRUITLESS_VIDEOS:
             break
         facts = catalog.facts(db, video, [folder.rstrip(os.sep) + os.sep for folder in folders])
-        result = query.result(facts, _analysis(db, video, query))
+        result = query.result(facts, analysis_for(db, video, query))
         missing = catalog.is_missing(db, video, facts.source)
         best = _best(hits, result, kinds, missing, limit)
         # Judged before the conditions, or a few videos that fail them would end the search.
@@ -113,7 +113,7 @@ def _under_conditions(db: Database, video: str, result: Result, conditions: Sequ
     for condition in conditions:
         if not result.tags[0].places:
             break
-        analysis = _analysis(db, video, condition.query)
+        analysis = analysis_for(db, video, condition.query)
         if not analysis.blocks:
             log.warning(
                 f"Could not check the pictures of {result.video.source} for {condition.query.tag.text!r}, "
@@ -137,14 +137,13 @@ def _warn_of_missing_text(db: Database, kinds: Set[Evidence], videos: Set[str]) 
         )
 
 
-def _analysis(db: Database, video: str, query: Query) -> Analysis:
+def analysis_for(db: Database, video: str, query: Query) -> Analysis:
     """The video's stored analysis, with the vectors of the query's model if it has them."""
     analysis = vectors.analysis(db, video)
     block = analysis.blocks.get(query.extractor.model)
     texts = transcripts.read(db, video)
-    # Pictures are needed only to tell a thing from its printed name.
-    has_writing = any(each.kind == "written" and each.text.lines for each in texts)
-    rows = range(len(analysis.timeline.keyframes) if has_writing and len(query.vectors) else 0)
+    # The pictures serve a second look, and tell a thing from its printed name.
+    rows = range(len(analysis.timeline.keyframes) if len(query.vectors) else 0)
     blocks = {query.extractor.name: block} if block else {}
     return replace(analysis, blocks=blocks, transcripts=texts, thumbnails=vectors.thumbnails(db, video, rows))
 

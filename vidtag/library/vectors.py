@@ -96,11 +96,12 @@ def block(db: Database, video: str, model: str, numbers: Sequence[int]) -> Block
     if not stored:
         return whole
     regions = np.frombuffer(stored, np.int8).reshape(len(numbers), -1, dimensions)
-    return replace(whole, regions=regions, boxes=boxes_in(boxes))
+    return replace(whole, regions=regions, boxes=boxes_in(boxes, regions.shape[1]))
 
 
-def boxes_in(text: str) -> tuple[Box, ...]:
-    return tuple(map(tuple, json.loads(text)))
+def boxes_in(text: str, count: int) -> tuple[Box, ...]:
+    """The first of a model's boxes. It may have gained more since the regions were stored."""
+    return tuple(map(tuple, json.loads(text)[:count]))
 
 
 def analysis(db: Database, video: str) -> Analysis:

@@ -20,7 +20,7 @@ from vidtag.plugins.checked import CheckedExtractor, CheckedRefiner
 from vidtag.scoring.results import ScoredKeyframes
 from vidtag.scoring.selection import Thresholds
 from vidtag.scoring.text import VideoText
-from vidtag.scoring.verdicts import BORDERLINE
+from vidtag.scoring.verdicts import least_unsure
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.parallel import in_parallel
 
@@ -47,7 +47,7 @@ def discount_lettering(
     for tag in (tag for tag in tags if tag.reason is None):
         column = scored.column_of(tag)
         threshold = thresholds.own if tag.origin == "video" else thresholds.suggested
-        is_high = values[:, column] >= min(threshold, BORDERLINE * threshold)
+        is_high = values[:, column] >= min(threshold, least_unsure(threshold, scored.scores.unsure_threshold))
         if is_high.any():
             rows = is_high & _written_on(analysis.timeline.keyframes, text.written_words(tag))
             doubtful |= {column: rows} if rows.any() else {}
@@ -55,11 +55,15 @@ def discount_lettering(
         return scored
 
     erased = np.flatnonzero(np.any(list(doubtful.values()), axis=0)).tolist()
-    candidates = replace(scored.candidates, tags=[scored.candidates.tags[column] for column in doubtful])
-    again = refiner.score(_without_text(scored.keyframes, erased, analysis, extractor), candidates).values
+    names = [scored.candidates.tags[column] for column in doubtful]
+    candidates = replace(scored.candidates, tags=names, close_ups=None)  # those would show the text
+    again = refiner.score(_without_text(scored.keyframes, erased, analysis, extractor), candidates)
+    regions = None if scored.scores.regions is None else scored.scores.regions.copy()
     for place, (column, rows) in enumerate(doubtful.items()):
-        values[rows, column] = np.minimum(values[rows, column], again[rows, place])
-    return replace(scored, scores=replace(scored.scores, values=values))
+        values[rows, column] = np.minimum(values[rows, column], again.values[rows, place])
+        if regions is not None and again.regions is not None:
+            regions[rows, column] = again.regions[rows, place]
+    return replace(scored, scores=replace(scored.scores, values=values, regions=regions))
 
 
 def _written_on(keyframes: Sequence[Keyframe], mentions: Sequence[Mention]) -> Mask:
@@ -82,7 +86,7 @@ def _without_text(
     for row, erased in zip(rows, described, strict=True):
         vectors[row] = erased["vectors"]
         if regions is not None:
-            regions[row] = erased["regions"]
+            regions[row] = erased["regions"][: regions.shape[1]]
     blocks = {**keyframes.blocks, extractor.name: replace(block, vectors=vectors, regions=regions)}
     return replace(keyframes, blocks=blocks)
 

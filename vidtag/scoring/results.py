@@ -42,6 +42,7 @@ class ScoredKeyframes:
             if tag.origin == "video" or own_scores:
                 undecided.append(_undecided(tag, own_scores, text.get(tag, TextEvidence())))
         blank = Result(video, timeline.shots, tuple(undecided), timeline.keyframes, scale=self.scores.scale)
+        blank = replace(blank, unsure_threshold=self.scores.unsure_threshold)
         decided = at_threshold(blank, thresholds.own, thresholds.suggested)
         return replace(decided, tags=tuple(map(self._with_evidence, decided.tags)))
 

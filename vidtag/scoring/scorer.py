@@ -13,6 +13,7 @@ from vidtag.core.result import Result, VideoFacts
 from vidtag.core.tags import Tag, distinct, tag_key, visual_queries
 from vidtag.plugins.checked import CheckedRefiner
 from vidtag.plugins.engine import Engine
+from vidtag.scoring.close_ups import close_ups_of
 from vidtag.scoring.corrections import corrected
 from vidtag.scoring.examples import as_collection, transferable
 from vidtag.scoring.lettering import discount_lettering
@@ -55,6 +56,9 @@ class Scorer:
         keyframes = analysis.collection(visual_queries(own))
         candidates = self.engine.candidates(distinct(visual_queries(tags)))
         candidates = replace(candidates, broad=self.engine.settings.vocabulary is None)
+        extractor = self.engine.build("feature", candidates.text_block) if candidates.encoders else None
+        if extractor:
+            candidates = replace(candidates, close_ups=close_ups_of(analysis, extractor))
         refiner = self._taught_refiner(tags).fit(reference)
         # A library may have a video's text without vectors of this model.
         scores = Scores(np.empty((len(keyframes), 0)), threshold=0.5)
@@ -64,8 +68,7 @@ class Scorer:
 
         text = VideoText(analysis)
         scored = ScoredKeyframes(keyframes, candidates, scores, reference)
-        if candidates.encoders:
-            extractor = self.engine.build("feature", candidates.text_block)
+        if extractor:
             scored = discount_lettering(scored, analysis, text, tags, thresholds, refiner, extractor)
         evidence = {tag: text.evidence(tag) for tag in own if not tag.is_dropped}
         result = scored.result(video, analysis.timeline, tags, thresholds, evidence)

@@ -40,6 +40,11 @@ def at_threshold(result: Result, threshold: float, suggestion_threshold: float |
     return with_tags(replace(result, threshold=threshold, suggestion_threshold=suggestion_threshold), tags)
 
 
+def least_unsure(threshold: float, unsure_threshold: float | None) -> float:
+    """The probability from which a tag may be there. A refiner's `unsure_threshold` can only lower it."""
+    return min(BORDERLINE * threshold, 1 if unsure_threshold is None else unsure_threshold)
+
+
 def _decided(tag: TagResult, result: Result) -> TagResult:
     verdict = _verdict(tag, result)
     reason = (tag.reason or CANNOT_BE_JUDGED) if verdict == "filtered" else None
@@ -61,7 +66,7 @@ def _verdict(tag: TagResult, result: Result) -> Verdict:
 def _is_borderline(tag: TagResult, result: Result) -> bool:
     if tag.origin != "video" or result.scale != "probability" or not tag.best_score:
         return False
-    return BORDERLINE * result.threshold <= tag.best_score < result.threshold
+    return least_unsure(result.threshold, result.unsure_threshold) <= tag.best_score < result.threshold
 
 
 def _rank(tag: TagResult) -> tuple[float, str]:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from vidtag import Collection
+from vidtag.scoring.verdicts import BORDERLINE
 from vidtag_plugins.refiners.default.context import SIGHTING, THRESHOLD, Context, sigmoid
 
 
@@ -20,9 +21,15 @@ def probabilities(logits, videos=None):
     return Context.of(keyframes(len(logits), videos)).probabilities(logits)[:, 0]
 
 
-def test_a_lone_fair_hit_counts_in_a_clip_but_not_among_a_thousand_keyframes():
+def test_a_lone_fair_hit_counts_in_a_clip_and_is_unsure_among_a_thousand_keyframes():
     assert probabilities([-6] * 5 + [2] + [-6] * 4).max() == pytest.approx(sigmoid(2.0))
-    assert probabilities([-6] * 500 + [2] + [-6] * 499).max() < THRESHOLD
+    assert BORDERLINE * THRESHOLD < probabilities([-6] * 500 + [2] + [-6] * 499).max() < THRESHOLD
+
+
+@given(st.floats(-6, 6))
+def test_the_length_of_a_video_never_makes_a_tag_absent(logit):
+    short, long = (probabilities([logit] + [-9] * others).max() for others in (5, 200))
+    assert long >= min(short, BORDERLINE * THRESHOLD) - 1e-6
 
 
 def test_a_sure_hit_counts_in_a_long_video_and_keeps_its_weaker_neighbours():

@@ -65,7 +65,7 @@ class CheckedExtractor(Guarded):
     @property
     def key(self) -> str:
         """Changes whenever cached vectors must not be reused."""
-        return cache_key(repr(self), self.model)
+        return cache_key(repr(self), self.model, self.boxes)
 
     def learn_from(self, images: Sequence[Image]) -> None:
         """Fit the plugin on these pictures, if it is one that learns."""

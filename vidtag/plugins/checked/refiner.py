@@ -115,7 +115,9 @@ class CheckedRefiner(Guarded):
             raise self.misbehaved('returned probabilities outside 0 to 1; its scale may be "score"')
         own = USUAL_THRESHOLDS[scores.scale] if scores.threshold is None else scores.threshold
         suggested = own if scores.suggestion_threshold is None else scores.suggestion_threshold
-        self._finite_array([own, suggested], "score, as a threshold")
+        self._finite_array([own, suggested, scores.unsure_threshold or 0], "score, as a threshold")
+        if scores.unsure_threshold is not None:
+            scores = replace(scores, unsure_threshold=float(scores.unsure_threshold))
         return replace(scores, values=values, threshold=float(own), suggestion_threshold=float(suggested))
 
     def _check_evidence(self, scores: Scores, queries: Collection) -> None:

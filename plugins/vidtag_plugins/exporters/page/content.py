@@ -58,6 +58,7 @@ def describe(result: Result, folder: Path, excerpt: bool) -> dict[str, Any]:
         "scale": result.scale,
         "range": {"low": low, "high": high},
         "thresholds": {"video": result.threshold, "suggested": result.suggestion_threshold},
+        "unsure": result.unsure_threshold,
         "shots": [vars(shot) for shot in result.shots],
         "keyframes": [vars(keyframe) for keyframe in result.keyframes],
         "tags": [_tag(tag, low, result.keyframes) for tag in (*result.tags, *reachable)],

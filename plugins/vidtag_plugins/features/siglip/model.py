@@ -25,11 +25,14 @@ IDENTITY = f"{REPOSITORY}@{REVISION[:8]}"
 
 WINDOWS = [
     (left, top, left + size, top + size)
-    for size, starts in ((8, (0, 3, 6)), (5, (0, 3, 6, 9)))
+    for size, starts in ((8, (0, 3, 6)), (5, (0, 3, 6, 9)), (3, (0, 3, 6, 8, 11)))
     for top in starts
     for left in starts
 ]
-"""The regions, in patches. Pooling a window alone finds small things that the whole picture hides."""
+"""The regions, in patches. Pooling a window alone finds small things that the whole picture hides.
+
+New ones go last, as libraries hold videos that have only the first 25.
+"""
 
 BOXES: tuple[Box, ...] = tuple(
     (round(a / GRID, 3), round(b / GRID, 3), round(c / GRID, 3), round(d / GRID, 3)) for a, b, c, d in WINDOWS

@@ -19,7 +19,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 CONSTANTS = Path(__file__).with_name("constants.npz")
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 LEAST_COSINE = 0.98
 
 

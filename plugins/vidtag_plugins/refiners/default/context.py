@@ -5,18 +5,21 @@ from itertools import groupby
 
 import numpy as np
 
-from vidtag import Collection, Floats, Ints
+from vidtag import Collection, Floats, Ints, Mask
 from vidtag_plugins.refiners.default.matching import Signals
 
 THRESHOLD = 0.4
 """Calibrated scores give their best F1 at a threshold of half that F1."""
 SIGHTING = 0.6
-"""Unless some keyframe nearby reaches this, a tag's scores are scaled to stay below `THRESHOLD`."""
+"""Unless some keyframe nearby reaches this, a tag's scores are scaled to stay below `THRESHOLD`.
+
+It holds for photos, and where too few tags were labelled absent to fit another.
+"""
 NEARBY_SECONDS = 30.0
-PRESENT_SHARE = 0.7
-"""Of a short video's visible-sounding tags, about this share is somewhere in it."""
-PRESENT_SHARE_WEIGHT = 6.0
-"""How many minutes of video it takes to outweigh that."""
+KEYFRAMES_PER_SIGHTING = 30
+"""A tag that is sighted more rarely than this has had more chances of a false hit than in a clip."""
+SURE = 0.9
+"""A tag that reaches this is seen, however rare it is."""
 
 _MOST_NEARBY = 40
 _SAME_SHOT_SECONDS = 3.0
@@ -67,36 +70,28 @@ class Context:
             best[row] = scores[near].max(axis=0)
         return best
 
-    def presence(self, peaks: Floats) -> Floats:
-        """The chance that each tag is anywhere near each keyframe, from the best logit there.
+    def probabilities(self, logits: Floats, sighting: float = SIGHTING) -> Floats:
+        """The logits as probabilities, scaled down wherever no keyframe nearby reaches `sighting`.
 
-        A long video gives a false hit many chances, so a rare tag needs stronger evidence. The share of
-        the video in which it is present is estimated by expectation-maximisation, and stands in for
-        `PRESENT_SHARE` where it is lower.
+        A rare tag whose best could be chance stays just below `THRESHOLD`: it is unsure, and not absent.
         """
-        present = sigmoid(peaks)
-        for video in self.videos:
-            gaps = np.minimum(np.diff(self.times[video]), 2 * NEARBY_SECONDS)
-            other_minutes = float(gaps.sum()) / (2 * NEARBY_SECONDS) - 1
-            if other_minutes <= 0:
-                continue
-            for _ in range(4):
-                seen = PRESENT_SHARE_WEIGHT * PRESENT_SHARE + other_minutes * present[video].mean(axis=0)
-                share = np.minimum(seen / (PRESENT_SHARE_WEIGHT + other_minutes), PRESENT_SHARE)
-                present[video] = sigmoid(peaks[video] + _logit(share) - _logit(PRESENT_SHARE))
-        return present
+        probabilities = sigmoid(logits)
+        is_sighted = self.best_nearby(probabilities) >= sighting
+        scores = np.where(is_sighted, probabilities, probabilities * THRESHOLD / sighting)
+        for video in (video for video in self.videos if video.stop - video.start > KEYFRAMES_PER_SIGHTING):
+            doubted = _may_be_chance(probabilities[video], sighting)
+            unsighted = probabilities[video, doubted] * THRESHOLD / sighting
+            scores[video, doubted] = unsighted.clip(max=THRESHOLD - 0.01)
+        return scores
 
-    def probabilities(self, logits: Floats) -> Floats:
-        """The logits as probabilities, scaled down wherever the tag has no good sighting nearby."""
-        peaks = self.best_nearby(logits)
-        present = self.presence(peaks)
-        present[present < SIGHTING] *= THRESHOLD / SIGHTING
-        return np.minimum(sigmoid(logits) * present / sigmoid(peaks), 1)
+
+def _may_be_chance(probabilities: Floats, sighting: float) -> Mask:
+    """For each tag of one video: whether its best lacks the odds of a sighting, times the chances it had."""
+    sightings = np.maximum((probabilities >= sighting).sum(axis=0), 1)
+    chances = np.maximum(len(probabilities) / sightings / KEYFRAMES_PER_SIGHTING, 1)
+    odds = chances * sighting / max(1 - sighting, 1e-6)
+    return probabilities.max(axis=0) < np.minimum(odds / (1 + odds), max(SURE, sighting))
 
 
 def sigmoid(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
-
-
-def _logit(share: Floats | float) -> Floats:
-    return np.log(share) - np.log1p(-share)

@@ -1,19 +1,26 @@
 """The signals that the default refiner weighs. `docs/accuracy.md` explains each."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from vidtag import Candidates, Collection, unit
+from vidtag import Block, Box, Candidates, Collection, Floats, Ints, unit
 from vidtag_plugins.refiners.default.context import Context
-from vidtag_plugins.refiners.default.matching import Background, Match, Signals
+from vidtag_plugins.refiners.default.matching import Background, Match, Signals, habits
+from vidtag_plugins.refiners.default.rivals import Appearance, window_sizes
 from vidtag_plugins.refiners.default.typical_photos import typical_photos
 
 if TYPE_CHECKING:
     from vidtag_plugins.refiners.default.photos import PhotoEvidence
 
+Kind = Literal["appearance", "regions", "plain"]
+"""Kinds of evidence, each with all the signals of the next."""
+
 PLAIN_SIGNALS = frozenset({"bias", "whole", "nearby whole", "same shot whole"})
 HABIT_SIGNALS = frozenset({"spread", "peak"})
+APPEARANCE_SIGNALS = frozenset({"appearance", "nearby appearance", "same shot appearance"})
 PHOTO_SIGNALS = frozenset({"votes", "likeness"})
 
 # In standard deviations above the everyday words, so they hold for any model.
@@ -32,24 +39,60 @@ class Evidence:
         photos: "PhotoEvidence | None",
     ) -> None:
         self.candidates, self.background, self.photos = candidates, background, photos
-        block = queries.blocks[candidates.text_block]
-        self.has_regions = block.regions is not None
+        self._ids, self._block = queries.ids, queries.blocks[candidates.text_block]
+        self._appearance = Appearance.for_block(self._block, candidates.profile)
+        self.is_own = queries.carries(candidates.tags).sum(axis=0) > 0
         self.typical_photos = typical_photos(candidates.profile)
         self.tags = background.familiar(candidates.vectors())
+        block = _without_smallest_regions(self._block) if self._appearance else self._block
         self.match = Match.of(block, self.tags, background)
         self.context = Context.of(queries)
 
-    def signals(self, columns: slice, regions: bool, photos: bool) -> Signals:
-        """The plain signals of the candidates in `columns`, with those of `regions` and `photos` if asked."""
+    @property
+    def kinds(self) -> list[Kind]:
+        """Those that these pictures have, the fullest first."""
+        if self._appearance:
+            return ["appearance", "regions", "plain"]
+        return ["plain"] if self._block.regions is None else ["regions", "plain"]
+
+    def signals(self, columns: slice, kind: Kind, photos: bool) -> Signals:
+        """The signals of one kind for the candidates in `columns`, with those of `photos` if asked."""
         whole = self.match.whole[:, columns]
         yield "bias", np.ones(1, np.float32)
         yield "whole", whole
         yield from self.context.signals("whole", whole)
-        if regions:
+        if kind != "plain":
             yield from self._region_signals(columns)
             yield from self._tag_signals(columns)
+        if kind == "appearance":
+            appearance = self._own_appearance[0][:, columns]
+            yield "appearance", appearance
+            yield from self.context.signals("appearance", appearance)
         if photos and self.photos:
             yield from self.photos.signals(self.candidates.tags[columns])
+
+    def close_ups(self, rows: Ints, columns: Ints) -> Floats:
+        """For each pair of a query and an own tag, its appearance in a close-up. NaN without the picture."""
+        logits = np.full(len(rows), np.nan)
+        if not (self._appearance and self.candidates.close_ups):
+            return logits
+        regions = self._own_appearance[1][rows, columns]
+        boxes = [_around(self._block.boxes[region]) for region in regions]
+        crops = [(self._ids[row], box) for row, box in zip(rows, boxes, strict=True)]
+        for pair, block in enumerate(self.candidates.close_ups(crops)):
+            if block:
+                tag = self.tags[[columns[pair]]]
+                logits[pair] = self._appearance.logits(block, tag, self.background)[0].item()
+        return logits
+
+    @cached_property
+    def _own_appearance(self) -> tuple[Floats, Ints]:
+        """Queries x candidates: `Appearance.logits` of the own tags, and zero for the rest."""
+        logits, where = np.zeros_like(self.match.whole), np.zeros_like(self.match.where)
+        if self._appearance and self.is_own.any():
+            own = self._appearance.logits(self._block, self.tags[self.is_own], self.background)
+            logits[:, self.is_own], where[:, self.is_own] = own
+        return logits, where
 
     def _region_signals(self, columns: slice) -> Signals:
         best, mean = self.match.best_region[:, columns], self.match.mean_region[:, columns]
@@ -61,10 +104,22 @@ class Evidence:
         yield from self.context.signals("region", best)
 
     def _tag_signals(self, columns: slice) -> Signals:
-        """How general each tag is, and its habits: "sky" is a little like most photos, "koala" like a few."""
+        """How general each tag is, and its habits."""
         tags = self.tags[columns]
         yield "generality", unit(tags) @ unit(self.background.mean)
         if self.typical_photos is not None:
-            scores = self.background.standard_scores(self.typical_photos, tags)
-            yield "spread", scores.std(axis=0)
-            yield "peak", np.sort(scores, axis=0)[-3:].mean(axis=0)
+            yield from habits(tags, self.typical_photos, self.background)
+
+
+def _without_smallest_regions(block: Block) -> Block:
+    """The smallest windows, which come last, match many words by chance unless rivals are weighed."""
+    assert block.regions is not None
+    count = int(window_sizes(block.boxes).argmax())
+    return replace(block, regions=block.regions[:, :count], boxes=block.boxes[:count])
+
+
+def _around(box: Box) -> Box:
+    """The quarter of the picture that is centred on the box. Boxes near each other share one."""
+    middle = np.add(box[:2], box[2:]) / 2
+    x, y = (np.round(middle * 8) / 8).clip(0.25, 0.75).tolist()
+    return x - 0.25, y - 0.25, x + 0.25, y + 0.25

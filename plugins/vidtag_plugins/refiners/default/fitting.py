@@ -5,21 +5,27 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from vidtag import Candidates, Collection, Floats, Ints, LabelledVideo, Mask
 from vidtag_plugins.refiners.default.context import sigmoid
-from vidtag_plugins.refiners.default.evidence import PHOTO_SIGNALS, PLAIN_SIGNALS, Evidence
+from vidtag_plugins.refiners.default.evidence import (
+    APPEARANCE_SIGNALS,
+    PHOTO_SIGNALS,
+    PLAIN_SIGNALS,
+    Evidence,
+    Kind,
+)
+from vidtag_plugins.refiners.default.own_tags import OwnTags, fit_second_look, fit_thresholds
+from vidtag_plugins.refiners.default.regression import FEWEST_ANSWERS, regress
 from vidtag_plugins.refiners.default.weights import set_name
 
-PENALTY = 1.0
 ALONE_WEIGHT = 0.5
 """Each keyframe is also fitted without its neighbours, as in a video of one shot, with this weight."""
 SUGGESTION_ACCURACY = 0.92
 """The suggestion thresholds are the lowest that keep this share of suggestions right."""
 HIGHEST_THRESHOLD = 0.95
-FEWEST_ANSWERS = 10
-"""A group of tags gets weights of its own if it has this many visible examples, and as many absent."""
+OWN_SIGNALS = APPEARANCE_SIGNALS | {"bias", "whole", "best region"}
+"""Beside a tag's appearance, which is fitted on far more labels, the videos set only these few weights."""
 
 GROUPS = ("own", "listed", "broad")
 OWN, LISTED, BROAD = range(3)
@@ -36,6 +42,8 @@ class Examples:
     group: Ints
     """Which of a signal's three weights the row bears on: `OWN`, `LISTED` or `BROAD`."""
     weight: Floats
+    own_tags: Sequence[OwnTags] = ()
+    """For each video."""
 
     @classmethod
     def of(cls, video: LabelledVideo, make_evidence: EvidenceMaker) -> "Examples":
@@ -43,16 +51,19 @@ class Examples:
         group = np.array([GROUPS.index(name) for name in video.groups], dtype=np.intp)[video.columns]
         shape = (len(video.keyframes), len(video.candidates))
 
+        own = [tag for tag, name in zip(video.candidates.tags, video.groups, strict=True) if name == "own"]
+        tagged = replace(video.keyframes, tags=[own] * len(video.keyframes))
+
         def rows(keyframes: Collection, weight: Floats) -> "Examples":
             evidence = make_evidence(keyframes, video.candidates, video.photos)
-            signals = {
-                name: np.broadcast_to(signal, shape)[video.rows, video.columns].astype(np.float64)
-                for name, signal in evidence.signals(slice(None), evidence.has_regions, photos=True)
-            }
-            return cls(signals, video.visible, group, weight)
+            every = evidence.signals(slice(None), evidence.kinds[0], photos=True)
+            signals = {name: np.broadcast_to(signal, shape) for name, signal in every}
+            labelled = {name: each[video.rows, video.columns].astype(float) for name, each in signals.items()}
+            own_tags = [] if keyframes.times is None else [OwnTags.of(video, evidence, signals)]
+            return cls(labelled, video.visible, group, weight, own_tags)
 
-        in_context = rows(video.keyframes, np.ones(len(group)))
-        alone = rows(replace(video.keyframes, times=None), np.where(group == LISTED, 0, ALONE_WEIGHT))
+        in_context = rows(tagged, np.ones(len(group)))
+        alone = rows(replace(tagged, times=None), np.where(group == LISTED, 0, ALONE_WEIGHT))
         return cls.joined([in_context, alone], list(in_context.signals))
 
     @classmethod
@@ -63,6 +74,7 @@ class Examples:
             np.concatenate([part.visible for part in parts]),
             np.concatenate([part.group for part in parts]),
             np.concatenate([part.weight for part in parts]),
+            [video for part in parts for video in part.own_tags],
         )
 
     def can_fit(self, group: int) -> bool:
@@ -72,19 +84,29 @@ class Examples:
 
 def fit_calibration(videos: Sequence[Examples], without: Container[str] = ()) -> dict[str, Any]:
     """A set of weights for each kind of evidence that the videos have. Signals in `without` weigh nothing."""
-    with_regions = [name for name in videos[0].signals if name not in PHOTO_SIGNALS]
-    plain = [name for name in with_regions if name in PLAIN_SIGNALS]
+    every = [name for name in videos[0].signals if name not in PHOTO_SIGNALS]
+    names_by_kind: dict[Kind, list[str]] = {"plain": [name for name in every if name in PLAIN_SIGNALS]}
+    if "best region" in every:
+        names_by_kind["regions"] = [name for name in every if name not in APPEARANCE_SIGNALS]
+    if "appearance" in every:
+        names_by_kind["appearance"] = every
     with_photos = [video for video in videos if video.signals.keys() >= PHOTO_SIGNALS]
-    calibration = {}
-    for regions in (False, True) if with_regions != plain else (False,):
-        names = with_regions if regions else plain
-        base = calibration[set_name(regions, photos=False)] = _fit_set(
-            Examples.joined(videos, names), without
-        )
+    calibration: dict[str, Any] = {}
+    for kind, names in names_by_kind.items():
+        examples = Examples.joined(videos, names)
+        if kind == "appearance":
+            base = _with_appearance(calibration["regions"], examples, without)
+        else:
+            base = _fit_set(examples, without)
+        own_weights = {name: weights[OWN] for name, weights in base["weights"].items()}
+        base |= fit_thresholds(examples.own_tags, own_weights)
+        if kind == "appearance" and "second look" not in without:
+            base |= fit_second_look(examples.own_tags, own_weights)
+        calibration[kind] = base
         if with_photos:
             photo_names = [name for name in with_photos[0].signals if name in PHOTO_SIGNALS]
             examples = Examples.joined(with_photos, names + photo_names)
-            calibration[set_name(regions, photos=True)] = _add_photos(base, examples, without)
+            calibration[set_name(kind, photos=True)] = _add_photos(base, examples, without)
     return calibration
 
 
@@ -98,6 +120,18 @@ def _fit_set(examples: Examples, without: Container[str]) -> dict[str, Any]:
         "broad_threshold": _suggestion_threshold(logits[:, LISTED:].min(axis=1), examples, BROAD),
         "weights": dict(zip(names, weights.round(4).tolist(), strict=True)),
     }
+
+
+def _with_appearance(base: dict[str, Any], examples: Examples, without: Container[str]) -> dict[str, Any]:
+    """The `base` set with new weights for the video's own tags. Suggestions gain nothing from appearance."""
+    names = list(examples.signals)
+    weights = np.array([base["weights"].get(name, [0.0] * len(GROUPS)) for name in names])
+    used = np.array([name in OWN_SIGNALS and name not in without for name in names])
+    rows = examples.group == OWN
+    table, weight = _table(examples)[rows][:, used], examples.weight[rows]
+    weights[:, OWN] = 0
+    weights[used, OWN] = regress(table, examples.visible[rows], weight, offset=np.zeros(len(table)))
+    return base | {"weights": dict(zip(names, weights.round(4).tolist(), strict=True))}
 
 
 def _add_photos(base: dict[str, Any], examples: Examples, without: Container[str]) -> dict[str, Any]:
@@ -123,30 +157,12 @@ def _fit_weights(examples: Examples, start: Floats, free: Mask) -> Floats:
         # Only in a broad list does a word's generality tell how common the thing is.
         used = free if group == BROAD else free & ~is_generality
         signals, offset = table[rows][:, used], table[rows] @ weights[:, group]
-        weights[used, group] = _regress(signals, examples.visible[rows], examples.weight[rows], offset)
+        weights[used, group] = regress(signals, examples.visible[rows], examples.weight[rows], offset)
     return weights
 
 
 def _table(examples: Examples) -> Floats:
     return np.stack(list(examples.signals.values()), axis=1)
-
-
-def _regress(signals: Floats, visible: Mask, weight: Floats, offset: Floats) -> Floats:
-    """Logistic regression on top of `offset`. The penalty is on each signal's effect, whatever its unit."""
-    penalty = PENALTY * signals.var(axis=0) + 1e-6
-
-    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        logits = signals @ weights + offset
-        log_loss = weight @ (np.logaddexp(0, logits) - logits * visible)
-        gradient = signals.T @ (weight * (sigmoid(logits) - visible))
-        return float(log_loss + penalty @ weights**2 / 2), gradient + penalty * weights
-
-    def hessian(weights: Floats) -> Floats:
-        chance = sigmoid(signals @ weights + offset)
-        return (signals.T * (weight * chance * (1 - chance))) @ signals + np.diag(penalty)
-
-    start = np.zeros(signals.shape[1])
-    return minimize(loss_and_gradient, start, jac=True, hess=hessian, method="trust-exact").x
 
 
 def _suggestion_threshold(logits: Floats, examples: Examples, group: int) -> float:

@@ -11,7 +11,7 @@ from vidtag import Block, Floats, Ints, unit
 Signals = Iterator[tuple[str, Floats]]
 """Named arrays that broadcast to queries x tags. They come one at a time, as each may be large."""
 
-_ROWS_AT_ONCE = 64
+ROWS_AT_ONCE = 64
 _NOISE = 0.2  # of the everyday words' mean variance
 
 
@@ -25,6 +25,12 @@ class Background:
         self.mean = words.mean(axis=0)
         centred = words - self.mean
         self.covariance = centred.T @ centred / len(words)
+        self._words = words
+
+    @cached_property
+    def words(self) -> Floats:
+        """The everyday words, as a tag is scored."""
+        return self.familiar(self._words)
 
     def familiar(self, tags: Floats) -> Floats:
         """The tags with less of what no everyday word varies in, which is mostly their language.
@@ -51,6 +57,13 @@ class Background:
         return (pictures / spread[:, None]) @ (tags - self.mean).T
 
 
+def habits(tags: Floats, typical_photos: Floats, background: Background) -> Signals:
+    """How each tag scores on ordinary photos: "sky" is a little like most, "koala" like a few."""
+    scores = background.standard_scores(typical_photos, tags)
+    yield "spread", scores.std(axis=0)
+    yield "peak", np.sort(scores, axis=0)[-3:].mean(axis=0)
+
+
 @dataclass(frozen=True)
 class Match:
     """Standard scores, as queries x tags. Without regions, the whole picture is the only one."""
@@ -67,8 +80,8 @@ class Match:
         if block.regions is None:
             return cls(whole, whole, whole, np.zeros(whole.shape, np.uint8))
         match = cls(whole, np.empty_like(whole), np.empty_like(whole), np.empty(whole.shape, np.uint8))
-        for start in range(0, len(whole), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        for start in range(0, len(whole), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
             regions = unit(block.regions[rows])
             scores = background.standard_scores(regions.reshape(-1, regions.shape[-1]), tags)
             scores = scores.reshape(*regions.shape[:2], len(tags))

@@ -20,9 +20,10 @@ from vidtag import (
     read_text,
 )
 from vidtag_plugins.refiners.default import typical_photos, weights
-from vidtag_plugins.refiners.default.context import THRESHOLD
+from vidtag_plugins.refiners.default.context import SIGHTING, THRESHOLD
 from vidtag_plugins.refiners.default.evidence import Evidence
 from vidtag_plugins.refiners.default.matching import Background, Match
+from vidtag_plugins.refiners.default.second_look import look_again
 from vidtag_plugins.refiners.default.weights import Calibration, WeightSet
 
 # Plain scores are standard deviations above the everyday words. By chance, one word in 700 reaches 3, and
@@ -64,20 +65,24 @@ class Default:
             return Scores(np.zeros((len(queries), len(candidates)), np.float32))
         evidence = self.evidence(queries, candidates, self.photos_)
         fitted = WeightSet.best_for(evidence, calibration)
+        sighting = SIGHTING if queries.times is None else fitted.sighting  # that one is for a video's best
         carried = queries.carries(candidates.tags)
         values = np.empty(carried.shape, np.float32)
         step = max(1, _SCORES_AT_ONCE // len(queries))
         for start in range(0, len(candidates), step):
             columns = slice(start, start + step)
-            signals = evidence.signals(columns, fitted.regions, fitted.photos)
+            signals = evidence.signals(columns, fitted.kind, fitted.photos)
             logits = fitted.logits(signals, carried[:, columns], candidates.broad)
-            values[:, columns] = evidence.context.probabilities(logits)
+            if fitted.second_look:
+                logits = look_again(logits, evidence, columns, fitted.second_look)
+            values[:, columns] = evidence.context.probabilities(logits, sighting)
         return Scores(
             values,
             threshold=THRESHOLD,
             suggestion_threshold=fitted.broad_threshold if candidates.broad else fitted.listed_threshold,
             neighbours=evidence.photos.neighbours.rows if fitted.photos and evidence.photos else None,
             regions=evidence.match.where,
+            unsure_threshold=fitted.unsure_threshold,
         )
 
     def calibrate(self, videos: Sequence[LabelledVideo], photos: Collection) -> dict[str, Any]:

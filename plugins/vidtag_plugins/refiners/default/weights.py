@@ -1,13 +1,14 @@
 """The default refiner's fitted weights, as a model's profile holds them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from vidtag import Floats, Mask
-from vidtag_plugins.refiners.default.evidence import HABIT_SIGNALS, Evidence
+from vidtag_plugins.refiners.default.context import SIGHTING, THRESHOLD
+from vidtag_plugins.refiners.default.evidence import HABIT_SIGNALS, Evidence, Kind
 from vidtag_plugins.refiners.default.matching import Signals
 
 PART = "default"
@@ -16,30 +17,38 @@ Calibration = Mapping[str, Any]
 """A set of weights for each kind of evidence, under the name that `set_name` gives."""
 
 
-def set_name(regions: bool, photos: bool) -> str:
-    return ("regions" if regions else "plain") + (" and photos" if photos else "")
+def set_name(kind: Kind, photos: bool) -> str:
+    return kind + (" and photos" if photos else "")
 
 
 @dataclass(frozen=True)
 class WeightSet:
     """The logistic regression for one kind of evidence."""
 
-    regions: bool
+    kind: Kind
     photos: bool
     weights: Mapping[str, list[float]]
     """Three for each signal: for the video's own tags, for a user's list of words, and for a broad list."""
     listed_threshold: float
     broad_threshold: float
+    sighting: float = SIGHTING
+    unsure: float | None = None
+    """The probability from which a tag is too likely to be called absent."""
+    second_look: Sequence[float] | None = None
 
     @classmethod
     def best_for(cls, evidence: Evidence, calibration: Calibration) -> "WeightSet":
         """The set that uses the most of the evidence, and needs nothing that is missing."""
-        regions = evidence.has_regions and "regions" in calibration
-        if regions and evidence.typical_photos is None:
-            regions = HABIT_SIGNALS.isdisjoint(calibration["regions"]["weights"])
-        photos = evidence.photos is not None and set_name(regions, photos=True) in calibration
-        fitted = calibration[set_name(regions, photos)]
-        return cls(regions, photos, fitted["weights"], fitted["listed_threshold"], fitted["broad_threshold"])
+        kinds = [kind for kind in evidence.kinds if kind in calibration]
+        if evidence.typical_photos is None:
+            kinds = [kind for kind in kinds if HABIT_SIGNALS.isdisjoint(calibration[kind]["weights"])]
+        photos = evidence.photos is not None and set_name(kinds[0], photos=True) in calibration
+        return cls(kinds[0], photos, **calibration[set_name(kinds[0], photos)])
+
+    @property
+    def unsure_threshold(self) -> float | None:
+        """`unsure`, scaled as the scores of a tag without a sighting are."""
+        return None if self.unsure is None else round(self.unsure * THRESHOLD / self.sighting, 4)
 
     def logits(self, signals: Signals, carried: Mask, broad_list: bool) -> Floats:
         """Queries x tags: the log-odds that each is visible. `carried` marks a query's own tags."""

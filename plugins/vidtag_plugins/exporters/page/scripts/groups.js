@@ -15,7 +15,7 @@ function verdictOf(tag) {
 function isBorderline({ origin, best }) {
   const { video, threshold } = state;
   if (origin !== "video" || video.scale !== "probability" || !best) return false;
-  return BORDERLINE * threshold <= best && best < threshold;
+  return Math.min(BORDERLINE * threshold, video.unsure ?? 1) <= best && best < threshold;
 }
 
 /** The video's own tags by verdict, and the suggestions that have evidence. */
