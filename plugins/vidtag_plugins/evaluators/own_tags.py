@@ -97,7 +97,8 @@ def _absent_tag_counts(trial: Trial) -> dict[object, int]:
     decoys = list(map(Labels.key, trial.labels.decoys))
     # Labels of the picture alone cannot make a mention wrong, as a decoy may well be said.
     if trial.labels.evidence is None:
-        present = [trial.tags[column] for column in np.flatnonzero((trial.given & trial.truth).any(axis=0))]
+        appearing = np.flatnonzero((trial.given & trial.truth).any(axis=0))
+        present = [trial.tags[column] for column in appearing.tolist()]
     else:
         present = list(trial.labels.evidence)
         counts["decoys", "claimed"] = sum(bool(results[key].places) for key in decoys)
