@@ -59,7 +59,9 @@ class Simulation:
             for video, source in {moment.video: moment.source for moment in moments}.items():
                 first_rows[video] = sum(map(len, parts))
                 own = [tag.core or tag.tag for tag in judged_tags(self.data, source)]
-                parts.append(vectors.analysis(db, video, extractor).collection(own))
+                analysis = vectors.analysis(db, video)
+                blocks = {extractor.name: analysis.blocks[extractor.model]}
+                parts.append(replace(analysis, blocks=blocks).collection(own))
         self.keyframes = Collection.joined(parts)
         self.block = self.keyframes.blocks[extractor.name]
         self.base = Precomputed(self.engine.refiner(), self.keyframes, self.engine.candidates(self.tags))
@@ -129,9 +131,9 @@ class Simulation:
 
 
 def judged_tags(data: Labelled, source: str) -> list[TagResult]:
-    """The video's own tags that passed the filters."""
+    """The video's own tags that were looked for in the pictures."""
     tags = data.library.result(source).tags
-    return [tag for tag in tags if tag.origin == "video" and tag.verdict != "filtered"]
+    return [tag for tag in tags if tag.origin == "video" and "seen" in tag.checked]
 
 
 def main() -> None:

@@ -56,7 +56,7 @@ def main() -> None:
         # A cache of its own that keeps nothing, so that every run decodes.
         os.environ.update(VIDTAG_MODELS=str(home("models")), VIDTAG_HOME=scratch, VIDTAG_CACHE_GB="0")
         calm, library = (Library(Path(scratch, name)) for name in ("calm.db", "killed.db"))
-        first = calm.engine.source_for(str(folder)).members(str(folder))[0]
+        first, *_ = calm.engine.source_for(str(folder)).list_members(str(folder))
         for each in (calm, library):
             each.correct(first, "Rex", 0, 1)
         started = time.monotonic()

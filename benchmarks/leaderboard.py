@@ -13,6 +13,7 @@ import time
 import tracemalloc
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ from vidtag import (
     show_progress,
     tag_key,
 )
+from vidtag.core.corrections import CorrectionSet
 from vidtag.evaluation.evaluators import EvaluatorSet
 from vidtag.evaluation.formatting import cell_text
 from vidtag.evaluation.method_evaluation import MethodEvaluation
@@ -147,16 +149,21 @@ class Metered:
             tracemalloc.stop()
 
 
+def no_corrections(*_: object) -> CorrectionSet:
+    return CorrectionSet()
+
+
 def video_rows(folder: Path, words: Path, photos: Path, names: Sequence[str]) -> Iterator[Row]:
     """A video that a method refuses, for want of photos or of negative ones, keeps its tags untouched."""
     dataset, common = read_dataset(folder), Settings(vocabulary=words, photos=photos, corrections=False)
     stocked = {tag_key(tag) for photo in read_photo_folder(photos) for tag in photo.tags}
     baseline = Localizer(replace(common, **VIDEO_ROWS["user-tags"]))
-    untouched = run_method("user-tags", baseline, dataset, learn_from_videos=False, keep_going=False).results
+    run_on = partial(run_method, dataset=dataset, load_corrections=no_corrections)
+    untouched = run_on("user-tags", baseline, learn_from_videos=False, keep_going=False).results
     for name in names:
         localizer = Localizer(replace(common, **VIDEO_ROWS[name]))
         localizer.refiner = meter = Metered(localizer.refiner)
-        run = run_method(name, localizer, dataset, learn_from_videos=name.endswith("videos"), keep_going=True)
+        run = run_on(name, localizer, learn_from_videos=name.endswith("videos"), keep_going=True)
         for video, why in run.failures.items():
             log.warning("%s refused %s: %s", name, video, why)
         measured = MethodEvaluation(
