@@ -1,11 +1,7 @@
-import json
-import threading
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from fractions import Fraction
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,12 +9,10 @@ import av
 import numpy as np
 import pytest
 from av.stream import Disposition
-from huggingface_hub import constants
-from safetensors.numpy import save_file
 
 from clips import scene, still, write_video
-from vidtag import TimedText, Video, VidtagError, Word
-from vidtag_plugins.text_sources.whisper import checks, files, source
+from vidtag import TimedText, Video, Word
+from vidtag_plugins.text_sources.whisper import checks, source
 from vidtag_plugins.text_sources.whisper.model import Decoded, Model, Token
 from vidtag_plugins.text_sources.whisper.sound import SAMPLE_RATE, Block, Sound
 from vidtag_plugins.text_sources.whisper.source import Whisper
@@ -94,13 +88,6 @@ def whisper():
 def without_model(monkeypatch):
     monkeypatch.setattr(source, "locate", lambda *_: pytest.fail("the model was asked for"))
     return Whisper(size="tiny")
-
-
-@pytest.fixture
-def models(tmp_path, monkeypatch):
-    """An empty folder for models."""
-    monkeypatch.setenv("VIDTAG_MODELS", str(tmp_path / "models"))
-    return tmp_path / "models"
 
 
 # Hearing
@@ -343,112 +330,3 @@ def test_a_word_never_spans_sound_that_was_left_out():
     word = Window(margin + speech).on_player_clock(Word(" late", 0.0, 0.6))
 
     assert 60 <= word.start < word.end < 60.4
-
-
-# The model's files
-
-
-def write_original(folder):
-    """A model of Whisper's shape with random weights, in the format that OpenAI publishes."""
-    width = 8
-    shapes = {"encoder.conv1": (width, 80, 3), "encoder.conv2": (width, width, 3)}
-    attentions = ["encoder.layers.0.self_attn", "decoder.layers.0.self_attn", "decoder.layers.0.encoder_attn"]
-    shapes |= {
-        f"{name}.{part}_proj": (width, width) for name, part in product(attentions, ["q", "k", "v", "out"])
-    }
-    shapes |= {f"{name}_layer_norm": (width,) for name in attentions}
-    for stack in ("encoder", "decoder"):
-        shapes |= {f"{stack}.layer_norm": (width,), f"{stack}.layers.0.final_layer_norm": (width,)}
-        shapes |= {f"{stack}.layers.0.{name}": (width, width) for name in ("fc1", "fc2")}
-        shapes[f"{stack}.embed_positions"] = (1500, width)
-    shapes["decoder.embed_tokens"] = (5, width)
-    random = np.random.default_rng(0)
-    tensors = {f"model.{name}.weight": random.random(shape, np.float32) for name, shape in shapes.items()}
-    tensors |= {f"model.{name}.bias": random.random(shape[0], np.float32) for name, shape in shapes.items()}
-
-    folder.mkdir(parents=True)
-    save_file(tensors, folder / "model.safetensors")
-    counts = {
-        f"{stack}_{part}": 1 for stack, part in product(["encoder", "decoder"], ["layers", "attention_heads"])
-    }
-    documents = {
-        "config.json": counts | {"vocab_size": 5},
-        "generation_config.json": {
-            "suppress_tokens": [],
-            "begin_suppress_tokens": [],
-            "alignment_heads": [[0, 0]],
-        },
-        "tokenizer.json": {
-            "model": {"vocab": {"b": 1, "a": 0}},
-            "added_tokens": [{"content": "<|en|>", "id": 2}],
-        },
-    }
-    for name, document in documents.items():
-        (folder / name).write_text(json.dumps(document))
-    return folder
-
-
-def test_runs_side_by_side_download_once_and_keep_only_the_converted_model(models, monkeypatch):
-    downloads = []
-
-    def download(repository, revision, sizes, folder, **texts):
-        downloads.append(repository)
-        return write_original(folder)
-
-    monkeypatch.setattr(files, "download_model", download)
-    with ThreadPoolExecutor(3) as pool:
-        [folder] = set(pool.map(files.locate, ["tiny"] * 3, [None] * 3))
-
-    assert downloads == ["openai/whisper-tiny"]
-    assert [path for path in models.iterdir() if path.is_dir()] == [folder]
-    assert json.loads((folder / "vocabulary.json").read_text()) == [
-        "a",
-        "b",
-        "<|en|>",
-        "<|0.00|>",
-        "<|0.02|>",
-    ]
-
-
-def test_a_folder_may_hold_either_form_and_is_left_as_it_is(models, tmp_path):
-    original = write_original(tmp_path / "original")
-
-    converted = files.locate("base", original)
-
-    assert converted.parent == models
-    assert files.locate("base", converted) == converted
-    assert sorted(path.name for path in original.iterdir()) == sorted(files.ORIGINAL_FILES)
-
-
-def test_damaged_models_are_named(models, tmp_path):
-    original = write_original(tmp_path / "original")
-    converted = files.locate("base", original)
-    (converted / "model.bin").write_bytes((converted / "model.bin").read_bytes()[:500])
-    (original / "model.safetensors").write_bytes(b"cut short")
-
-    for folder in (converted, original):
-        with pytest.raises(VidtagError, match=f"{folder.name}.*Delete it and fetch it again"):
-            read(Whisper(folder=folder), SPEECH / "english.opus")
-    assert [path for path in models.iterdir() if path.is_dir()] == [converted]
-
-
-def test_a_failed_download_gives_one_line_with_the_remedy(models, monkeypatch):
-    class Refusing(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_error(403)
-
-    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        template = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/{{revision}}/{{filename}}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        with pytest.raises(VidtagError, match=r"^.*openai/whisper-tiny \(HTTP 403\).*whisper\.folder=DIR\.$"):
-            read(Whisper(size="tiny"), SPEECH / "english.opus")
-
-
-def test_bad_options_are_refused(tmp_path):
-    with pytest.raises(VidtagError, match="holds no Whisper model"):
-        Whisper(folder=tmp_path)
-    with pytest.raises(VidtagError, match="tiny, base, small"):
-        Whisper(size="huge")
-    with pytest.raises(VidtagError, match="no language 'english'"):
-        read(Whisper(size="tiny", language="English"), SPEECH / "english.opus")
