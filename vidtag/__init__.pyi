@@ -55,6 +55,7 @@ from .core.protocols import (
     VideoSource,
 )
 from .core.result import Keyframe, Mention, Result, Shot, Span, TagResult, VideoFacts
+from .core.tag_list import TagList
 from .core.tags import CANNOT_BE_JUDGED, Tag, distinct, split_tags, tag_key
 from .core.timed_text import Line, TimedText, Transcript, Word
 from .core.trial import Trial, ratio
@@ -167,6 +168,7 @@ __all__ = [
     "Tag",
     "TagExpander",
     "TagFilter",
+    "TagList",
     "TagResult",
     "TextSource",
     "Throttled",

@@ -36,6 +36,18 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+def test_the_tag_list_is_printed_and_its_changes_are_explained_apart(run):
+    ran = run("export", "saved.json", "-o", "tags:-", "--set", "tags.limit=40")
+    assert ran.stdout == "wild horses,koala,Some Channel,beach\n"
+    assert ran.stderr.splitlines() == [
+        "Dropped polar bear: never seen",
+        "Dropped 2019: a date",
+        "Added beach: seen",
+        "No room for tree: seen",
+        "The list takes 40 of 40 characters.",
+    ]
+
+
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 

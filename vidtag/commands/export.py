@@ -12,6 +12,7 @@ Formats, by the file's ending or as FORMAT:FILE:
   json        .json         the whole result
   csv         .csv          a row for each span and mention, for spreadsheets
   vtt, srt    .vtt .srt     subtitles that name what is seen, said and written
+  tags        .tags.txt     the improved tag list, for YouTube
   chapters    .txt          chapters for a YouTube description
   ffmetadata  .ffmetadata   chapters for MP4 and MKV
   otio, edl   .otio .edl    markers for Resolve and other editors

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 
 from vidtag.core.geometry import Box
 from vidtag.core.media import Photo
+from vidtag.core.tag_list import TagList
 from vidtag.core.tags import Origin
 from vidtag.core.timed_text import TextKind, Transcript
 from vidtag.support.errors import VidtagError, unknown
@@ -109,6 +110,8 @@ class TagResult:
     """The kinds of evidence that were looked through for it, in all of the video that could be read."""
     general: bool = False
     """Whether it describes the video as a whole, so that its absence proves nothing."""
+    usefulness: float | None = None
+    """From 0 to 1: how good a tag a suggestion would make. It sets their order, at every threshold."""
 
     def __post_init__(self) -> None:
         # Results of schema 1 do not say what was checked.
@@ -217,11 +220,16 @@ class Result:
     def suggested(self) -> list[TagResult]:
         return [tag for tag in self.tags if tag.origin == "suggested"]
 
+    @property
+    def improved_tags(self) -> TagList:
+        return TagList.of(self)
+
     def _own(self, verdict: Verdict) -> list[TagResult]:
         return [tag for tag in self.tags if tag.origin == "video" and tag.verdict == verdict]
 
     def to_json(self) -> str:
-        return json.dumps({"schema": SCHEMA} | _plain(self), default=_plain, allow_nan=False)
+        document = {"schema": SCHEMA, **_plain(self), "improved_tags": self.improved_tags.tags}
+        return json.dumps(document, default=_plain, allow_nan=False)
 
     @classmethod
     def from_json(cls, text: str, name: str = "The text") -> Result:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vidtag.core.result import Result, TagResult, Verdict
+from vidtag.core.tag_list import suggestion_order
 from vidtag.core.tags import CANNOT_BE_JUDGED
 from vidtag.scoring.spans import find_spans
 
@@ -18,7 +19,7 @@ def with_tags(result: Result, tags: Sequence[TagResult]) -> Result:
     """
     decided = [_decided(tag, result) for tag in tags]
     own = [tag for tag in decided if tag.origin == "video"]
-    others = sorted((tag for tag in decided if tag.origin != "video"), key=_rank)
+    others = sorted((tag for tag in decided if tag.origin != "video"), key=suggestion_order)
     return replace(
         result,
         tags=(*own, *(tag for tag in others if tag.spans or tag.mentions)),
@@ -67,8 +68,3 @@ def _is_borderline(tag: TagResult, result: Result) -> bool:
     if tag.origin != "video" or result.scale != "probability" or not tag.best_score:
         return False
     return least_unsure(result.threshold, result.unsure_threshold) <= tag.best_score < result.threshold
-
-
-def _rank(tag: TagResult) -> tuple[float, str]:
-    best = max((place.score for place in tag.places), default=tag.best_score or 0)
-    return -best, tag.tag

@@ -11,6 +11,7 @@ def vidtag_exporters() -> Offer:
         "csv": f"{__name__}.data:Csv",
         "vtt": f"{__name__}.subtitles:WebVtt",
         "srt": f"{__name__}.subtitles:SubRip",
+        "tags": f"{__name__}.tags:ImprovedTags",
         "chapters": f"{__name__}.chapters:YouTubeChapters",
         "ffmetadata": f"{__name__}.chapters:FfMetadata",
         "otio": f"{__name__}.editing:Otio",
