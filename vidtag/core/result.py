@@ -110,6 +110,10 @@ class TagResult:
     """The kinds of evidence that were looked through for it, in all of the video that could be read."""
     general: bool = False
     """Whether it describes the video as a whole, so that its absence proves nothing."""
+    regions: Mapping[int, Box] = field(
+        default_factory=dict, repr=False, compare=False, metadata={"json": False}
+    )
+    """By scored keyframe: the part that matched best. Not in the JSON form, so empty in a loaded result."""
     usefulness: float | None = None
     """From 0 to 1: how good a tag a suggestion would make. It sets their order, at every threshold."""
 

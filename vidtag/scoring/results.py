@@ -1,12 +1,13 @@
 """From the scores of a video's keyframes to its result. `localize` and `search` both end here."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vidtag.core.analysis import Timeline
 from vidtag.core.collection import Candidates, Collection, Scores
+from vidtag.core.geometry import Box
 from vidtag.core.result import Evidence, Result, Span, TagResult, VideoFacts
 from vidtag.core.tags import Tag, tag_key
 from vidtag.scoring.selection import Thresholds, select_tags
@@ -63,14 +64,21 @@ class ScoredKeyframes:
 
     def _with_evidence(self, tag: TagResult) -> TagResult:
         key = tag_key(tag.core or tag.tag)
-        return replace(tag, spans=tuple(self._explained(span, key) for span in tag.spans))
+        regions = self._regions(key, tag.scores)
+        spans = tuple(self._explained(span, key, regions) for span in tag.spans)
+        return replace(tag, spans=spans, regions=regions)
 
-    def _explained(self, span: Span, key: str) -> Span:
+    def _regions(self, key: str, rows: Iterable[int]) -> dict[int, Box]:
+        """The part of each of these keyframes that matched the tag best."""
+        boxes = next((block.boxes for block in self.keyframes.blocks.values() if block.boxes), ())
+        if not boxes or self.scores.regions is None:
+            return {}
+        return {row: boxes[self.scores.regions[row, self._columns[key]]] for row in rows}
+
+    def _explained(self, span: Span, key: str, regions: Mapping[int, Box]) -> Span:
         """The span with the region that matched, and the photos that voted for it."""
         assert span.keyframe is not None
-        boxes = next((block.boxes for block in self.keyframes.blocks.values() if block.boxes), ())
-        if boxes and self.scores.regions is not None:
-            span = replace(span, region=boxes[self.scores.regions[span.keyframe, self._columns[key]]])
+        span = replace(span, region=regions.get(span.keyframe))
         if self.scores.neighbours is not None:
             neighbours = [row for row in self.scores.neighbours[span.keyframe] if row >= 0]
             voters = [row for row in neighbours if key in self._photo_tags[row]]
