@@ -82,6 +82,9 @@ def test_its_saved_result_opens_whole(sample, tmp_path, run):
                 "possible_mentions": [],
                 "checked": checked,
                 "general": False,
+                "usefulness": None,
+                "corrections": [],
+                "uncorrected_scores": None,
             }
     run("export", saved, "-o", page := tmp_path / "page.html")
     assert "data:image/" in page.read_text("utf-8")

@@ -4,7 +4,13 @@ from typing import Any
 
 import click
 
-from vidtag.commands.options import FILE, library_option, outputs_option, plugin_options
+from vidtag.commands.options import (
+    FILE,
+    library_option,
+    no_corrections_option,
+    outputs_option,
+    plugin_options,
+)
 
 FORMATS = """\b
 Formats, by the file's ending or as FORMAT:FILE:
@@ -39,6 +45,7 @@ Examples:
 @click.option("--threshold", metavar="SCORE", type=float, help="Find the spans again at this score.")
 @click.option("--video", type=FILE, help="Where the video is now, if it has moved.")
 @click.option("--all", "show_all", is_flag=True, help="Print every time, quotation and suggestion.")
+@no_corrections_option
 @library_option
 @plugin_options
 def command(
@@ -52,10 +59,11 @@ def command(
 ) -> None:
     """Convert saved results without analysing again.
 
-    RESULT is a file from `vidtag localize -o result.json`.
+    RESULT is a file from `vidtag localize -o result.json`. Corrections made since then are applied.
     """
     from vidtag.exporting import ResultOutputs
     from vidtag.exporting.saved_results import load_results
+    from vidtag.library.correction_set import load_corrections
     from vidtag.library.transcripts import load_transcripts
     from vidtag.plugins.engine import Engine
     from vidtag.plugins.settings import Settings
@@ -75,7 +83,8 @@ def command(
             defaults=defaults,
             stored_transcripts=stored,
         )
-        results = load_results(saved, tags, threshold, video)
+        corrections_of = partial(load_corrections, engine.settings) if engine.settings.corrections else None
+        results = load_results(saved, tags, threshold, video, corrections_of)
         exports.write(results)
     if not outputs:
         for number, result in enumerate(results):

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from vidtag.core.result import Keyframe, Result, Shot, TagResult
+from vidtag.core.result import CorrectedRange, Keyframe, Result, Shot, Span, TagResult
+
+_Range = TypeVar("_Range", Span, CorrectedRange)
 
 
 def on_players_clock(result: Result, picture_start: float) -> Result:
@@ -48,8 +51,7 @@ def shifted_keyframes(keyframes: Sequence[Keyframe], seconds: float) -> tuple[Ke
 
 
 def _shifted_tag(tag: TagResult, seconds: float) -> TagResult:
-    spans = (
-        replace(span, start=shifted(span.start, seconds), end=shifted(span.end, seconds))
-        for span in tag.spans
-    )
-    return replace(tag, spans=tuple(spans))
+    def later(each: _Range) -> _Range:
+        return replace(each, start=shifted(each.start, seconds), end=shifted(each.end, seconds))
+
+    return replace(tag, spans=tuple(map(later, tag.spans)), corrections=tuple(map(later, tag.corrections)))

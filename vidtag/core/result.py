@@ -88,6 +88,16 @@ class Mention:
 
 
 @dataclass(frozen=True)
+class CorrectedRange:
+    """A time in which a user has said that a tag is, or is not, seen, said or written."""
+
+    kind: Evidence
+    start: float
+    end: float
+    present: bool
+
+
+@dataclass(frozen=True)
 class TagResult:
     """One tag's verdict, and the evidence for it."""
 
@@ -116,6 +126,10 @@ class TagResult:
     """By scored keyframe: the part that matched best. Not in the JSON form, so empty in a loaded result."""
     usefulness: float | None = None
     """From 0 to 1: how good a tag a suggestion would make. It sets their order, at every threshold."""
+    corrections: tuple[CorrectedRange, ...] = ()
+    """Those that its spans, mentions and scores follow, oldest first."""
+    uncorrected_scores: Mapping[int, float] | None = None
+    """The scores as the scorer gave them, if a correction of what is seen has been applied."""
 
     def __post_init__(self) -> None:
         # Results of schema 1 do not say what was checked.
@@ -131,6 +145,11 @@ class TagResult:
     @property
     def best_score(self) -> float | None:
         return max(self.scores.values(), default=None)
+
+    @property
+    def model_scores(self) -> Mapping[int, float]:
+        """The scores before any correction."""
+        return self.scores if self.uncorrected_scores is None else self.uncorrected_scores
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """Loads saved results, and restores what exporters need: the video's path and the thumbnails."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from vidtag.core.clock import on_players_clock
+from vidtag.core.corrections import CorrectionSet
 from vidtag.core.result import Result, require_on_scale
 from vidtag.core.tags import split_tags, tag_key
+from vidtag.exporting.saved_corrections import up_to_date, with_corrections_recorded
 from vidtag.scoring.verdicts import at_threshold, with_tags
 from vidtag.support.errors import VidtagError, unknown
 from vidtag.support.files import read_text
@@ -17,14 +19,24 @@ from vidtag.video.identity import is_file_of, picture_start
 
 
 def load_results(
-    files: Sequence[Path], tags: Sequence[str] = (), threshold: float | None = None, video: Path | None = None
+    files: Sequence[Path],
+    tags: Sequence[str] = (),
+    threshold: float | None = None,
+    video: Path | None = None,
+    corrections_of: Callable[[Path], CorrectionSet] | None = None,
 ) -> list[Result]:
-    """The results in `files`, with their videos found again, at another `threshold`, and with only `tags`."""
+    """The results in `files`, with their videos found again, at another `threshold`, and with only `tags`.
+
+    `corrections_of` gives today's corrections for a video's file.
+    """
     results = [relinked(result, file.parent, video) for file in files for result in _read_results(file)]
     if video and not any(result.video.path == str(video.absolute()) for result in results):
         raise VidtagError(f"{video} is not the video that was analysed. Run `vidtag localize` on it.")
+    if corrections_of:
+        results = [up_to_date(each, corrections_of(Path(each.video.path or ""))) for each in results]
     if threshold is not None:
-        if any(tag.spans and not tag.scores for result in results for tag in result.tags):
+        unscored = (tag for result in results for tag in result.tags if not tag.scores)
+        if any(not span.corrected for tag in unscored for span in tag.spans):
             raise VidtagError("The result has spans but not the scores behind them. Leave out --threshold.")
         for result in results:
             require_on_scale(result.scale, threshold)
@@ -78,7 +90,7 @@ def _read_results(file: Path) -> list[Result]:
     if texts[0].lstrip().startswith("["):
         with suppress(ValueError, RecursionError):  # `from_json` says what is wrong
             texts = list(map(json.dumps, json.loads(texts[0])))
-    return [Result.from_json(text, str(file)) for text in texts]
+    return [with_corrections_recorded(Result.from_json(text, str(file))) for text in texts]
 
 
 def _with_only_tags(results: Sequence[Result], names: Sequence[str]) -> list[Result]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from vidtag.core.result import Result, TagResult, Verdict
 from vidtag.core.tag_list import suggestion_order
 from vidtag.core.tags import CANNOT_BE_JUDGED
-from vidtag.scoring.spans import find_spans
+from vidtag.scoring.corrected_ranges import highest_score, with_spans_at
 
 BORDERLINE = 0.75
 """A probability that reaches this share of the threshold is too near it to call the tag absent."""
@@ -30,14 +30,14 @@ def with_tags(result: Result, tags: Sequence[TagResult]) -> Result:
 def at_threshold(result: Result, threshold: float, suggestion_threshold: float | None = None) -> Result:
     """The result as other thresholds would have it. Spans are found again, without their evidence.
 
-    Mentions stay as they are.
+    Mentions and corrections stay as they are.
     """
     if suggestion_threshold is None:
         suggestion_threshold = threshold
-    tags = []
+    tags, certain = [], highest_score(result)
     for tag in (*result.tags, *result.near_misses):
         least = threshold if tag.origin == "video" else suggestion_threshold
-        tags.append(replace(tag, spans=tuple(find_spans(tag.scores, result.keyframes, least))))
+        tags.append(with_spans_at(tag, least, result.keyframes, certain))
     return with_tags(replace(result, threshold=threshold, suggestion_threshold=suggestion_threshold), tags)
 
 
