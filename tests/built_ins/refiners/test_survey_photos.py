@@ -18,8 +18,8 @@ from vidtag_plugins.refiners.shared import matrices
 from vidtag_plugins.refiners.shared.graphs import tag_graph, unit_laplacian
 from vidtag_plugins.refiners.shared.walks import walk
 
-WHOLE = ["trvsc", "lres", "mpmf", "rmtf"]
-ALL = ["rwr", "rwtr", "synsets", *WHOLE]
+WHOLE = ["trvsc", "lres", "mpmf", "rmtf", "tag-graphs"]
+ALL = ["rwr", "rwtr", "synsets", "reliable-tags", "slt-lasso", *WHOLE]
 
 
 def owned(photos, owners=5):
@@ -129,6 +129,56 @@ def test_rmtf_asks_for_owners():
         refiner("rmtf").fit(themed(9))
 
 
+def test_a_tag_is_reliable_only_if_another_owner_gives_it_to_a_similar_photo():
+    near = [(0, "sea holiday desk"), (1, "holiday"), (1, "sea boat"), (2, "sea boat"), (2, "boat")]
+    photos = on_a_line(*near, *[(50, "desk")] * 15, owners=["ann", "ann", "bob", "bob", *[None] * 16])
+    answer = scores("reliable-tags", photos, photos.take([0]), "sea holiday desk boat", k=4)
+    assert answer.values[0].tolist() == [2, 1, 1, 2]
+    assert (answer.values[0, :3] >= answer.threshold).tolist() == [True, False, False]
+    anns_new = on_a_line((0, "holiday"), prefix="new", owners=["ann"])
+    assert scores("reliable-tags", photos, anns_new, "holiday", k=4).values.item() == 1
+
+
+def two_traits(count=200):
+    """Photos with a colour and a shape, each shown by one value among 30 of noise. A fifth lack their tags."""
+    random = np.random.default_rng(0)
+    traits = random.random((count, 2)) < 0.5
+    vectors = np.hstack([traits + random.normal(size=traits.shape) / 10, random.normal(size=(count, 30))])
+    words = np.where(traits, ["red", "round"], ["blue", "square"]).tolist()
+    tags = [pair if row % 5 else [] for row, pair in enumerate(words)]
+    return Collection(
+        list(map(str, range(count))), {"x": Block(vectors.astype(np.float32), "l2")}, tags
+    ), traits
+
+
+def share_right(name, **options):
+    """The share of the untagged photos' traits for which the right word outscores its opposite."""
+    photos, traits = two_traits()
+    values = scores(name, photos, photos, "red round blue square", **options).values
+    return ((values[:, :2] > values[:, 2:]) == traits)[::5].mean()
+
+
+def test_tag_graphs_follow_each_tags_own_features_where_one_graph_cannot():
+    assert share_right("tag-graphs") == 1
+    assert share_right("lres") < 0.85
+
+
+def test_tag_graphs_spread_to_related_tags():
+    photos = on_a_line((0, "sea"), *[(0, "sea sand")] * 3, *[(0, "desk lamp")] * 3)
+    together, apart = (
+        scores("tag-graphs", photos, photos, "sea sand desk lamp", semantic=weight).values[0]
+        for weight in (1, 0)
+    )
+    assert together[1] > together[3]
+    assert apart[1] == pytest.approx(apart[3])
+
+
+def test_the_lasso_weighs_only_the_values_that_tags_depend_on():
+    weights = refiner("slt-lasso", penalty=0.03).fit(two_traits()[0]).weights_
+    assert np.flatnonzero(weights).tolist() == [0, 1]
+    assert share_right("slt-lasso") > 0.95 > 0.8 > share_right("slt")
+
+
 def test_synsets_find_both_looks_of_a_tag_and_lend_the_tags_of_the_right_one():
     random, looks = np.random.default_rng(0), np.arange(300) % 12
     vectors = (np.eye(12)[looks] + random.normal(size=(300, 12)) / 20).astype(np.float32)
@@ -185,6 +235,9 @@ def test_a_poor_collection_still_gives_finite_scores(name, photos):
         "lres.visual=-1",
         "mpmf.rank=0",
         "rmtf.seed=-1",
+        "tag-graphs.words=0",
+        "reliable-tags.k=0",
+        "slt-lasso.n=0",
     ],
 )
 def test_a_wrong_option_is_refused(setting):

@@ -16,7 +16,7 @@ from vidtag_plugins.refiners.bipartite import matching_scores
 from vidtag_plugins.refiners.shared.graphs import laplacian
 from vidtag_plugins.refiners.shottagger import solve_sylvester
 
-ALL = ["suggestion-score", "smoothing", "mil", "shottagger", "bipartite"]
+ALL = ["suggestion-score", "smoothing", "mil", "shottagger", "bipartite", "video-detectors"]
 
 
 def as_video(items, name="clip", shots=None):
@@ -87,6 +87,23 @@ def test_mil_asks_for_negative_videos_and_has_a_limit(monkeypatch):
     monkeypatch.setattr(mil, "MOST_INSTANCES", 5)
     with pytest.raises(VidtagError, match="at most 5 keyframes or photos, and has 6"):
         refiner("mil").fit(themed(6))
+
+
+def test_video_detectors_discount_the_keyframes_that_do_not_show_the_tag():
+    # Half of the keyframes of the videos with cats show a studio, 1, as those of another video do.
+    cats = [showing(name, [0, 0, 1, 1], "cat") for name in "ab"]
+    others = Collection.joined([*cats, showing("c", [1, 1, 2, 3, 4, 5], "")])
+    video = showing("clip", [0, 1, 2], "cat")
+    cat, studio, other = scores("video-detectors", others, video, "cat", relevant=0.4).values[:, 0]
+    assert cat > 0.9 > 0.2 > studio > other
+    trusting = scores("video-detectors", others, video, "cat", relevant=0.99).values[:, 0]
+    assert trusting[1] > 0.9
+
+
+def test_video_detectors_do_not_learn_from_the_video_that_they_score():
+    video = showing("clip", [0, 1], "cat")
+    videos = Collection.joined([video, showing("a", [2, 3], "dog"), showing("b", [4, 5], "")])
+    assert not scores("video-detectors", videos, video, "cat").values.any()
 
 
 def test_shottagger_solves_its_sylvester_equation():
