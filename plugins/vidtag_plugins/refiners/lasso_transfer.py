@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.metrics.pairwise import cosine_similarity
 
 from vidtag import Block, Candidates, Collection, Floats, NeighbourIndex, Scores, named
 from vidtag_plugins.refiners.label_transfer import LabelTransfer
@@ -28,7 +29,7 @@ class LassoTransfer:
 
     k: int | None = None
     n: int = 5
-    penalty: float = 0.01
+    penalty: float = 0.001
     seed: int = 0
     index: NeighbourIndex = named("exact")
 
@@ -53,11 +54,11 @@ class LassoTransfer:
         return replace(items, blocks={"weighted": Block(vectors[:, self.weights_ > 0], "l2")})
 
     def _learn(self, photos: Collection) -> Floats:
-        """Weights that tell the pairs that share most tags from as many that share none."""
+        """Weights that tell the pairs whose tags are most alike from as many that share no tag."""
         vectors, tags = self.space_.block(photos).vectors, photos.tag_matrix(list(photos.tag_counts()))
         random = np.random.default_rng(self.seed)
         first, second = random.permutation(np.triu_indices(len(photos), 1), axis=1)
-        shared = (tags @ tags.T).toarray()[first, second]
+        shared = cosine_similarity(tags)[first, second]
         count = min(_MOST_PAIRS, np.count_nonzero(shared), np.count_nonzero(shared == 0))
         if not count:
             return np.zeros(vectors.shape[1], np.float32)

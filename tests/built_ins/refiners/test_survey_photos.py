@@ -140,7 +140,7 @@ def test_a_tag_is_reliable_only_if_another_owner_gives_it_to_a_similar_photo():
 
 
 def two_traits(count=200):
-    """Photos with a colour and a shape, each shown by one value among 30 of noise. A fifth lack their tags."""
+    """Photos with a colour and a shape, each one value among 30 of noise. A fifth lack their tags."""
     random = np.random.default_rng(0)
     traits = random.random((count, 2)) < 0.5
     vectors = np.hstack([traits + random.normal(size=traits.shape) / 10, random.normal(size=(count, 30))])
