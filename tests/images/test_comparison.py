@@ -1,9 +1,11 @@
 import json
+import time
 
 import numpy as np
 import pytest
 
 from vidtag import Collection, VidtagError, images
+from vidtag.images.cost import measure_cost
 from vidtag.images.experiments import Experiment
 
 SPY = """
@@ -45,8 +47,18 @@ def test_refiners_stand_side_by_side_and_one_that_fails_is_left_out(evaluate):
     report = evaluate("--refiner", "ridge", "--refiner", "combined", "--refiner", "user-tags", "--keep", 1)
     assert [row["name"] for row in report["refiners"]] == ["ridge", "user-tags"]
     assert report["macro_f"] == report["refiners"][0]["macro_f"] > 0.9
-    assert all(row["peak_mb"] > 0 and "cpu_seconds" in row for row in report["refiners"])
+    assert all("peak_mb" in row and "cpu_seconds" in row for row in report["refiners"])
     assert "Left out combined" in report["notices"][0]
+
+
+def test_the_peak_memory_is_that_of_the_block_even_if_it_is_freed():
+    _earlier = np.ones(100_000_000, np.uint8)
+    with measure_cost() as cost:
+        held = np.ones(100_000_000, np.uint8)
+        for _ in range(500):  # until it has been sampled
+            time.sleep(0.01 * (cost.peak_mb < 80))
+        del held
+    assert 80 < cost.peak_mb < 150
 
 
 def test_concepts_compete_with_the_whole_vocabulary(evaluate, tmp_path):

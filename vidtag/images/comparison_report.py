@@ -107,7 +107,7 @@ class Comparison:
                 [outcome.name, outcome.seconds, outcome.cpu_seconds, round(outcome.peak_mb)]
                 for outcome in self.outcomes
             ],
-            "To fit and score once, given the vectors. Memory is what Python and NumPy allocate.",
+            "To fit and score once, given the vectors. Memory is how much the process grew meanwhile.",
             digits=1,
         )
 

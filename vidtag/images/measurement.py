@@ -1,15 +1,13 @@
 """Measures one refiner on a photo data set: its figures, time and memory."""
 
-import time
-import tracemalloc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from vidtag.core.collection import Candidates, Collection
 from vidtag.evaluation.evaluators import EvaluatorSet, Figures, bootstrap
 from vidtag.images.comparison_report import Outcome
+from vidtag.images.cost import measure_cost
 from vidtag.images.experiments import Experiment, scored_concepts, with_labels
 from vidtag.images.photo_dataset import PhotoDataset
 from vidtag.images.vocabulary import closed_vocabulary, common_tags, filtered_vocabulary
@@ -52,13 +50,13 @@ class PhotoBenchmark:
         figures, costs = [], []
         figures_by_tags_kept: dict[int, list[Figures]] = {m: [] for m in TAGS_KEPT}
         with progress(name, 1 if experiment.protocol == "whole" else experiment.seeds) as advance:
-            for number, split in enumerate(splits):
+            for split in splits:
                 refiner = engine.build("refiner", str(engine.choices.refiner))
                 if refiner.whole_collection and experiment.protocol != "whole":
                     raise refiner.cannot_score_new_items()
                 if "text" in refiner.needs and self.candidates.encoders:
                     self.candidates.vectors()  # embedding the tags is the extractor's time, not the refiner's
-                with _measure_cost(trace_memory=number == 0) as cost:
+                with measure_cost() as cost:
                     predictions = split.predict(refiner, self.candidates)
                 costs.append(cost)
                 trial = split.trial(predictions, keep)
@@ -73,7 +71,7 @@ class PhotoBenchmark:
             by_tags_kept={m: _mean_figures(by_split) for m, by_split in figures_by_tags_kept.items()},
             seconds=fmean(cost.seconds for cost in costs),
             cpu_seconds=fmean(cost.cpu_seconds for cost in costs),
-            peak_mb=costs[0].peak_bytes / 1e6,
+            peak_mb=max(cost.peak_mb for cost in costs),
             settings=engine.record(),
         )
 
@@ -92,28 +90,3 @@ def _mean_figures(by_split: Sequence[Figures]) -> Figures:
         values = [value for figures in by_split if (value := figures.get(name)) is not None]
         means[name] = fmean(values) if values else None
     return means
-
-
-@dataclass
-class _Cost:
-    seconds: float = 0.0
-    cpu_seconds: float = 0.0
-    peak_bytes: int = 0
-    """The most memory that Python and NumPy held at once."""
-
-
-@contextmanager
-def _measure_cost(trace_memory: bool) -> Iterator[_Cost]:
-    """Fill in the yielded `_Cost` when the block ends. Tracing memory slows the block down."""
-    cost = _Cost()
-    if trace_memory:
-        tracemalloc.start()
-    try:
-        start, cpu_start = time.perf_counter(), time.process_time()
-        yield cost
-        cost.seconds = time.perf_counter() - start
-        cost.cpu_seconds = time.process_time() - cpu_start
-        cost.peak_bytes = tracemalloc.get_traced_memory()[1]
-    finally:
-        if trace_memory:
-            tracemalloc.stop()
