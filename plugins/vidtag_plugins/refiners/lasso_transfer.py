@@ -59,7 +59,7 @@ class LassoTransfer:
         random = np.random.default_rng(self.seed)
         first, second = random.permutation(np.triu_indices(len(photos), 1), axis=1)
         shared = cosine_similarity(tags)[first, second]
-        count = min(_MOST_PAIRS, np.count_nonzero(shared), np.count_nonzero(shared == 0))
+        count = min(_MOST_PAIRS, int(np.sum(shared > 0)), int(np.sum(shared == 0)))
         if not count:
             return np.zeros(vectors.shape[1], np.float32)
         order = np.argsort(shared, kind="stable")
