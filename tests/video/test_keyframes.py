@@ -42,6 +42,47 @@ def test_a_brief_appearance_in_a_static_take_is_found_to_within_a_second(lefts, 
     assert stretches(timeline) == pytest.approx(np.array([(0, 20), (20, 23), (23, 43)]), abs=0.5)
 
 
+def reach(room, seconds=1):
+    """A thing comes in from the left, and goes back."""
+    return [with_thing(room, min(15 * min(n + 1, 10 * seconds - n) - 20, 30)) for n in range(10 * seconds)]
+
+
+def exposed(frames, gains):
+    return [(frame * gain).clip(0, 255).astype(np.uint8) for frame, gain in zip(frames, gains, strict=True)]
+
+
+@pytest.mark.parametrize("camera", ["on a tripod", "hand-held", "changing its exposure"])
+def test_each_of_several_one_second_appearances_has_its_own_stretch(camera, scan, tmp_path):
+    pause = still(scene(1), 2, 10)
+    frames = pause + (reach(pause[0]) + pause) * 4
+    wave = np.sin(np.arange(len(frames)) / 4)
+    if camera == "hand-held":
+        frames = [np.roll(frame, round(4 * shift), axis=0) for frame, shift in zip(frames, wave, strict=True)]
+    elif camera == "changing its exposure":
+        frames = exposed(frames, 0.8 + 0.2 * wave)
+    timeline, _ = scan(write_video(tmp_path / "v.mp4", frames, rate=10))
+    assert stretches(timeline)[:, 0] == pytest.approx([0, 2, 3, 5, 6, 8, 9, 11, 12], abs=0.4)
+
+
+def test_a_thing_that_was_there_from_the_start_is_seen_to_leave(scan, tmp_path):
+    frames = still(with_thing(scene(1), 60), 15, 10) + still(scene(1), 3, 10)
+    timeline, _ = scan(write_video(tmp_path / "v.mp4", frames, rate=10))
+    assert stretches(timeline)[:, 0] == pytest.approx([0, 15], abs=0.3)
+
+
+def test_a_car_that_darkens_a_plain_road_makes_no_cut(scan, tmp_path):
+    road = (90 + 0.1 * scene(1).mean(axis=2, keepdims=True) + np.linspace(0, 30, 160)[:, None]).repeat(
+        3, axis=2
+    )
+    frames = still(road, 6, 12)
+    for number, top in enumerate(range(-40, 96, 4), 18):
+        frames[number] = road.copy()
+        frames[number][max(top, 0) : max(top + 44, 0), 60:86] = 700
+    gains = np.interp(range(len(frames)), [26, 36, 50, 62], [1, 0.35, 0.35, 1])
+    timeline, _ = scan(write_video(tmp_path / "v.mp4", exposed(frames, gains), rate=12))
+    assert len(timeline.shots) == 1
+
+
 def test_the_keyframe_is_sharp(scan, tmp_path):
     blurred = np.asarray(Image.fromarray(scene(1)).filter(ImageFilter.GaussianBlur(2.5)))
     timeline, _ = scan(write_video(tmp_path / "v.mp4", still(blurred, 1.2) + still(scene(1), 0.8)))
@@ -90,8 +131,8 @@ class Hindsight:
 
 
 def test_a_detector_that_answers_at_the_end_must_say_so(scan, tmp_path, caplog):
-    path = write_shots(tmp_path / "v.mp4", [1, 1, 1, 1, 1], 1)
-    assert stretches(scan(path, Hindsight(float("inf")))[0]).tolist() == [[0, 1], [1, 5]]
+    path = write_shots(tmp_path / "v.mp4", [1] * 8, 1)
+    assert stretches(scan(path, Hindsight(float("inf")))[0]).tolist() == [[0, 1], [1, 8]]
     assert not caplog.text
     assert len(scan(path, Hindsight(0))[0].shots) == 2
     assert "`delay`" in caplog.text

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
-from vidtag.core.analysis import Analysis
-from vidtag.core.arrays import Image
+from vidtag.core.analysis import Analysis, Timeline
+from vidtag.core.arrays import Floats
 from vidtag.core.collection import Block
 from vidtag.core.result import Keyframe, VideoFacts
-from vidtag.inputs.photos import load_image, to_jpeg
-from vidtag.plugins.checked import CheckedExtractor
+from vidtag.inputs.photos import load_image
+from vidtag.plugins.checked import CheckedDetector, CheckedExtractor
 from vidtag.plugins.engine import Engine
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.files import fingerprint
 from vidtag.support.hashing import content_hash
 from vidtag.support.parallel import batches, in_parallel
+from vidtag.video.describing import Describer, Description
+from vidtag.video.edges import with_edges
 
 THUMBNAIL_SIDE = 384
-DECODING_VERSION = 3
+DECODING_VERSION = 4
 """Part of each cached analysis's key. Raise it when a file would get other times or pictures."""
 
 
 def analyse(engine: Engine, path: Path) -> Analysis:
-    """The file's analysis, from the cache or from one decode that feeds the extractors as it goes."""
+    """The file's analysis, from the cache or from a decode that feeds the extractors as it goes."""
     detector = engine.build("detector", str(engine.choices.detector))
     extractors = [extractor for extractor in engine.extractors if not extractor.learns]
     sha256, cache = content_hash(path), Cache("analyses")
@@ -33,21 +34,41 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     if not engine.settings.fresh and (arrays := cache.load_arrays(key)):
         return Analysis.from_arrays(arrays)
 
-    from vidtag.video.scan import Scan
-
-    def describe(images: list[Image]) -> tuple[list[bytes], list[Block]]:
-        return [to_jpeg(image, THUMBNAIL_SIDE) for image in images], [e.describe(images) for e in extractors]
-
-    scan = Scan(path, detector, fast=engine.settings.fast)
-    size = min((extractor.batch_size for extractor in extractors), default=1)
-    parts = list(in_parallel(describe, _grouped(iter(scan), size)))
-    blocks = {e.name: Block.joined([part[n] for _, part in parts]) for n, e in enumerate(extractors)}
-    thumbnails = [jpeg for jpegs, _ in parts for jpeg in jpegs]
-    analysis = Analysis(fingerprint(path), scan.timeline, blocks, thumbnails, sha256)
-    del parts
+    timeline, descriptions = _watch(path, detector, extractors, engine.settings.fast)
+    blocks = {e.name: Block.joined([each.blocks[e.name] for each in descriptions]) for e in extractors}
+    thumbnails = [each.thumbnail for each in descriptions]
+    analysis = Analysis(fingerprint(path), timeline, blocks, thumbnails, sha256)
+    del descriptions
     cache.save_arrays(key, analysis.to_arrays())
     cache.put(cache_key(sha256, analysis.timeline.keyframes), key.encode())
     return analysis
+
+
+def _watch(
+    path: Path, detector: CheckedDetector, extractors: Sequence[CheckedExtractor], fast: bool
+) -> tuple[Timeline, list[Description]]:
+    """Decode the file, and then any more frames that its edges need. There is a description a keyframe."""
+    from vidtag.video.footage import Footage
+    from vidtag.video.scan import Scan
+
+    scan, describer = Scan(path, detector, fast), Describer(extractors, THUMBNAIL_SIDE)
+    descriptions = describer.describe(scan)
+    timeline = scan.timeline
+    # Only a model that reads text has vectors that follow what a tag could name.
+    reader = next((extractor for extractor in extractors if extractor.reads_text), None)
+    if fast or not (reader and scan.unsure_starts):
+        return timeline, descriptions
+
+    footage = Footage(path)
+    described = dict(zip((keyframe.time for keyframe in timeline.keyframes), descriptions, strict=True))
+
+    def vectors_at(times: Sequence[float]) -> list[Floats]:
+        if new := [time for time in times if time not in described]:
+            described.update(zip(new, describer.describe(footage.pictures(new)), strict=True))
+        return [described[time].blocks[reader.name].vectors[0] for time in times]
+
+    keyframes = with_edges(timeline.keyframes, scan.unsure_starts, vectors_at, reader.profile.twin_cosine)
+    return replace(timeline, keyframes=tuple(keyframes)), [described[each.time] for each in keyframes]
 
 
 def with_learned_blocks(analysis: Analysis, extractors: Sequence[CheckedExtractor]) -> Analysis:
@@ -69,8 +90,3 @@ def cached_thumbnails(video: VideoFacts, keyframes: tuple[Keyframe, ...]) -> Seq
     key = cache.get(cache_key(video.sha256 or video.fingerprint, keyframes))
     arrays = key and cache.load_arrays(key.decode())
     return Analysis.from_arrays(arrays).thumbnails if arrays else ()
-
-
-def _grouped(images: Iterator[Image], size: int) -> Iterator[list[Image]]:
-    while group := list(islice(images, size)):
-        yield group

@@ -1,83 +1,120 @@
-"""Detects when an object enters a mostly still picture, and when it leaves."""
+"""Finds the samples at which something enters the picture or has left it.
+
+Something enters where a few samples show what the calm ones before them do not. Leaving is the same test
+with time reversed, so it needs no memory of the picture before the thing came.
+"""
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
-from vidtag.core.arrays import Floats
-from vidtag.video.stretches import CHANGED_LEVELS, Sample
+from vidtag.core.arrays import Mask
+from vidtag.video.stretches import Sample
 
 APPEARANCE_AREA = 0.012
-"""A lasting change to this share of a still picture is an appearance."""
+"""The share of a still picture that something must cover."""
 
-_HISTORY_SAMPLES = 24
-_SAMPLES_PER_SECOND = 3
-_LONGEST_APPEARANCE_SECONDS = 10
-_STILL_SHARE = 0.4
+_FIRST_SIGN_AREA = 0.004
+_EDGE_LEVEL = 0.3
+"""The edge is where this share of the change has come about. Shadows and reflections come before it."""
+_EVENT_SAMPLES = 4
+_CALM_RUNS = {4: 2.5, 8: 1.5}
+"""By the number of calm samples: how many times the area that changes among them is added to the least.
 
-
-class _Background:
-    """A background model: the range of values that each cell has taken."""
-
-    def __init__(self, history: Sequence[Floats]) -> None:
-        cells = np.array(history)
-        self._lowest, self._highest = cells.min(axis=0) - CHANGED_LEVELS, cells.max(axis=0) + CHANGED_LEVELS
-
-    def is_still(self) -> bool:
-        steady = (self._highest - self._lowest).max(axis=0) < 3 * CHANGED_LEVELS
-        return np.count_nonzero(steady) >= _STILL_SHARE * steady.size
-
-    def foreground_share(self, cells: Floats) -> float:
-        """The share of the cells that are outside their range."""
-        outside = ((cells < self._lowest) | (cells > self._highest)).any(axis=0)
-        return np.count_nonzero(outside) / outside.size
+A short run fits between two appearances. A long one has seen more of what flickers and sways.
+"""
+_LONGEST_CALM = max(_CALM_RUNS)
+_SECOND = 3
+"""Samples."""
+_RESTLESS_MARGIN = 2
+_LEAST_STILL_SHARE = 0.3
+_CLOSEST_SAMPLES = 0.2
 
 
 class AppearanceDetector:
-    """Compares each sample of one shot with the background of the samples before it."""
+    """Sets `is_edge` on samples, some time after they were added."""
 
     def __init__(self) -> None:
-        self._recent: deque[Floats] = deque(maxlen=_HISTORY_SAMPLES)
-        self._before_appearance: deque[Floats] = deque()
-        self._appearance_start = 0.0
+        self._samples: list[Sample] = []
+        self._next = 1
+        self._was_entering = False
+        self._leaving_at: Sample | None = None
 
-    def process(self, upcoming: Sequence[Sample]) -> bool:
-        """Add the first of the next second's samples, and return whether an object enters or leaves in it."""
-        sample = upcoming[0]
-        if sample.time > self._appearance_start + _LONGEST_APPEARANCE_SECONDS:
-            self._before_appearance = deque()
-        changed = True
-        if self._object_has_left(sample):
-            self._recent = self._before_appearance
-            self._before_appearance = deque()
-        elif self._object_appears(upcoming):
-            if not self._before_appearance:
-                self._before_appearance = self._recent
-                self._appearance_start = sample.time
-            self._recent = deque(maxlen=_HISTORY_SAMPLES)
-        else:
-            changed = False
-        self._recent.append(sample.cells)
-        return changed
+    @property
+    def marked_until(self) -> float:
+        """No sample before this time will be marked any more."""
+        return self._samples[max(self._next - _EVENT_SAMPLES, 0)].time
 
-    def _object_has_left(self, sample: Sample) -> bool:
-        """Whether the picture is back to what it was before the last appearance."""
-        if not self._before_appearance:
-            return False
-        return _Background(self._before_appearance).foreground_share(sample.cells) < APPEARANCE_AREA / 3
+    def add(self, sample: Sample) -> None:
+        if self._samples and sample.time < self._samples[-1].time + _CLOSEST_SAMPLES:
+            return
+        self._samples.append(sample)
+        if len(self._samples) - self._next >= _LONGEST_CALM:
+            self._judge_next()
+        if self._next > _LONGEST_CALM:
+            del self._samples[0]
+            self._next -= 1
 
-    def _object_appears(self, upcoming: Sequence[Sample]) -> bool:
-        recent = list(self._recent)
-        if len(recent) <= _SAMPLES_PER_SECOND:
-            return False
-        background = _Background(recent)
-        unchanged = background.foreground_share(upcoming[0].cells) < APPEARANCE_AREA / 3
-        if unchanged or not background.is_still():
-            return False
-        # A slow pan uncovers something every second. A new object covers far more than that.
-        usual_change = _Background(recent[:-_SAMPLES_PER_SECOND]).foreground_share(recent[-1])
-        least_share = APPEARANCE_AREA + 3 * usual_change
-        return all(background.foreground_share(later.cells) >= least_share for later in upcoming[-2:])
+    def finish(self) -> None:
+        while self._next < len(self._samples):
+            self._judge_next()
+
+    def _judge_next(self) -> None:
+        """Of several steps in a row that pass, the first counts for entering and the last for leaving."""
+        before, after = self._samples[: self._next][::-1], self._samples[self._next :]
+        entering, leaving = _steps_to_edge(before, after), _steps_to_edge(after, before)
+        if entering is not None and not self._was_entering:
+            after[entering].is_edge = True
+        if leaving is None and self._leaving_at:
+            self._leaving_at.is_edge = True
+        self._was_entering = entering is not None
+        self._leaving_at = None if leaving is None else [after[0], *before][leaving]
+        self._next += 1
+
+
+def _steps_to_edge(calm: Sequence[Sample], event: Sequence[Sample]) -> int | None:
+    """The place in `event` of the first sample that clearly shows something new, if it begins at once.
+
+    Both lists lead away from the same moment.
+    """
+    if len(calm) < min(_CALM_RUNS) or _unlike(event[0], calm[:1]).mean() < _FIRST_SIGN_AREA:
+        return None
+    for count, caution in _CALM_RUNS.items():
+        new = [_unlike(sample, calm[:count]) for sample in event[:_EVENT_SAMPLES]]
+        for watched, first_sign, least in _tests(calm[:count], caution):
+            shares = (np.count_nonzero(cells & watched) / cells.size for cells in new)
+            lasting = list(takewhile(first_sign.__le__, shares))
+            if len(lasting) >= 2 and sorted(lasting)[-2] >= least:
+                return next(n for n, share in enumerate(lasting) if share >= _EDGE_LEVEL * max(lasting))
+    return None
+
+
+def _tests(calm: Sequence[Sample], caution: float) -> Iterator[tuple[Mask, float, float]]:
+    """The cells to watch, and the shares of the picture that must be new in them: at once, and soon.
+
+    Either far more changes than is usual, or a little changes where nothing did.
+    """
+    in_a_step = max(_unlike(calm[0], calm[1:]).mean(), _unlike(calm[1], calm[2:]).mean())
+    nearest, farthest = _unlike(calm[0], calm[_SECOND:]), _unlike(calm[-1], calm[:-_SECOND])
+    in_a_second = max(nearest.mean(), farthest.mean())
+    yield np.ones_like(nearest), _FIRST_SIGN_AREA + in_a_step, APPEARANCE_AREA + caution * in_a_second
+
+    still = ~_widened(nearest | farthest | _unlike(calm[0], calm[1:2]), _RESTLESS_MARGIN)
+    if still.mean() > _LEAST_STILL_SHARE:
+        yield still, _FIRST_SIGN_AREA, APPEARANCE_AREA
+
+
+def _unlike(sample: Sample, others: Sequence[Sample]) -> Mask:
+    """The sample's cells that match none of the others."""
+    return np.logical_and.reduce([sample.changed_from(other) for other in others])
+
+
+def _widened(cells: Mask, margin: int) -> Mask:
+    cells = cells.copy()
+    for lines in (cells, cells.T) * margin:
+        lines[1:] |= lines[:-1]
+        lines[:-1] |= lines[1:]
+    return cells

@@ -17,10 +17,11 @@ from vidtag.video.stretches import CANDIDATES, Sample, Stretch
 SAMPLE_SECONDS = 0.29
 """How often a frame is sampled, unless the picture changes suddenly."""
 SHORTEST_STRETCH = 1.0
-"""Seconds. Only a shorter shot, or a blank, makes a shorter stretch."""
+"""Seconds. Only a shorter shot, a blank or a brief appearance makes a shorter stretch."""
 DRIFT_LIMIT = 1.2
 """A stretch ends when its drift reaches this. A drift of 1 is one second with all of the picture changed."""
 
+_SHORTEST_APPEARANCE = 0.55
 _SHORTEST_BLANK = 0.4
 _SUDDEN_LEVELS = 20
 _FULL_SIZE_PIXELS_HELD = 80_000_000
@@ -30,36 +31,39 @@ class KeyframeSelector:
     """Splits shots into stretches, and passes each stretch's best picture to `on_keyframe`.
 
     Samples wait in a queue for longer than the detector's `delay`, so that each is assigned to a stretch only
-    after the transitions around it have been reported.
+    after the transitions and appearances around it have been reported.
     """
 
     def __init__(self, delay: float, frame_pixels: int, on_keyframe: Callable[[Image], None]) -> None:
         self.stretches: list[tuple[float, float, float]] = []
         """The keyframe's time, the start and the end of each."""
+        self.unsure_starts: set[float] = set()
+        """The starts of the stretches that began by drift. The content need not change just then."""
         self.placed_until = 0.0
         """A boundary before this time comes too late."""
-        self._lag, self._on_keyframe = max(delay, 0) + SHORTEST_STRETCH, on_keyframe
+        self._delay, self._on_keyframe = max(delay, 0), on_keyframe
         self._most_full_size_frames = _FULL_SIZE_PIXELS_HELD // max(frame_pixels, 1) - CANDIDATES
         self._pending: deque[Sample] = deque()
         self._boundaries: list[float] = []
         self._stretch: Stretch
         self._appearances = AppearanceDetector()
-        self._follows_blank = True
+        self._follows_blank, self._follows_edge = True, False
 
     def add_frame(self, frame: Frame) -> None:
         """Queue the frame if it is due as a sample, and assign the samples that have waited long enough."""
         if not self._pending:
             first = Sample(frame)
-            self._pending.append(first)
+            self._queue(first)
             self._stretch = Stretch(0.0, first)
         if not _should_sample(frame, self._pending[-1].frame):
             return
         # The detector has not seen this frame yet, so its delay counts from the one before.
-        while self._pending[0].time < self._pending[-1].time - self._lag:
+        known_until = min(self._pending[-1].time - self._delay, self._appearances.marked_until)
+        while self._pending[0].time < known_until - SHORTEST_STRETCH:
             self._assign(self._pending.popleft())
         if len(self._pending) >= self._most_full_size_frames:
             frame.picture()  # Rendering it now frees the full-size frame.
-        self._pending.append(Sample(frame))
+        self._queue(Sample(frame))
 
     def add_transition(self, transition: Transition) -> None:
         """Note a shot boundary, and mark the queued samples that lie within a gradual transition."""
@@ -71,6 +75,7 @@ class KeyframeSelector:
     def finish(self, duration: float) -> None:
         """Assign the remaining samples and close the last stretch. There is always at least one keyframe."""
         self._boundaries = [*(boundary for boundary in self._boundaries if boundary < duration), duration]
+        self._appearances.finish()
         while self._pending:
             self._assign(self._pending.popleft())
         for boundary in self._boundaries[:-1]:
@@ -78,13 +83,16 @@ class KeyframeSelector:
         if not self._close_stretch(duration, before_blank=True) and not self.stretches:
             self._emit_keyframe(self._stretch, duration)
 
+    def _queue(self, sample: Sample) -> None:
+        self._pending.append(sample)
+        self._appearances.add(sample)
+
     def _assign(self, sample: Sample) -> None:
         """Add the sample to the current stretch, or start a new stretch with it."""
         self.placed_until = sample.time
         passed = list(takewhile(lambda boundary: boundary <= sample.time, self._boundaries))
         del self._boundaries[: len(passed)]
         if passed:
-            self._appearances = AppearanceDetector()
             # A shot that is too short to have been sampled looks much like the sample before it.
             for boundary in passed[:-1]:
                 self._start_stretch(boundary, self._stretch.last)
@@ -92,6 +100,9 @@ class KeyframeSelector:
         elif sample.blank == self._stretch.blank:
             if not sample.blank and self._needs_new_stretch(self._stretch, sample):
                 self._start_stretch(sample.time, sample)
+                self._follows_edge = sample.is_edge
+                if not sample.is_edge:
+                    self.unsure_starts.add(sample.time)
             else:
                 self._stretch.add(sample)
         elif not sample.blank or all(later.blank for later in self._upcoming(sample, _SHORTEST_BLANK)):
@@ -99,13 +110,16 @@ class KeyframeSelector:
 
     def _needs_new_stretch(self, stretch: Stretch, sample: Sample) -> bool:
         """Whether the picture has changed, and enough of the shot is left for another keyframe."""
-        if sample.in_transition:
+        if sample.in_transition or not (sample.is_edge or stretch.drift >= DRIFT_LIMIT):
             return False
         upcoming = self._upcoming(sample, SHORTEST_STRETCH)
-        has_changed = self._appearances.process(upcoming) or stretch.drift >= DRIFT_LIMIT
-        long_enough = sample.time - stretch.start >= SHORTEST_STRETCH
         shot_ends_soon = bool(self._boundaries) and self._boundaries[0] < sample.time + SHORTEST_STRETCH
-        return has_changed and long_enough and not (shot_ends_soon or upcoming[-1].blank)
+        if shot_ends_soon or upcoming[-1].blank:
+            return False
+        if not sample.is_edge and any(later.is_edge for later in upcoming):
+            return False
+        shortest = _SHORTEST_APPEARANCE if sample.is_edge and self._follows_edge else SHORTEST_STRETCH
+        return sample.time - stretch.start >= shortest
 
     def _upcoming(self, sample: Sample, seconds: float) -> list[Sample]:
         return [sample, *takewhile(lambda later: later.time < sample.time + seconds, self._pending)]
@@ -114,6 +128,7 @@ class KeyframeSelector:
         if time > self._stretch.start:
             self._close_stretch(time, before_blank=sample.blank)
             self._follows_blank = self._stretch.blank
+            self._follows_edge = False
             self._stretch = Stretch(time, sample)
 
     def _close_stretch(self, end: float, before_blank: bool) -> bool:

@@ -30,6 +30,8 @@ class Scan:
     detector: CheckedDetector
     fast: bool = False
     timeline: Timeline = field(init=False, repr=False)
+    unsure_starts: set[float] = field(init=False, repr=False)
+    """The starts of the stretches whose content may have changed earlier or later."""
 
     def __iter__(self) -> Iterator[Image]:
         return iterate_in_thread(self._run)
@@ -58,6 +60,7 @@ class Scan:
                     pass
         selector.finish(decoder.duration)
         self.timeline = _timeline(decoder, boundaries, selector.stretches)
+        self.unsure_starts = {shifted(time, decoder.picture_start) for time in selector.unsure_starts}
 
 
 def _forward_transitions(transitions: Iterable[Transition], selector: KeyframeSelector) -> set[float]:

@@ -7,24 +7,29 @@ from itertools import pairwise
 
 import numpy as np
 
-from vidtag.core.arrays import Floats
+from vidtag.core.arrays import Mask
 from vidtag.core.frame import Frame
+from vidtag.video.changes import Grid
 
 CANDIDATES = 6
 """How many of its frames a stretch keeps to choose from."""
-CHANGED_LEVELS = 14
-"""A cell has visibly changed when its brightness or colour has moved this far, of 255."""
 
 
 class Sample:
-    """A frame that may become a keyframe, seen as a grid of 18 x 32 cells."""
+    """A frame that may become a keyframe."""
 
     def __init__(self, frame: Frame) -> None:
         self.frame, self.time, self.blank = frame, frame.time, frame.blank
-        planes = frame.thumbnail.astype(np.float32)
-        rows = planes[:, ::2] + planes[:, 1::2]
-        self.cells: Floats = ((rows[..., ::2] + rows[..., 1::2]) / 4).reshape(3, -1)
+        self.grid = Grid(frame.thumbnail)
         self.in_transition = False
+        self.is_edge = False
+        """Whether something enters with it, or has just left."""
+        self._changes: dict[float, Mask] = {}
+
+    def changed_from(self, other: Sample) -> Mask:
+        if other.time not in self._changes:
+            self._changes[other.time] = self.grid.changed(other.grid)
+        return self._changes[other.time]
 
     @cached_property
     def sharpness(self) -> float:
@@ -40,7 +45,7 @@ class Stretch:
         self.drift = 0.0
         """The share of the picture that differs from its beginning, summed over its seconds."""
         self._first = self.last = first
-        self._count, self._mean = 1, first.cells.copy()
+        self._count, self._mean = 1, first.grid.cells.copy()
         self._candidates = [first]
 
     @property
@@ -51,12 +56,12 @@ class Stretch:
         """Extend the stretch. With too many candidates, the worse of the two closest in time is dropped."""
         if self._first.in_transition:
             self._first, self._count = sample, 0
-        changed = np.abs(sample.cells - self._first.cells).max(axis=0) > CHANGED_LEVELS
+        changed = sample.grid.changed_in_place(self._first.grid)
         self.drift += np.count_nonzero(changed) / changed.size * (sample.time - self.last.time)
         self.last = sample
         if not sample.in_transition:
             self._count += 1
-            self._mean += (sample.cells - self._mean) / self._count
+            self._mean += (sample.grid.cells - self._mean) / self._count
         self._candidates.append(sample)
         if len(self._candidates) > CANDIDATES:
             closest = min(pairwise(self._candidates), key=lambda pair: pair[1].time - pair[0].time)
@@ -68,7 +73,7 @@ class Stretch:
         """Return the best keyframe: outside transitions, typical, sharp and central. Frees the others."""
 
         def cost(sample: Sample) -> tuple[bool, float]:
-            distance_from_mean = np.abs(sample.cells - self._mean).mean()
+            distance_from_mean = np.abs(sample.grid.cells - self._mean).mean()
             offset = (sample.time - self.start) / (end - self.start) - 0.5
             penalty = np.log1p(distance_from_mean) / 2 - np.log(sample.sharpness + 0.1) + 3 * offset**2
             return sample.in_transition, penalty

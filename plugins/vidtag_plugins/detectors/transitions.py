@@ -4,7 +4,8 @@
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidtag import Floats, Frame, Mask, Transition
+from vidtag_plugins.detectors.exposure import is_exposure_change
 from vidtag_plugins.detectors.signals import RATE, REACH, signals
 
 WEIGHTS = Path(__file__).with_name("transitions.npz")
@@ -25,6 +27,7 @@ _CONTEXT = REACH + sum(DILATIONS)
 _BATCH = 3 * RATE
 _LONGEST_CORE = 2 * RATE
 _DELAY = _BATCH + _CONTEXT + _LONGEST_CORE
+_STILL_LEVELS = 12
 
 
 class Tick(NamedTuple):
@@ -37,7 +40,7 @@ class Tick(NamedTuple):
 
 @dataclass
 class TransitionDetector:
-    """Finds cuts, very fast cuts, dissolves, fades and wipes, and ignores flashes and strobes.
+    """Finds cuts, very fast cuts, dissolves, fades and wipes, and ignores flashes and changes of exposure.
 
     Args:
         cut_threshold: the probability from which a cut is reported.
@@ -49,15 +52,27 @@ class TransitionDetector:
 
     delay = _DELAY / RATE
     skips_frames = True
-    version = 8
+    version = 9
 
     def __post_init__(self) -> None:
         if not (0 < self.cut_threshold < 1 and 0 < self.gradual_threshold < 1):
             raise ValueError("its thresholds must lie between 0 and 1")
 
     def detect(self, frames: Iterator[Frame]) -> Iterator[Transition]:
+        recent: deque[Tick] = deque(maxlen=2 * _DELAY)
+
+        def remembered() -> Iterator[Tick]:
+            for tick in _resample(frames):
+                recent.append(tick)
+                yield tick
+
+        for transition in self._transitions(remembered()):
+            if not is_exposure_change(*_either_side(transition, recent)):
+                yield transition
+
+    def _transitions(self, ticks: Iterator[Tick]) -> Iterator[Transition]:
         run: list[tuple[float, float]] = []
-        for time, cut, gradual in _classify(_resample(frames)):
+        for time, cut, gradual in _classify(ticks):
             if cut >= self.cut_threshold:
                 # The last two ticks may score as gradual only because the cut is near.
                 yield from self._gradual_transition(run[:-2])
@@ -93,6 +108,16 @@ def probabilities(rows: Floats, weights: Mapping[str, Floats]) -> Floats:
         now = state[step:-step]
         state = now + np.maximum(layer(number, np.hstack([state[: -2 * step], now, state[2 * step :]])), 0)
     return 0.5 + 0.5 * np.tanh(layer(len(DILATIONS) + 1, state) / 2)
+
+
+def _either_side(
+    transition: Transition, ticks: Sequence[Tick]
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """The last thumbnail before the transition, and the first after it."""
+    end = transition.end or transition.start
+    before = next((tick for tick in reversed(ticks) if tick.time < transition.start), ticks[0])
+    after = next((tick for tick in ticks if tick.time >= end), ticks[-1])
+    return before.thumbnail, after.thumbnail
 
 
 def _backdrop_cuts(thumbnails: NDArray[np.uint8]) -> Mask:
@@ -137,8 +162,11 @@ def _classify(ticks: Iterator[Tick]) -> Iterator[tuple[float, float, float]]:
         if ended:
             window += window[-1:] * _CONTEXT
         thumbnails = np.array([tick.thumbnail for tick in window])
-        predicted = probabilities(signals(thumbnails), weights)
-        predicted[_backdrop_cuts(thumbnails)[_CONTEXT:-_CONTEXT], 0] = 1
+        if np.ptp(thumbnails, axis=0).max() <= _STILL_LEVELS:  # spares the network a camera on an empty room
+            predicted: Floats = np.zeros((len(window) - 2 * _CONTEXT, 2))
+        else:
+            predicted = probabilities(signals(thumbnails), weights)
+            predicted[_backdrop_cuts(thumbnails)[_CONTEXT:-_CONTEXT], 0] = 1
         for tick, (cut, gradual) in zip(window[_CONTEXT:-_CONTEXT], predicted.tolist(), strict=True):
             yield tick.time, cut, gradual
         window = [] if ended else window[_BATCH:]
