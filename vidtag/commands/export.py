@@ -9,6 +9,7 @@ from vidtag.commands.options import (
     library_option,
     no_corrections_option,
     outputs_option,
+    pad_option,
     plugin_options,
 )
 
@@ -41,6 +42,7 @@ Examples:
 @click.command("export", epilog=FORMATS)
 @click.argument("saved", metavar="RESULT...", type=FILE, nargs=-1, required=True)
 @outputs_option("Write this file, or FORMAT:- to print it, in place of the timeline.")
+@pad_option
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Keep only this tag. Can be repeated.")
 @click.option("--threshold", metavar="SCORE", type=float, help="Find the spans again at this score.")
 @click.option("--video", type=FILE, help="Where the video is now, if it has moved.")
@@ -51,6 +53,7 @@ Examples:
 def command(
     saved: tuple[Path, ...],
     outputs: tuple[str, ...],
+    pad: float | None,
     tags: tuple[str, ...],
     threshold: float | None,
     video: Path | None,
@@ -81,6 +84,7 @@ def command(
             inputs=saved,
             several=len(saved) > 1,
             defaults=defaults,
+            pad=pad,
             stored_transcripts=stored,
         )
         corrections_of = partial(load_corrections, engine.settings) if engine.settings.corrections else None

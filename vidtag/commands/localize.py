@@ -7,6 +7,7 @@ from vidtag.commands.options import (
     method_option,
     no_corrections_option,
     outputs_option,
+    pad_option,
     refuse_double_printing,
     tags_option,
     video_options,
@@ -23,6 +24,7 @@ Examples:
 @click.argument("source")
 @tags_option("Tags to look for, with commas, semicolons, lines or # between. [default: the video's own]")
 @outputs_option("Also write this file; `vidtag export --help` lists the formats.")
+@pad_option
 @json_option
 @click.option("--all", "show_all", is_flag=True, help="Print every time, quotation and suggestion.")
 @no_corrections_option
@@ -32,6 +34,7 @@ def command(
     source: str,
     tags: str | None,
     outputs: tuple[str, ...],
+    pad: float | None,
     as_json: bool,
     show_all: bool,
     **settings: Any,
@@ -49,7 +52,7 @@ def command(
 
     with show_progress():
         localizer = Localizer(Settings(**settings))
-        exports = ResultOutputs(localizer.engine, outputs, inputs=video_inputs(source))
+        exports = ResultOutputs(localizer.engine, outputs, inputs=video_inputs(source), pad=pad)
         refuse_double_printing(as_json, exports.prints)
         result = localizer.localize(source, tags)
     if as_json or exports.prints:  # otherwise the timeline shows the notices

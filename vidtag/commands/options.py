@@ -61,6 +61,12 @@ def tags_option(meaning: str) -> Callable[[F], F]:
 no_corrections_option = click.option(
     "--no-corrections", "corrections", flag_value=False, default=True, help="Ignore the saved corrections."
 )
+pad_option = click.option(
+    "--pad",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0),
+    help="Keep this much before and after each cut, in clips, reels and edit timelines.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 method_option = click.option(
     "--method", metavar="NAME", default="default", help="default, paper, or a method in the config file."

@@ -11,6 +11,7 @@ from vidtag.commands.options import (
     method_option,
     no_corrections_option,
     outputs_option,
+    pad_option,
     plugin_options,
     refuse_double_printing,
 )
@@ -54,6 +55,7 @@ Examples:
 )
 @click.option("--threshold", metavar="SCORE", type=float, help="The least score that counts as seen.")
 @outputs_option("Also write the hits to this page, table, timeline or folder of clips.")
+@pad_option
 @json_option
 @no_corrections_option
 @library_option
@@ -72,6 +74,7 @@ def command(
     limit: int,
     only: tuple[Literal["seen", "said", "written"], ...],
     outputs: tuple[str, ...],
+    pad: float | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -95,7 +98,9 @@ def command(
     with show_progress():
         library = Library(**settings)
         inputs = [library.path, *filter(None, [picture])]
-        exports = ResultOutputs(library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True})
+        exports = ResultOutputs(
+            library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True}, pad=pad
+        )
         refuse_double_printing(as_json, exports.prints)
         hits = library.search(
             text,

@@ -27,6 +27,7 @@ class ResultOutputs(Outputs[Sequence[Result]]):
     inputs: files never to overwrite, besides those that the settings and the results name.
     several: whether the formats must be able to hold several videos.
     defaults: option values for whichever exporters have those options.
+    pad: the seconds of `--pad`, which some exporter must take.
     stored_transcripts: gives those of a saved result's video, if the cache no longer has them.
     """
 
@@ -38,15 +39,21 @@ class ResultOutputs(Outputs[Sequence[Result]]):
         inputs: Iterable[PathLike] = (),
         several: bool = False,
         defaults: Mapping[str, Any] | None = None,
+        pad: float | None = None,
         stored_transcripts: Callable[[VideoFacts], Sequence[Transcript]] = lambda video: (),
     ) -> None:
         self._engine = engine
         self._several = several
-        self._defaults = defaults or {}
+        self._defaults = dict(defaults or {}) | ({} if pad is None else {"pad": pad})
+        self._defaults_taken: set[str] = set()
         self._stored_transcripts = stored_transcripts
         self._needs: set[str] = set()
         formats = FormatTable(partial(_exporter_endings, engine), self._build_format)
         super().__init__(formats, arguments, [*inputs, *settings_inputs(engine.settings)])
+        if pad is not None and "pad" not in self._defaults_taken:
+            raise VidtagError(
+                "--pad is for clips, reels and edit timelines. Add one, such as -o clips:FOLDER."
+            )
 
     def write(self, content: Sequence[Result]) -> None:
         for result in content:
@@ -66,6 +73,7 @@ class ResultOutputs(Outputs[Sequence[Result]]):
     def _build_format(self, name: str) -> Format[Sequence[Result]]:
         options = parameters(self._engine.registry.find("exporter", name))
         defaults = {option: value for option, value in self._defaults.items() if option in options}
+        self._defaults_taken.update(defaults)
         exporter = self._engine.build("exporter", name, **defaults)
         if self._several:
             _require_several(exporter)

@@ -1,7 +1,8 @@
 """What several exporters share: which places they show, and helpers for text and addresses."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vidtag import Mention, Span, TagResult, VideoFacts, log, merge_spans, printable
@@ -40,13 +41,33 @@ class PlaceExporter:
         return [place for place in tag.places if kind_of(place) in self.kinds]
 
 
+@dataclass(kw_only=True)
+class CuttingExporter(PlaceExporter):
+    """The option of every exporter that cuts those places out of the video."""
+
+    pad: float = 0.0
+    """Seconds to keep before and after each place. Cuts that then meet are joined."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.pad < math.inf:
+            raise ValueError("pad must be a number of seconds, from 0 up")
+
+    def ranges_to_cut(self, places: Iterable[Place], duration: float) -> list[Span]:
+        """The ranges that show the places, joined where they overlap. `duration` is the picture's."""
+        ranges = (_range_to_cut(place, duration) for place in places)
+        return merge_spans(_padded(span, self.pad, duration) for span in ranges)
+
+
 def kind_of(place: Place) -> str:
     return place.kind if isinstance(place, Mention) else "seen"
 
 
-def ranges_to_cut(places: Iterable[Place], duration: float) -> list[Span]:
-    """The ranges that show the places, joined where they overlap. `duration` is the picture's."""
-    return merge_spans(_range_to_cut(place, duration) for place in places)
+def _padded(span: Span, seconds: float, duration: float) -> Span:
+    """Padding stops at the end of the picture, but does not shorten what runs on past it."""
+    return replace(
+        span, start=max(0, span.start - seconds), end=max(span.end, min(span.end + seconds, duration))
+    )
 
 
 def _range_to_cut(place: Place, duration: float) -> Span:

@@ -11,11 +11,10 @@ from vidtag import Footage, Result, Span, TagResult, VideoFacts, VidtagError, cl
 from vidtag_plugins.exporters.clips.encoding import Cut, encode
 from vidtag_plugins.exporters.common import (
     KINDS,
+    CuttingExporter,
     Place,
-    PlaceExporter,
     kind_of,
     one_line,
-    ranges_to_cut,
     warn_if_fetched,
 )
 
@@ -31,7 +30,7 @@ class _Part(NamedTuple):
 
 
 @dataclass
-class _VideoExporter(PlaceExporter):
+class _VideoExporter(CuttingExporter):
     """The options and the encoding that `Clips` and `Reel` share."""
 
     tag: str | None = None
@@ -95,7 +94,7 @@ class Clips(_VideoExporter):
             stem = _for_file_name(Path(result.video.path or result.video.source).stem)
             for tag in self._tags_to_cut(result):
                 places = self.places(tag)
-                for span in ranges_to_cut(places, result.video.duration):
+                for span in self.ranges_to_cut(places, result.video.duration):
                     name = f"{_for_file_name(tag.tag)}_{stem}_{_time_for_file_name(span.start)}"
                     name += _kinds_for_file_name(places, span)
                     while name.casefold() in taken:
@@ -115,7 +114,7 @@ class Reel(_VideoExporter):
         parts = []
         for result in results:
             places = [place for tag in self._tags_to_cut(result) for place in self.places(tag)]
-            spans = ranges_to_cut(places, result.video.duration)
+            spans = self.ranges_to_cut(places, result.video.duration)
             parts += [_Part(result.video, span.start, span.end) for span in spans]
         return {path: parts}
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import ClassVar
 
 from vidtag import Result, VidtagError
-from vidtag_plugins.exporters.common import PlaceExporter, save_text
+from vidtag_plugins.exporters.common import CuttingExporter, save_text
 
 
 @dataclass
-class _TimelineExporter(PlaceExporter):
+class _TimelineExporter(CuttingExporter):
     """The options and the writing that all the timeline formats share."""
 
     cut: bool = False
-    """Whether to lay out only the marked places, one after another, and not the whole video."""
+    """Whether to lay out only the marked places, and not the whole video. Any `pad` implies it."""
     suggestions: bool = True
     """Whether suggested tags count too."""
     writer: ClassVar[str]
@@ -35,7 +35,7 @@ class _TimelineExporter(PlaceExporter):
     def write_all(self, results: Sequence[Result], path: Path) -> None:
         from vidtag_plugins.exporters.editing.otio import build_timeline
 
-        timeline = build_timeline(results, self, self.cut, self.suggestions)
+        timeline = build_timeline(results, self, self.cut or self.pad > 0, self.suggestions)
         save_text(path, import_module(f"{__name__}.{self.writer}").to_text(timeline))
 
 

@@ -21,11 +21,10 @@ from vidtag import (
     score_text,
 )
 from vidtag_plugins.exporters.common import (
+    CuttingExporter,
     Place,
-    PlaceExporter,
     kind_of,
     one_line,
-    ranges_to_cut,
     warn_if_fetched,
 )
 
@@ -65,7 +64,7 @@ def to_text(timeline: schema.Timeline) -> str:
 
 
 def build_timeline(
-    results: Sequence[Result], chosen: PlaceExporter, cut: bool, suggestions: bool
+    results: Sequence[Result], chosen: CuttingExporter, cut: bool, suggestions: bool
 ) -> schema.Timeline:
     """One timeline for all the results, with a marker where each of the `chosen` places starts.
 
@@ -90,7 +89,7 @@ def build_timeline(
     return timeline
 
 
-def _clips(result: Result, chosen: PlaceExporter, cut: bool, suggestions: bool) -> list[schema.Clip]:
+def _clips(result: Result, chosen: CuttingExporter, cut: bool, suggestions: bool) -> list[schema.Clip]:
     warn_if_fetched(result.video)
     media = _Media.of(result.video)
     tags = [tag for tag in result.tags if suggestions or tag.origin == "video"]
@@ -103,7 +102,8 @@ def _clips(result: Result, chosen: PlaceExporter, cut: bool, suggestions: bool) 
     )
     marks = deque(sorted(unsorted, key=lambda mark: mark.shown.start))
     clips = []
-    covered = [(span.start, span.end) for span in ranges_to_cut((mark.shown for mark in marks), duration)]
+    ranges = chosen.ranges_to_cut((mark.shown for mark in marks), duration)
+    covered = [(span.start, span.end) for span in ranges]
     for start, end in covered if cut else [(0, duration)]:
         clip = schema.Clip(media.reference.name, media.reference.clone(), media.range(start, end))
         # DaVinci Resolve keeps one marker a frame, so the places that start on one frame share a marker.
