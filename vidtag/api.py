@@ -1,6 +1,6 @@
 """The entry points that draw on the user's library: for its corrections, and for stored transcripts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -57,6 +57,7 @@ def evaluate(
     *,
     methods: Sequence[str] = (),
     refiners: Sequence[str] = (),
+    compare: Mapping[str, Sequence[Any]] | None = None,
     thresholds: str | Sequence[float] = (),
     reference: Literal["photos", "videos"] = "photos",
     keep_going: bool = True,
@@ -64,6 +65,7 @@ def evaluate(
 ) -> "Evaluation":
     """Measure each of the `methods`, with each of the `refiners`, against a folder of labelled videos.
 
+    `compare` runs each of them with every value of a setting: {"threshold": [0.4, 0.6]}.
     Without `keep_going`, the first video that fails raises its error.
     The other keyword arguments are the fields of `Settings`, but `corrections` is off unless given.
     """
@@ -71,5 +73,5 @@ def evaluate(
 
     common = Settings(**{"corrections": False, **settings})
     return compare_methods(
-        dataset, common, methods, refiners, thresholds, reference, keep_going, load_corrections
+        dataset, common, methods, refiners, compare or {}, thresholds, reference, keep_going, load_corrections
     )

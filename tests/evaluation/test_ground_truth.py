@@ -163,7 +163,9 @@ def test_boundaries_come_from_the_file_beside(write):
 
 def test_verdicts(write):
     path = write(
-        "video,tag,start,end,verdict\na.mp4,'=dog,1,0:02,Yes\na.mp4,cat,1,2,\na.mp4,cat,3,4,wrong", "v.csv"
+        "video,tag,start,end,verdict\na.mp4,'=dog,1,0:02,Yes\na.mp4,cat,1,2,\na.mp4,cat,3,4,wrong\n"
+        "a.mp4,cat,5,6,unsure",
+        "v.csv",
     )
     assert read_verdicts(path) == [
         Judgement("a.mp4", "=dog", 1, 2, True),

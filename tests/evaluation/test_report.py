@@ -13,12 +13,14 @@ from rich.console import Console
 from clips import flat
 from vidtag import VidtagError, to_jpeg
 from vidtag.evaluation import terminal_format
+from vidtag.evaluation.column_pieces import column_pieces
 from vidtag.evaluation.html_format import Axis
-from vidtag.evaluation.report import Estimate, Gallery, Picture, Plot, Report, Table
+from vidtag.evaluation.report import Card, Estimate, Gallery, PageExtras, Picture, Plot, Report, Table
 from vidtag.evaluation.report_formats import REPORT_FORMATS, print_report
 from vidtag.exporting.outputs import Outputs
 
 AWKWARD = "=<b>*R&D*</b> | 50% [é](x) \\ #1_"
+PICTURE = Picture(to_jpeg(flat(128), 64), AWKWARD, (0.25, 0.5, 0.75, 1))
 REPORT = Report(
     title=AWKWARD,
     parts=[
@@ -30,8 +32,8 @@ REPORT = Report(
             summary_rows=1,
         ),
         Plot("Curve", "x", "y", {AWKWARD: [(0, 0.1), (1, 0.9)], "empty": []}),
-        Gallery("Mistakes", [Picture(to_jpeg(flat(128), 64), AWKWARD, AWKWARD)]),
     ],
+    page_extras=lambda: PageExtras([Gallery("Mistakes", [Card(AWKWARD, AWKWARD, [PICTURE])])]),
     figures={"f1": 0.5},
     notices=[AWKWARD],
     provenance={"versions": {"vidtag": "1.2"}},
@@ -56,8 +58,8 @@ def test_json(saved):
 
 def test_csv_has_a_row_a_cell_and_no_formula(saved):
     rows = [list(row.values()) for row in csv.DictReader(io.StringIO(saved(".csv")))]
-    assert rows[0] == ["Scores", f"'{AWKWARD}", f"'{AWKWARD}", "Acc.", "", "", ""]
-    assert rows[2][3:] == ["Acc.", "0.5", "0.25", "0.75"]
+    assert rows[0] == ["Scores", f"'{AWKWARD}", f"'{AWKWARD}", "Acc.", "", "", "", "", ""]
+    assert rows[2][3:] == ["Acc.", "0.5", "0.25", "0.75", "", ""]
     assert rows[-1][:2] == ["Provenance", "versions.vidtag"]
 
 
@@ -90,11 +92,36 @@ def test_the_page_in_a_browser(saved, tmp_path, browser):
     page, requests = browser.new_page(viewport={"width": 360, "height": 700}), []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((tmp_path / "report.html").as_uri())
-    assert page.title() == page.inner_text("td") == page.inner_text("figcaption b") == AWKWARD
+    assert page.title() == page.inner_text("tbody th") == page.inner_text(".card b") == AWKWARD
     assert page.evaluate("document.images[0].naturalWidth") == 64
+    frame, region = (page.locator(f".card {part}").bounding_box() for part in ("img", ".region"))
+    corner = (region["x"] - frame["x"]) / frame["width"], (region["y"] - frame["y"]) / frame["height"]
+    assert (*corner, region["width"] / frame["width"]) == pytest.approx((0.25, 0.5, 0.5), abs=0.01)
     assert page.locator("svg circle").count() == 2
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+def test_a_long_table_is_previewed_and_every_saved_form_has_all_of_it(tmp_path, browser, capsys):
+    rows = [[f"tag{number}", number] for number in range(50)]
+    report = Report("Title", parts=[Table("Long", ["Tag", "n"], rows, preview=2)])
+    print_report(report, as_json=False)
+    assert re.findall(r"tag\d+|first 2 of 50", capsys.readouterr().out) == ["tag0", "tag1", "first 2 of 50"]
+    paths = [tmp_path / f"report.{form}" for form in ("html", "txt", "tex", "md", "csv", "json")]
+    Outputs(REPORT_FORMATS, paths).write(report)
+    assert all(len(re.findall(r"tag\d+", path.read_text("utf-8"))) == 50 for path in paths)
+    page = browser.new_page()
+    page.goto(paths[0].as_uri())
+    assert page.locator("tbody tr:visible").count() == 2
+    page.click("text=Show all 50 rows")
+    assert page.locator("tbody tr:visible").count() == 50
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "F1", "mAP"]), st.text("ab ", max_size=30)), max_size=60))
+def test_pieces_hold_each_column_once_and_in_order(columns):
+    pieces = column_pieces(Table("", ["Name", *columns], []))
+    assert [number for piece in pieces for number in piece[1:]] == list(range(1, len(columns) + 1))
+    assert all(piece[0] == 0 and len(piece) <= 17 for piece in pieces)
 
 
 @given(st.lists(st.integers(-(10**6), 10**6).map(lambda n: n / 1000), max_size=5))

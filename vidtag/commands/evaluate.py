@@ -12,6 +12,8 @@ from vidtag.commands.options import (
     video_options,
 )
 
+_COMPARABLE = ("threshold", "suggestion_threshold", "detector", "features", "text_sources")
+
 
 @click.command("evaluate")
 @click.argument("dataset", type=click.Path(exists=True, path_type=Path))
@@ -26,15 +28,18 @@ from vidtag.commands.options import (
 @outputs_option("Write the report as .html, .json, .csv, .md, .tex or .txt, or FORMAT:- to print it.")
 @click.option("--evaluators", metavar="NAMES", help="Evaluators, with commas between. [default: all]")
 @click.option(
-    "--thresholds", metavar="NUMBERS", default="", help="Thresholds of the table by category, such as 1,3,5."
+    "--thresholds",
+    metavar="NUMBERS",
+    multiple=True,
+    help="The thresholds of the table of suggestions by category, such as 1,3,5.",
 )
 @click.option(
     "--unjudged",
     metavar="FOLDER",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Write the suggestions that no label settles to this folder, with their keyframes.",
+    help="Write the suggestions that no label settles to this folder, with a page to judge them on.",
 )
-@click.option("--verdicts", type=FILE, multiple=True, help="A CSV of spans that were judged right or wrong.")
+@click.option("--verdicts", type=FILE, multiple=True, help="The verdicts.csv that a report's page saves.")
 @click.option(
     "--exhaustive/--not-exhaustive",
     default=None,
@@ -54,7 +59,7 @@ def command(
     refiner: tuple[str, ...],
     as_json: bool,
     outputs: tuple[str, ...],
-    thresholds: str,
+    thresholds: tuple[str, ...],
     unjudged: Path | None,
     verdicts: tuple[Path, ...],
     exhaustive: bool | None,
@@ -75,6 +80,9 @@ def command(
     from vidtag.plugins.settings import Settings
     from vidtag.support.progress import show_progress
 
+    repeated = {name: settings.pop(name) for name in _COMPARABLE}
+    settings |= {name: values[0] for name, values in repeated.items() if len(values) == 1}
+    compare = {name: values for name, values in repeated.items() if len(values) > 1}
     with show_progress():
         labelled = read_dataset(dataset, verdicts, exhaustive)
         inputs = [*labelled.files, *settings_inputs(Settings(**settings))]
@@ -86,7 +94,8 @@ def command(
             labelled,
             methods=methods,
             refiners=refiner,
-            thresholds=thresholds,
+            compare=compare,
+            thresholds=",".join(thresholds),
             reference=reference,
             keep_going=not click.get_current_context().meta.get("debug"),
             **settings,
@@ -101,3 +110,6 @@ def command(
 
 
 allow_several_refiners(command)
+for option in command.params:
+    if isinstance(option, click.Option) and option.name in _COMPARABLE:
+        option.multiple, option.help = True, f"{option.help} Can be repeated, to compare."

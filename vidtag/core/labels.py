@@ -27,6 +27,17 @@ class Judgement:
 
 
 @dataclass(frozen=True)
+class UnsureVerdict:
+    """A `Judgement` on which the person could not decide."""
+
+    video: str
+    tag: str
+    start: float
+    end: float
+    kind: Evidence = "seen"
+
+
+@dataclass(frozen=True)
 class Moment:
     time: float
     visible: tuple[str, ...]
@@ -71,6 +82,7 @@ class Labels:
     """With `evidence`: input tags that describe the video as a whole, and are not scored."""
     tolerance: float = 2.0
     """With `evidence`: the seconds by which a reported time may miss a labelled one."""
+    unsure_verdicts: tuple[UnsureVerdict, ...] = ()
 
     def __post_init__(self) -> None:
         if self.moments and self.spans:

@@ -328,6 +328,13 @@ class HasSubject(Protocol):
     def subject(self) -> str | None: ...
 
 
+class HasBetter(Protocol):
+    """An evaluator: whether "higher" or "lower" is better for each figure, by name."""
+
+    @property
+    def better(self) -> Mapping[str, str]: ...
+
+
 class HasMeanings(Protocol):
     """An evaluator: a few words on each figure, by name, for the report."""
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from vidtag.core.arrays import Floats, Mask
 from vidtag.core.labels import Labels
 from vidtag.core.result import Result
@@ -25,7 +27,7 @@ class Trial:
     truth: Mask
     """Where the tag is there to see."""
     judged: Mask
-    """Where the labels say yes or no. Elsewhere an answer is neither right nor wrong."""
+    """Where a label or a verdict says yes or no. Elsewhere an answer is neither right nor wrong."""
     chosen: Mask
     """Where the method puts the tag: at this threshold, or among its best m."""
     given: Mask
@@ -36,6 +38,26 @@ class Trial:
     """For a video: the method's whole answer."""
     labels: Labels | None = None
     """For a video: its labelled spans, decoys and shot boundaries."""
+    unsure: Mask | None = None
+    """Where a label or a verdict says that the answer is not to be scored."""
+    by_verdict: Mask | None = None
+    """Where the labels are silent and a verdict speaks."""
+
+    @property
+    def labelled(self) -> Mask:
+        """Where a label says yes or no. Measure recall here, as verdicts cover only what a method found."""
+        return self.judged if self.by_verdict is None else self.judged & ~self.by_verdict
+
+    @property
+    def unjudged(self) -> Mask:
+        """Where nobody has looked."""
+        return ~self.judged if self.unsure is None else ~(self.judged | self.unsure)
+
+    @property
+    def fully_labelled(self) -> Mask:
+        """`labelled`, for only the tags whose labels cover every item."""
+        gaps = self.unjudged if self.by_verdict is None else self.unjudged | self.by_verdict
+        return self.labelled & ~np.any(gaps, axis=0)
 
     @property
     def right(self) -> Mask:

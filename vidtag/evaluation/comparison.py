@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal
+from typing import Any, Literal
 
 from vidtag.evaluation.evaluators import EvaluatorSet
 from vidtag.evaluation.method_evaluation import MethodEvaluation
@@ -11,7 +11,7 @@ from vidtag.evaluation.method_run import CorrectionLoader, MethodRun, run_method
 from vidtag.evaluation.report import Report
 from vidtag.evaluation.report_formats import REPORT_FORMATS
 from vidtag.evaluation.thresholds import parse_thresholds
-from vidtag.evaluation.variants import Variant, VariantRunner, expand_variants
+from vidtag.evaluation.variants import Variant, VariantRunner, expand_variants, with_each_setting
 from vidtag.evaluation.video_dataset import VideoDataset, read_dataset
 from vidtag.evaluation.video_report import build_report
 from vidtag.exporting.outputs import Outputs
@@ -68,6 +68,7 @@ def compare_methods(
     common: Settings,
     methods: Sequence[str],
     refiners: Sequence[str],
+    compare: Mapping[str, Sequence[Any]],
     thresholds: str | Sequence[float],
     reference: Literal["photos", "videos"],
     keep_going: bool,
@@ -92,7 +93,7 @@ def compare_methods(
             raise _no_video_error(run.failures)
         return run
 
-    variants = expand_variants(common, methods, refiners)
+    variants = with_each_setting(expand_variants(common, methods, refiners), compare)
     only_default = all(variant.settings.method == "default" for variant in variants)
     runner = VariantRunner(variants, partial(_variant_name, omit_method=only_default), build)
     evaluators = EvaluatorSet(next(iter(runner.pending.values())).engine, "video")
@@ -104,11 +105,17 @@ def compare_methods(
 
 
 def _variant_name(variant: Variant, omit_method: bool) -> str:
-    """The shortest name that tells the variants apart: "paper", "tagrel" or "paper+tagrel"."""
+    """A short name that tells the variants apart: "paper", "paper+tagrel" or "tagrel, threshold 3"."""
     method, refiner = variant.settings.method, variant.settings.refiner
-    if not refiner:
-        return method
-    return refiner if omit_method else f"{method}+{refiner}"
+    plugins = "+".join(filter(None, [None if omit_method else method, refiner]))
+    compared = [f"{name.replace('_', ' ')} {_value_text(value)}" for name, value in variant.compared.items()]
+    return ", ".join(filter(None, [plugins, *compared])) or method
+
+
+def _value_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        value = ",".join(map(str, value))
+    return f"{value:g}" if isinstance(value, float) else str(value) or "none"
 
 
 def _no_video_error(failures: Mapping[str, str]) -> VidtagError:

@@ -1,31 +1,50 @@
 """Turns a report's cells, headings and provenance into text, for every format."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from vidtag.evaluation.report import Cell, Column, Estimate, Table
+from vidtag.evaluation.report import Cell, Column, Estimate, NotedCell, Number, Table
 from vidtag.support.text import printable
 
 
+def noted(cell: Cell) -> NotedCell:
+    """Any cell as a number with its notes. That of a text is blank."""
+    if isinstance(cell, NotedCell):
+        return cell
+    return NotedCell(None if isinstance(cell, str) else cell)
+
+
+def plain(cell: Cell) -> str | Number:
+    """The cell without its notes."""
+    return cell.number if isinstance(cell, NotedCell) else cell
+
+
 def value_text(cell: Cell, digits: int) -> str:
-    match cell:
+    notes = noted(cell)
+    match plain(cell):
         case None:
             return ""
         case Estimate(value=value) | (float() as value):
-            return f"{value:.{digits}f}"
-        case int():
-            return f"{cell:,}"
-        case _:
-            return printable(str(cell))
+            text = f"{value:z.{digits}f}"
+        case int() as value:
+            text = f"{value:,}"
+        case other:
+            return printable(str(other))
+    sign = "+" if notes.signed and round(value, digits) > 0 else ""
+    return f"{'*' if notes.best else ''}{sign}{text}"
 
 
-def interval_text(cell: Cell, digits: int) -> str:
-    return f"[{cell.low:.{digits}f}, {cell.high:.{digits}f}]" if isinstance(cell, Estimate) else ""
+def small_print(cell: Cell, digits: int) -> str:
+    """The interval and the remark."""
+    notes = noted(cell)
+    interval = notes.number if isinstance(notes.number, Estimate) else None
+    bounds = f"[{interval.low:z.{digits}f}, {interval.high:z.{digits}f}]" if interval else ""
+    return " ".join(filter(None, [bounds, notes.remark and f"({notes.remark})"]))
 
 
 def cell_text(cell: Cell, digits: int) -> str:
-    return f"{value_text(cell, digits)} {interval_text(cell, digits)}".rstrip()
+    return f"{value_text(cell, digits)} {small_print(cell, digits)}".strip()
 
 
 def group_and_heading(column: Column) -> tuple[str, str]:
@@ -37,9 +56,12 @@ def full_heading(column: Column, between: str = ": ") -> str:
     return between.join(filter(None, group_and_heading(column)))
 
 
-def column_groups(table: Table) -> list[tuple[str, int]]:
-    """The upper row of headings, each with the number of columns under it. Empty if there is none."""
-    groups = [group_and_heading(column)[0] for column in table.columns]
+def column_groups(table: Table, numbers: Sequence[int] = ()) -> list[tuple[str, int]]:
+    """The upper row of headings, each with the number of columns under it. Empty if there is none.
+
+    It is for the columns with these `numbers`, or else for all.
+    """
+    groups = [group_and_heading(table.columns[n])[0] for n in numbers or range(len(table.columns))]
     return [(group, len(list(run))) for group, run in groupby(groups)] if any(groups) else []
 
 

@@ -1,4 +1,4 @@
-"""One method's figures: overall, by threshold and by category. Each is computed on first use."""
+"""One method's figures: overall, and by category, tag, video and threshold. Each is computed on first use."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ from functools import cached_property
 from vidtag.core.labels import Labels
 from vidtag.core.result import Result
 from vidtag.core.trial import Trial
-from vidtag.evaluation.evaluators import Estimates, EvaluatorSet, Figures
+from vidtag.evaluation.evaluators import EvaluatorSet
+from vidtag.evaluation.measurement import Estimates, Figures, Measurement
 from vidtag.evaluation.method_run import MethodRun
 from vidtag.evaluation.thresholds import EXTRA_PLOT_THRESHOLDS, suitable_thresholds, trial_at
-from vidtag.evaluation.trials import video_trial
+from vidtag.evaluation.trials import tag_trials, video_trial
 from vidtag.plugins.roles import roles
 
 
@@ -28,12 +29,16 @@ class MethodEvaluation:
         return [video_trial(name, labels, self.run.results[name]) for name, labels in self.labels.items()]
 
     @cached_property
-    def figures(self) -> Figures:
-        return self.evaluators.figures(self.trials)
+    def measurement(self) -> Measurement[Trial]:
+        return self.evaluators.measurement(self.trials)
 
-    @cached_property
+    @property
+    def figures(self) -> Figures:
+        return self.measurement.figures
+
+    @property
     def estimates(self) -> Estimates:
-        return self.evaluators.estimates(self.trials)
+        return self.measurement.estimates
 
     @property
     def first_result(self) -> Result:
@@ -50,13 +55,41 @@ class MethodEvaluation:
         }
         return {name: spellings.setdefault(Labels.key(text), text) for name, text in stated.items()}
 
-    @cached_property
-    def by_category(self) -> dict[str, Figures]:
-        """The figures on each category's videos, in alphabetical order."""
+    def split_by_category(self, trials: Sequence[Trial]) -> dict[str, list[Trial]]:
+        """The categories are in alphabetical order."""
         return {
-            category: self.evaluators.figures([t for t in self.trials if self.categories[t.name] == category])
+            category: [trial for trial in trials if self.categories[trial.name] == category]
             for category in sorted(set(self.categories.values()), key=str.casefold)
         }
+
+    @cached_property
+    def category_measurements(self) -> dict[str, Measurement[Trial]]:
+        groups = self.split_by_category(self.trials)
+        return {category: self.evaluators.measurement(trials) for category, trials in groups.items()}
+
+    @cached_property
+    def tag_measurements(self) -> dict[str, Measurement[Trial]]:
+        """For each own tag, on the videos that carry it. Its spellings are merged into the first."""
+        spellings: dict[str, str] = {}
+        groups: dict[str, list[Trial]] = {}
+        for trial in self.trials:
+            for tag, of_tag in tag_trials(trial):
+                groups.setdefault(spellings.setdefault(Labels.key(tag), tag), []).append(of_tag)
+        evaluators = self.evaluators.only(*roles().own_tag_evaluators)
+        tags = sorted(groups, key=str.casefold)
+        return {tag: evaluators.measurement(groups[tag], with_intervals=False) for tag in tags}
+
+    @cached_property
+    def video_measurements(self) -> dict[str, Measurement[Trial]]:
+        return {trial.name: self.evaluators.measurement([trial]) for trial in self.trials}
+
+    @property
+    def by_category(self) -> dict[str, Figures]:
+        return {category: each.figures for category, each in self.category_measurements.items()}
+
+    @property
+    def by_tag(self) -> dict[str, Figures]:
+        return {tag: each.figures for tag, each in self.tag_measurements.items()}
 
     @cached_property
     def thresholds(self) -> list[float]:
@@ -72,3 +105,6 @@ class MethodEvaluation:
 
     def trials_at(self, threshold: float) -> list[Trial]:
         return [trial_at(trial, threshold) for trial in self.trials]
+
+
+MethodsByName = Mapping[str, MethodEvaluation]

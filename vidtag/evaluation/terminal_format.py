@@ -2,7 +2,9 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, zip_longest
+from textwrap import wrap
 from typing import Literal, NamedTuple
 
 from rich import box
@@ -16,6 +18,7 @@ from vidtag.evaluation.report import Cell, Report, Table
 from vidtag.support.text import printable
 
 _UNLIMITED_WIDTH = 1000
+_HEADING_WIDTH = 10
 
 
 class _Column(NamedTuple):
@@ -24,37 +27,67 @@ class _Column(NamedTuple):
     justify: Literal["left", "right"]
 
 
-def show(report: Report, console: Console) -> None:
+def show(report: Report, console: Console, in_full: bool = False) -> None:
+    """Unless `in_full`, tables of detail are left out, and long ones are cut to their previews."""
     console.print(Text(printable(report.title), "bold"))
     console.print(Text(printable(report.summary)))
     for table in report.parts:
-        if isinstance(table, Table) and not table.detail:
-            console.print(Text(f"\n{printable(table.title)}", "bold cyan"))
-            console.print(*_grids_that_fit(table, console), sep="\n")
-            if table.note:
-                console.print(Text(printable(table.note), "dim"))
+        if isinstance(table, Table) and (in_full or not table.detail):
+            _show_table(table if in_full else _preview(table), console, keep_intervals=in_full)
     for notice in report.notices:
         console.print(Text(f"\n{printable(notice)}", "yellow"))
 
 
 def to_text(report: Report) -> str:
     text = io.StringIO()
-    show(report, Console(file=text, width=120, color_system=None))
+    show(report, Console(file=text, width=120, color_system=None), in_full=True)
     return text.getvalue()
 
 
-def _grids_that_fit(table: Table, console: Console) -> Iterator[Grid]:
-    """Fit a table to the terminal: drop its intervals if it is too wide, then split it by columns."""
+def _preview(table: Table) -> Table:
+    rows = table.rows[: table.preview]
+    if len(rows) == len(table.rows):
+        return table
+    note = (
+        f"The first {len(rows)} of {len(table.rows):,} rows; --json or a saved report has all. {table.note}"
+    )
+    return replace(table, rows=rows, note=note)
+
+
+def _show_table(table: Table, console: Console, keep_intervals: bool) -> None:
+    """To fit, intervals go under their numbers or are dropped, and then the table is split by columns."""
+    columns, note = _columns(table, formatting.cell_text), table.note
+    if not _fits(table, columns, console):
+        columns = _columns(table, _on_two_lines)
+    if not (keep_intervals or _fits(table, columns, console)):
+        with_intervals, columns = columns, _columns(table, _without_interval)
+        if columns != with_intervals:
+            note += " There is no room for intervals here; a saved report has them."
+    console.print(Text(f"\n{printable(table.title)}", "bold cyan"))
+    console.print(*_grids_that_fit(table, columns, console), sep="\n")
+    if note:
+        console.print(Text(printable(note.strip()), "dim"))
+
+
+def _on_two_lines(cell: Cell, digits: int) -> str:
+    return f"{formatting.value_text(cell, digits)}\n{formatting.small_print(cell, digits)}".strip()
+
+
+def _without_interval(cell: Cell, digits: int) -> str:
+    """A blank cell keeps its remark."""
+    return formatting.value_text(cell, digits) or formatting.small_print(cell, digits)
+
+
+def _fits(table: Table, columns: Sequence[_Column], console: Console) -> bool:
     unlimited = console.options.update_width(_UNLIMITED_WIDTH)
+    return console.measure(_grid(table, columns), options=unlimited).maximum <= console.width
 
-    def fits(columns: Sequence[_Column]) -> bool:
-        return console.measure(_grid(table, columns), options=unlimited).maximum <= console.width
 
-    with_intervals = _columns(table, formatting.cell_text)
-    names, *others = with_intervals if fits(with_intervals) else _columns(table, formatting.value_text)
+def _grids_that_fit(table: Table, columns: Sequence[_Column], console: Console) -> Iterator[Grid]:
+    names, *others = columns
     piece = [names]
     for column in others:
-        if len(piece) > 1 and not fits([*piece, column]):
+        if len(piece) > 1 and not _fits(table, [*piece, column], console):
             yield _grid(table, piece)
             piece = [names]
         piece.append(column)
@@ -67,15 +100,16 @@ def _columns(table: Table, text: Callable[[Cell, int], str]) -> list[_Column]:
     headings = [formatting.group_and_heading(column) for column in table.columns]
 
     def heading_and_cells(index: int) -> list[str]:
-        _, heading = headings[index]
-        return [heading, *(text(row[index], table.digits) for row in table.rows)]
+        cells = [text(row[index], table.digits) for row in table.rows]
+        lines = wrap(headings[index][1], max(_width(cells), _HEADING_WIDTH), break_long_words=False)
+        return ["\n".join(lines), *cells]
 
     columns = []
     for group, indices in groupby(range(len(headings)), key=lambda index: headings[index][0]):
         if group:
-            aligned = [_align_right(heading_and_cells(index)) for index in indices]
-            heading, *cells = [" ".join(line) for line in zip(*aligned, strict=True)]
-            columns.append(_Column(f"{group}\n{heading}", cells, "right"))
+            members = [heading_and_cells(index) for index in indices]
+            heading, *cells = _joined(members)
+            columns.append(_Column(f"{_padded(group, _width([heading]))}\n{heading}", cells, "left"))
         else:
             for index in indices:
                 heading, *cells = heading_and_cells(index)
@@ -83,9 +117,20 @@ def _columns(table: Table, text: Callable[[Cell, int], str]) -> list[_Column]:
     return columns
 
 
-def _align_right(texts: Sequence[str]) -> list[str]:
-    width = max(map(cell_len, texts))
-    return [" " * (width - cell_len(text)) + text for text in texts]
+def _joined(columns: Sequence[Sequence[str]]) -> Iterator[str]:
+    """For each row, its texts side by side and aligned right. A text may have several lines."""
+    widths = list(map(_width, columns))
+    for texts in zip(*columns, strict=True):
+        lines = zip_longest(*(text.split("\n") for text in texts), fillvalue="")
+        yield "\n".join(" ".join(map(_padded, line, widths)) for line in lines)
+
+
+def _width(texts: Sequence[str]) -> int:
+    return max((cell_len(line) for text in texts for line in text.split("\n")), default=0)
+
+
+def _padded(text: str, width: int) -> str:
+    return " " * (width - cell_len(text)) + text
 
 
 def _grid(table: Table, columns: Sequence[_Column]) -> Grid:

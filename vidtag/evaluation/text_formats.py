@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
+from typing import Any
 
 from vidtag.evaluation import formatting
 from vidtag.evaluation.report import Cell, Estimate, Plot, Report, Table
 from vidtag.exporting.sheets import write_sheet
 from vidtag.support.text import printable
 
+_CSV_COLUMNS = ("table", "row", "group", "column", "value", "low", "high", "best", "remark")
+_LATEX_ROWS = 40
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "[": "{[}", "]": "{]}", "*": "{*}"}
@@ -21,10 +24,7 @@ _LATEX_ESCAPES = str.maketrans(
 def to_json(report: Report) -> str:
     document = {
         **report.figures,
-        "tables": [
-            {"title": table.title, "note": table.note, "columns": table.columns, "rows": table.rows}
-            for table in _tables(report)
-        ],
+        "tables": list(map(_table_json, _tables(report))),
         "plots": [part for part in report.parts if isinstance(part, Plot)],
         "notices": report.notices,
         "provenance": report.provenance,
@@ -32,9 +32,26 @@ def to_json(report: Report) -> str:
     return json.dumps(document, default=asdict, allow_nan=False) + "\n"
 
 
+def _table_json(table: Table) -> dict[str, Any]:
+    notes = {
+        (row, column): formatting.noted(cell)
+        for row, cells in enumerate(table.rows)
+        for column, cell in enumerate(cells)
+    }
+    return {
+        "title": table.title,
+        "note": table.note,
+        "columns": table.columns,
+        "rows": [list(map(formatting.plain, row)) for row in table.rows],
+        "best": [place for place, cell in notes.items() if cell.best],
+        "remarks": [[*place, cell.remark] for place, cell in notes.items() if cell.remark],
+    }
+
+
 def write_csv(report: Report, path: Path) -> None:
     """A row for each cell or point, so that the whole report loads as one data frame."""
-    write_sheet(path, ["table", "row", "group", "column", "value", "low", "high"], _csv_rows(report))
+    rows = [row + (None,) * (len(_CSV_COLUMNS) - len(row)) for row in _csv_rows(report)]
+    write_sheet(path, _CSV_COLUMNS, rows)
 
 
 def _csv_rows(report: Report) -> Iterator[tuple[Cell, ...]]:
@@ -42,15 +59,20 @@ def _csv_rows(report: Report) -> Iterator[tuple[Cell, ...]]:
         if isinstance(part, Table):
             for name, *cells in part.rows:
                 for column, cell in zip(part.columns[1:], cells, strict=True):
-                    values = asdict(cell).values() if isinstance(cell, Estimate) else (cell, None, None)
-                    yield part.title, name, *formatting.group_and_heading(column), *values
+                    yield part.title, name, *formatting.group_and_heading(column), *_csv_cells(cell)
         elif isinstance(part, Plot):
             for line, points in part.lines.items():
-                yield from ((part.title, x, line, part.y_label, y, None, None) for x, y in points)
+                yield from ((part.title, x, line, part.y_label, y) for x, y in points)
     for notice in report.notices:
-        yield "Notices", "", "", "", notice, None, None
+        yield "Notices", "", "", "", notice
     for name, text in formatting.flattened(report.provenance):
-        yield "Provenance", name, "", "", text, None, None
+        yield "Provenance", name, "", "", text
+
+
+def _csv_cells(cell: Cell) -> tuple[Cell, ...]:
+    value, notes = formatting.plain(cell), formatting.noted(cell)
+    values = astuple(value) if isinstance(value, Estimate) else (value, None, None)
+    return *values, "yes" if notes.best else None, notes.remark
 
 
 def to_markdown(report: Report) -> str:
@@ -89,7 +111,20 @@ def to_latex(report: Report) -> str:
         r"Needs \usepackage{booktabs,graphicx}.",
     ]
     header = "\n".join(f"% {printable(comment)}" for comment in comments if comment)
-    return "\n\n".join([header, *("\n".join(_latex_table(table)) for table in _tables(report))]) + "\n"
+    tables = [piece for table in _tables(report) for piece in _page_sized(table)]
+    return "\n\n".join([header, *("\n".join(_latex_table(table)) for table in tables)]) + "\n"
+
+
+def _page_sized(table: Table) -> Iterator[Table]:
+    """A float cannot break across pages, so a long table is split."""
+    for start in range(0, len(table.rows), _LATEX_ROWS):
+        summary_rows = max(
+            0, min(start + _LATEX_ROWS, len(table.rows)) - len(table.rows) + table.summary_rows
+        )
+        title = f"{table.title}, continued" if start else table.title
+        yield replace(
+            table, title=title, rows=table.rows[start : start + _LATEX_ROWS], summary_rows=summary_rows
+        )
 
 
 def _latex_table(table: Table) -> Iterator[str]:
@@ -98,8 +133,8 @@ def _latex_table(table: Table) -> Iterator[str]:
 
     def cell_text(cell: Cell) -> str:
         value = formatting.value_text(cell, table.digits)
-        interval = formatting.interval_text(cell, table.digits)
-        return _escape_latex(value) + (rf" {{\scriptsize {interval}}}" if interval else "")
+        small = formatting.small_print(cell, table.digits)
+        return _escape_latex(value) + (rf" {{\scriptsize {small}}}" if small else "")
 
     alignment = "".join("l" if is_text else "r" for is_text in formatting.text_columns(table))
     yield r"\begin{table*}\centering"

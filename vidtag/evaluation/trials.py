@@ -1,7 +1,9 @@
 """Lines up a video's result with its labels, as a `Trial` of sample times x tags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields, replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,15 @@ from vidtag.core.labels import Labels
 from vidtag.core.result import Result, TagResult
 from vidtag.core.trial import Trial
 from vidtag.support.errors import VidtagError
+
+
+class _Known(NamedTuple):
+    """The fields of a `Trial` that come from labels and verdicts."""
+
+    truth: Mask
+    judged: Mask
+    unsure: Mask
+    by_verdict: Mask
 
 
 def video_trial(name: str, labels: Labels, result: Result) -> Trial:
@@ -23,20 +34,65 @@ def video_trial(name: str, labels: Labels, result: Result) -> Trial:
     ]
     columns = _columns(labels, [tag_result.tag for tag_result in tag_results])
     given = _given(labels, times, columns)
-    truth, judged = _ground_truth(labels, times, columns, given)
+    known = _ground_truth(labels, times, columns, given)
     scores, chosen = _predictions(
         tag_results, keyframes_at(result, times), len(result.keyframes), times, columns
     )
-    return Trial(name, list(columns), scores, truth, judged, chosen, given, times, result, labels)
+    return Trial(
+        name,
+        list(columns),
+        scores,
+        chosen=chosen,
+        given=given,
+        times=times,
+        result=result,
+        labels=labels,
+        **known._asdict(),
+    )
+
+
+def tag_trials(trial: Trial) -> Iterator[tuple[str, Trial]]:
+    """Each own tag of a video, with the trial as it would be if there were no other tag."""
+    assert trial.labels and trial.result
+    arrays = {field.name: getattr(trial, field.name) for field in fields(trial)}
+    grids = {name: array for name, array in arrays.items() if getattr(array, "ndim", 0) == 2}
+    own_results = [tag for tag in trial.result.tags if tag.origin == "video"]
+    for key, tag in {Labels.key(tag): tag for tag in reversed(trial.labels.tags) if tag.strip()}.items():
+        column = trial.tags.index(key)
+        results = tuple(each for each in own_results if Labels.key(each.tag) == key)
+        narrowed = replace(
+            trial,
+            tags=[key],
+            labels=_labels_of_tag(trial.labels, key),
+            result=replace(trial.result, tags=results, near_misses=()),
+            **{name: grid[:, [column]] for name, grid in grids.items()},
+        )
+        yield tag, narrowed
+
+
+def _labels_of_tag(labels: Labels, key: str) -> Labels:
+    def kept(tags: Iterable[str]) -> tuple[str, ...]:
+        return tuple(tag for tag in tags if Labels.key(tag) == key)
+
+    evidence = labels.evidence
+    return replace(
+        labels,
+        tags=kept(labels.tags),
+        decoys=kept(labels.decoys),
+        nonvisual=kept(labels.nonvisual),
+        general=kept(labels.general),
+        spans={tag: labels.spans[tag] for tag in kept(labels.spans)},
+        evidence=None if evidence is None else {tag: evidence[tag] for tag in kept(evidence)},
+    )
 
 
 def ground_truth(labels: Labels, duration: float, tags: Sequence[str]) -> tuple[Floats, Mask, Mask]:
     """The labelled times; and as times x `tags`, whether each is visible, and whether that is known."""
     times = _sample_times(labels, duration)
     columns = _columns(labels, tags)
-    truth, judged = _ground_truth(labels, times, columns, _given(labels, times, columns))
+    known = _ground_truth(labels, times, columns, _given(labels, times, columns))
     wanted = [columns[Labels.key(tag)] for tag in tags]
-    return times, truth[:, wanted], judged[:, wanted]
+    return times, known.truth[:, wanted], known.judged[:, wanted]
 
 
 def require_labels_fit(labels: Labels, result: Result) -> None:
@@ -81,6 +137,7 @@ def _columns(labels: Labels, others: Sequence[str]) -> dict[str, int]:
         *(tag for moment in labels.moments for tag in moment.visible),
         *labels.spans,
         *(verdict.tag for verdict in labels.verdicts),
+        *(verdict.tag for verdict in labels.unsure_verdicts),
         *others,
     ]
     return {tag: column for column, tag in enumerate(dict.fromkeys(map(Labels.key, mentioned)))}
@@ -92,30 +149,43 @@ def _given(labels: Labels, times: Floats, columns: dict[str, int]) -> Mask:
     return np.tile(np.array([tag in own for tag in columns], dtype=bool), (len(times), 1))
 
 
-def _ground_truth(labels: Labels, times: Floats, columns: dict[str, int], given: Mask) -> tuple[Mask, Mask]:
-    """Whether each tag is visible at each time, and whether the labels or verdicts say so either way."""
-    truth = np.zeros_like(given)
-    judged = (given | labels.exhaustive) & labels.labelled
-    if labels.evidence is not None:
-        judged[:] = False
-        judged[:, [columns[Labels.key(tag)] for tag in labels.visible_spans]] = True
-    for row, moment in enumerate(sorted(labels.moments, key=lambda moment: moment.time)):
-        truth[row, [columns[Labels.key(tag)] for tag in moment.visible]] = True
-        judged[row, [columns[key] for key in map(Labels.key, moment.unsure) if key in columns]] = False
-    for tag, spans in labels.visible_spans.items():
-        judged[:, columns[Labels.key(tag)]] |= not spans  # a tag listed without spans is never visible
-        for start, end in spans:
-            truth[between(times, start, end), columns[Labels.key(tag)]] = True
-    for tag, labelled in (labels.evidence or {}).items():
-        for start, end in labelled.get("unsure", ()):
-            judged[between(times, start, end), columns[Labels.key(tag)]] = False
-    judged |= truth
-    settled = truth | (given & judged)  # a verdict cannot override these labels
+def _ground_truth(labels: Labels, times: Floats, columns: dict[str, int], given: Mask) -> _Known:
+    """What the labels say of each tag at each time and, only where they say nothing, the verdicts."""
+    truth, covered, unsure = _labelled_cells(labels, times, columns, given)
+    says_right, decided, undecided = np.zeros((3, *given.shape), dtype=bool)
+    for each in labels.unsure_verdicts:
+        undecided[between(times, each.start, each.end), columns[Labels.key(each.tag)]] = True
     for verdict in labels.verdicts:
         cells = between(times, verdict.start, verdict.end), columns[Labels.key(verdict.tag)]
-        truth[cells] = np.where(settled[cells], truth[cells], verdict.right)
-        judged[cells] = True
-    return truth, judged
+        says_right[cells], decided[cells] = verdict.right, True
+    return _Known(
+        truth=np.where(covered, truth, says_right),
+        judged=np.where(covered, ~unsure, decided),
+        unsure=np.where(covered, unsure, undecided & ~decided),
+        by_verdict=~covered & (decided | undecided),
+    )
+
+
+def _labelled_cells(
+    labels: Labels, times: Floats, columns: dict[str, int], given: Mask
+) -> tuple[Mask, Mask, Mask]:
+    """Whether the labels call each tag visible at each time, say anything of it, and leave it unscored."""
+    truth, unsure = np.zeros((2, *given.shape), dtype=bool)
+    covered = (given | labels.exhaustive) & labels.labelled
+    for row, moment in enumerate(sorted(labels.moments, key=lambda moment: moment.time)):
+        truth[row, [columns[Labels.key(tag)] for tag in moment.visible]] = True
+        unsure[row, [columns[key] for key in map(Labels.key, moment.unsure) if key in columns]] = True
+    for tag, spans in labels.visible_spans.items():
+        covered[:, columns[Labels.key(tag)]] |= not spans  # a tag listed without spans is never visible
+        for start, end in spans:
+            truth[between(times, start, end), columns[Labels.key(tag)]] = True
+    if labels.evidence is not None:
+        scored = set(map(Labels.key, labels.visible_spans))
+        unsure |= given & np.array([tag not in scored for tag in columns], dtype=bool)
+        for tag, labelled in labels.evidence.items():
+            for start, end in labelled.get("unsure", ()):
+                unsure[between(times, start, end), columns[Labels.key(tag)]] = True
+    return truth, covered | truth | unsure, unsure & ~truth
 
 
 def _predictions(

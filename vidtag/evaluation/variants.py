@@ -1,12 +1,12 @@
 """Expands methods, refiners and varied options into the rows of a comparison, and runs each row."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from vidtag.plugins.settings import Options, Settings
-from vidtag.support.errors import VidtagError
+from vidtag.support.errors import VidtagError, unknown
 from vidtag.support.progress import log
 
 Built = TypeVar("Built")
@@ -25,6 +25,8 @@ class Variant:
 
     settings: Settings
     varied: Sequence[OptionValue]
+    compared: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of `settings` in which the rows differ, besides the method and the refiner."""
 
 
 def expand_variants(
@@ -46,6 +48,22 @@ def expand_variants(
             for values in product(*_option_axes(vary or {}, other_refiners)):
                 variants.append(Variant(_with_options(settings, values), values))
     return variants
+
+
+def with_each_setting(variants: Sequence[Variant], compare: Mapping[str, Sequence[Any]]) -> list[Variant]:
+    """Each variant with every combination of the values in `compare`, which is by the setting's name."""
+    known = [each.name for each in fields(Settings)]
+    for name, values in compare.items():
+        if name not in known:
+            raise unknown("setting", name, known)
+        if isinstance(values, str) or not isinstance(values, Sequence) or not values:
+            raise VidtagError(f"Cannot compare the {name} {values!r}. Give a list of values.")
+    combinations = [dict(zip(compare, values, strict=True)) for values in product(*compare.values())]
+    return [
+        replace(variant, settings=replace(variant.settings, **compared), compared=compared)
+        for variant in variants
+        for compared in combinations
+    ]
 
 
 class VariantRunner(Generic[Built]):

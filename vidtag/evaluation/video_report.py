@@ -1,41 +1,33 @@
 """Builds the report on a data set of videos: its tables, plots, notices and JSON figures."""
 
 import platform
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from vidtag.evaluation import mistakes
-from vidtag.evaluation.category_table import category_table
-from vidtag.evaluation.evaluators import FEWEST_TRIALS
-from vidtag.evaluation.evidence_table import evidence_table
-from vidtag.evaluation.method_evaluation import MethodEvaluation
-from vidtag.evaluation.report import Cell, Column, Estimate, Plot, Report, Table
+from vidtag.evaluation import breakdowns, mistakes, side_by_side
+from vidtag.evaluation.method_evaluation import MethodEvaluation, MethodsByName
+from vidtag.evaluation.questions import questionnaire
+from vidtag.evaluation.report import Cell, Column, Estimate, PageExtras, Plot, Report, Table
+from vidtag.evaluation.threshold_table import threshold_table
+from vidtag.evaluation.verdict_record import VerdictRecord
 from vidtag.evaluation.video_dataset import VideoDataset
 from vidtag.support.files import fingerprint
 from vidtag.support.text import counted
 
-MethodsByName = Mapping[str, MethodEvaluation]
-
 DIGITS = 3
+PICTURES_TO_JUDGE = 300
+"""The most keyframes that a report carries for judging. They come to about 8 MB."""
 _BANDS = {f"calibration_{low / 10}_{(low + 2) / 10}": (low / 10, (low + 2) / 10) for low in range(0, 10, 2)}
 """The calibration figures, each with the range of probabilities that it covers."""
+_SUGGESTION_COUNTS = ("suggestions_judged", "suggestions_unjudged")
 _RUN_FACTS = {
     "threshold": "the least score at which an own tag is placed",
     "suggestion_threshold": "the same for a suggestion",
     "analysis_seconds": "decoding, embedding and transcribing, or reading their outcome from the cache",
     "scoring_seconds": "filtering tags, gathering photos, fitting and scoring",
 }
-_FIGURES_BY_VIDEO = (
-    "f1",
-    "precision",
-    "recall",
-    "found",
-    "decoys_claimed",
-    "suggestion_accuracy",
-    "correct_suggestions",
-    "boundary_f1",
-)
 
 
 def build_report(dataset: VideoDataset, methods: MethodsByName, failures: Mapping[str, str]) -> Report:
@@ -45,39 +37,64 @@ def build_report(dataset: VideoDataset, methods: MethodsByName, failures: Mappin
         "moments": sum(len(trial.truth) for trial in first.trials),
     }
     methods_json = {name: _method_json(method) for name, method in methods.items()}
-    settings = {
-        name: {**method.first_result.settings, **method.run.settings} for name, method in methods.items()
-    }
-    parts = [
-        _figures_table(methods),
-        *_plots(methods),
-        _differences_table(methods),
-        *(evidence_table(name, method) for name, method in methods.items()),
-        *(category_table(name, method) for name, method in methods.items()),
-        _calibration_table(methods),
-        _counts_table(methods),
-        *(gallery for name, method in methods.items() for gallery in mistakes.galleries(name, method.trials)),
-        *(_table_by_video(name, method) for name, method in methods.items()),
-    ]
+    verdicts = VerdictRecord(dataset, first.trials)
+    parts = _parts(methods, verdicts)
+    left_out = [f"Left out {name}: {why}" for name, why in failures.items()]
     return Report(
         title=f"Evaluation on {dataset.truth_file.resolve().parent.name}",
         summary=f"{counted(counts['videos'], 'video')}, scored at {counted(counts['moments'], 'moment')}.",
-        parts=[part for part in parts if part],
+        parts=[part for part in parts if isinstance(part, Plot) or part.rows],
         figures={**_rounded(first.figures), **counts, "methods": methods_json, "failures": failures},
-        notices=[*(f"Left out {name}: {why}" for name, why in failures.items()), *_notices(methods)],
-        provenance={
-            "dataset": {"truth": str(dataset.truth_file), "fingerprint": fingerprint(dataset.truth_file)},
-            "python": platform.python_version(),
-            "evaluators": first.evaluators.record(),
-            "methods": settings,
-        },
+        notices=[*left_out, *_notices(methods), *verdicts.notices()],
+        provenance=_provenance(dataset, methods),
+        page_extras=lambda: PageExtras(
+            mistakes.galleries({name: method.trials for name, method in methods.items()}),
+            questionnaire(dataset, methods.values(), PICTURES_TO_JUDGE),
+        ),
     )
 
 
+def _parts(methods: MethodsByName, verdicts: VerdictRecord) -> Iterator[Table | Plot]:
+    """In the order in which they are shown. A table may have no rows."""
+    has_evidence = any(labels.evidence is not None for labels in next(iter(methods.values())).labels.values())
+    yield _figures_table(methods)
+    yield breakdowns.by_category(breakdowns.OWN_TAGS, methods)
+    yield breakdowns.by_tag(breakdowns.EACH_OWN_TAG, methods)
+    if has_evidence:
+        yield breakdowns.by_category(breakdowns.SAID_AND_WRITTEN, methods)
+        yield breakdowns.by_tag(breakdowns.EACH_SAID_OR_WRITTEN_TAG, methods)
+    if any(method.figures.get(count) for method in methods.values() for count in _SUGGESTION_COUNTS):
+        yield breakdowns.by_category(breakdowns.SUGGESTIONS, methods)
+    yield from _threshold_tables(methods)
+    yield from _plots(methods)
+    yield _calibration_table(methods)
+    yield _counts_table(methods)
+    yield verdicts.totals_table()
+    yield breakdowns.by_video(methods)
+    yield verdicts.full_table()
+
+
+def _provenance(dataset: VideoDataset, methods: MethodsByName) -> dict[str, Any]:
+    verdict_files = {
+        str(number): {"file": str(path), "fingerprint": fingerprint(path), "verdicts": count}
+        for number, (path, count) in enumerate(dataset.verdict_files.items(), start=1)
+    }
+    return {
+        "dataset": {"truth": str(dataset.truth_file), "fingerprint": fingerprint(dataset.truth_file)},
+        "verdicts": verdict_files,
+        "python": platform.python_version(),
+        "evaluators": next(iter(methods.values())).evaluators.record(),
+        "methods": {
+            name: {**each.first_result.settings, **each.run.settings} for name, each in methods.items()
+        },
+    }
+
+
 def _method_json(method: MethodEvaluation) -> dict[str, Any]:
+    estimates = {name: side_by_side.estimate_cell(method.measurement, name).number for name in method.figures}
     intervals = {
         name: [round(cell.low, DIGITS), round(cell.high, DIGITS)]
-        for name, cell in method.estimates.items()
+        for name, cell in estimates.items()
         if isinstance(cell, Estimate)
     }
     return {
@@ -85,6 +102,7 @@ def _method_json(method: MethodEvaluation) -> dict[str, Any]:
         "scale": method.first_result.scale,
         "intervals": intervals,
         "by_category": {category: _rounded(figures) for category, figures in method.by_category.items()},
+        "by_tag": {tag: _rounded(figures) for tag, figures in method.by_tag.items()},
         "by_threshold": [{"threshold": t, **_rounded(figures)} for t, figures in method.by_threshold.items()],
     }
 
@@ -103,47 +121,43 @@ def _run_facts(method: MethodEvaluation) -> dict[str, float | None]:
 
 
 def _figures_table(methods: MethodsByName) -> Table:
-    first = next(iter(methods.values()))
-    all_rows = _side_by_side([method.estimates for method in methods.values()])
-    rows = [row for row in all_rows if not _is_count(row)]
-    note = f"In brackets: 95% intervals over videos, where {FEWEST_TRIALS} or more bear on a figure."
-    return Table("Figures", ["Figure", *methods], rows, note, hints=first.evaluators.meanings())
-
-
-def _differences_table(methods: MethodsByName) -> Table | None:
-    """Each later method's figures minus the first method's."""
-    base_name, *other_names = methods
-    base = methods[base_name]
-    differences = [base.evaluators.differences(methods[name].trials, base.trials) for name in other_names]
-    if not (rows := _side_by_side(differences)):
-        return None
-    note = "Where an interval holds 0, these videos do not tell the two apart."
-    title = f"Differences from {base_name}"
-    return Table(title, ["Figure", *other_names], rows, note, hints=base.evaluators.meanings())
+    overall, names = breakdowns.overall(methods), list(methods)
+    figures = [name for name in _figure_names(methods) if overall.has(name) and not _is_count(name, methods)]
+    rows: list[list[Cell]] = [[figure, *overall.cells(figure, DIGITS)] for figure in figures]
+    note = f"{side_by_side.INTERVALS_NOTE} {side_by_side.comparison_note(names)}".strip()
+    hints = methods[names[0]].evaluators.meanings()
+    return Table("Figures", ["Figure", *side_by_side.headings(names)], rows, note, hints=hints)
 
 
 def _counts_table(methods: MethodsByName) -> Table:
-    first = next(iter(methods.values()))
-    all_rows = _side_by_side([method.figures for method in methods.values()])
-    nonzero_counts = [row for row in all_rows if _is_count(row) and any(row[1:])]
-    run_facts = _side_by_side([_run_facts(method) for method in methods.values()])
-    hints = first.evaluators.meanings() | _RUN_FACTS
-    return Table("Counts, thresholds and time", ["", *methods], [*nonzero_counts, *run_facts], hints=hints)
-
-
-def _is_count(row: Sequence[Cell]) -> bool:
-    return any(isinstance(cell, int) for cell in row)
-
-
-def _side_by_side(columns: Sequence[Mapping[str, Cell]]) -> list[list[Cell]]:
-    """A row for each figure that has a value in some column. Calibration bands have their own table."""
+    counts = [name for name in _figure_names(methods) if _is_count(name, methods)]
+    columns = [{**method.figures, **_run_facts(method)} for method in methods.values()]
     rows: list[list[Cell]] = []
-    for name in dict.fromkeys(chain.from_iterable(columns)):
+    for name in (*counts, *_RUN_FACTS):
         cells = [column.get(name) for column in columns]
-        is_band = name.startswith(tuple(_BANDS))
-        if not is_band and any(cell is not None for cell in cells):
+        if any(cells) or (name in _RUN_FACTS and None not in cells):
             rows.append([name, *cells])
-    return rows
+    hints = next(iter(methods.values())).evaluators.meanings() | _RUN_FACTS
+    return Table("Counts, thresholds and time", ["", *methods], rows, hints=hints)
+
+
+def _figure_names(methods: MethodsByName) -> list[str]:
+    """All but the calibration bands, which have their own table."""
+    names = dict.fromkeys(chain.from_iterable(method.figures for method in methods.values()))
+    return [name for name in names if not name.startswith(tuple(_BANDS))]
+
+
+def _is_count(name: str, methods: MethodsByName) -> bool:
+    return any(isinstance(method.figures.get(name), int) for method in methods.values())
+
+
+def _threshold_tables(methods: MethodsByName) -> Iterator[Table]:
+    """Methods that differ only in their own thresholds share a table."""
+    tables = {name: table for name, method in methods.items() if (table := threshold_table(method))}
+    for name, table in tables.items():
+        sharing = [other for other in tables if tables[other] == table]
+        if name == sharing[0]:
+            yield replace(table, title=f"{table.title}: {', '.join(sharing)}")
 
 
 def _plots(methods: MethodsByName) -> list[Plot]:
@@ -188,31 +202,18 @@ def _calibration_points(method: MethodEvaluation) -> list[tuple[float, float]]:
     return points
 
 
-def _calibration_table(methods: MethodsByName) -> Table | None:
+def _calibration_table(methods: MethodsByName) -> Table:
     calibrated = [name for name in methods if methods[name].figures.get("calibration_error") is not None]
-    if not calibrated:
-        return None
     columns: list[Column] = [(name, heading) for name in calibrated for heading in ("Right", "Scores")]
     rows = []
-    for band, (low, high) in _BANDS.items():
+    for band, (low, high) in _BANDS.items() if calibrated else ():
         row: list[Cell] = [f"{low} to {high}"]
         for name in calibrated:
-            estimates = methods[name].estimates
-            row += [estimates[band], estimates[f"{band}_count"]]
+            measurement = methods[name].measurement
+            row += [side_by_side.estimate_cell(measurement, band), measurement.figures[f"{band}_count"]]
         rows.append(row)
     note = "Of the own tags' scores in each band, the share that is right. It should lie inside the band."
     return Table("Calibration", ["Probability", *columns], rows, note, digits=2)
-
-
-def _table_by_video(name: str, method: MethodEvaluation) -> Table | None:
-    shown = [figure for figure in _FIGURES_BY_VIDEO if method.figures.get(figure) is not None]
-    if not shown:
-        return None
-    rows: list[list[Cell]] = []
-    for trial in method.trials:
-        figures = method.evaluators.figures([trial])
-        rows.append([trial.name, *(figures.get(figure) for figure in shown)])
-    return Table(f"Each video: {name}", ["Video", *shown], rows, digits=2, detail=True)
 
 
 def _notices(methods: MethodsByName) -> Iterator[str]:
@@ -222,14 +223,15 @@ def _notices(methods: MethodsByName) -> Iterator[str]:
             yield f"{name}: these videos break before their end: {', '.join(broken)}."
         if lacking := sorted({service for result in results.values() for service in result.lacking}):
             yield f"{name}: some videos had to do without {', '.join(lacking)}."
-        if not all(labels.exhaustive and labels.labelled for labels in method.labels.values()):
-            if unjudged := method.figures.get("suggestions_unjudged"):
-                yield (
-                    f"{name}: the figures leave out the unjudged suggestions ({unjudged:,}). Write them "
-                    "out with --unjudged FOLDER, judge them, and read them back with --verdicts."
-                )
-        elif method.run.settings.get("vocabulary") is None and method.figures.get("suggestions_judged"):
+        is_exhaustive = all(labels.exhaustive and labels.labelled for labels in method.labels.values())
+        has_no_vocabulary = method.run.settings.get("vocabulary") is None
+        if is_exhaustive and has_no_vocabulary and method.figures.get("suggestions_judged"):
             yield (
                 f"{name}: every suggestion without a label counts as wrong. If the labels cover only a list "
                 "of words, give it as --vocabulary."
             )
+    if any(method.figures.get("suggestions_unjudged") for method in methods.values()):
+        yield (
+            "Unjudged suggestions leave figures blank. Judge them on the page that -o report.html writes, "
+            "then use --verdicts."
+        )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from vidtag.evaluation.evaluators import Estimates, Figures
+from vidtag.evaluation.measurement import Estimates, Figures
 from vidtag.evaluation.report import Estimate, Plot, Report, Table
 from vidtag.images.experiments import Experiment
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from vidtag.core.collection import Candidates, Collection
-from vidtag.evaluation.evaluators import EvaluatorSet, Figures, bootstrap
+from vidtag.evaluation.evaluators import EvaluatorSet
+from vidtag.evaluation.measurement import Figures, Measurement
 from vidtag.images.comparison_report import Outcome
 from vidtag.images.cost import measure_cost
 from vidtag.images.experiments import Experiment, scored_concepts, with_labels
@@ -67,7 +68,7 @@ class PhotoBenchmark:
                 advance()
         return Outcome(
             name,
-            estimates=bootstrap(_mean_figures, figures),
+            estimates=Measurement(_mean_figures, figures).estimates,
             by_tags_kept={m: _mean_figures(by_split) for m, by_split in figures_by_tags_kept.items()},
             seconds=fmean(cost.seconds for cost in costs),
             cpu_seconds=fmean(cost.cpu_seconds for cost in costs),

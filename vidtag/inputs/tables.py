@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from textwrap import shorten
 from typing import NamedTuple
 
 from vidtag.core.tags import tag_key
 from vidtag.support.errors import VidtagError
 from vidtag.support.files import read_text
+from vidtag.support.text import printable
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
@@ -50,6 +52,7 @@ def read_table(
     """
     lines = io.StringIO(read_text(path)).readlines()
     wanted = {tag_key(column): column for column in [*required, *optional]}
+    near_headers = []
     for separator in SEPARATORS:
         records = _records(path, lines, separator)
         for heading in islice(records, HEADER_WITHIN_ROWS):
@@ -57,6 +60,7 @@ def read_table(
                 continue  # another separator divides this row
             header = [wanted.get(tag_key(cell)) for cell in heading.cells]
             if not set(required) <= set(header):
+                near_headers.append(heading)
                 continue
             if repeated := [column for column in wanted.values() if header.count(column) > 1]:
                 raise Row(path, heading.line, {}).error(f"two columns are named {repeated[0]!r}. Keep one.")
@@ -67,7 +71,24 @@ def read_table(
                     problem = f"the {list_column} seem to run into the next column. Put quotes around them."
                     raise Row(path, unquoted.line, {}).error(problem)
             return [_row(path, record, header, separator) for record in body]
-    raise VidtagError(f"{path} has no header row with the columns {', '.join(required)}. Add one.")
+    raise _no_header_error(path, required, near_headers)
+
+
+def _no_header_error(path: Path, required: Sequence[str], records: Sequence[_Record]) -> VidtagError:
+    """Names the columns that are needed, and those of the record that is most like a header."""
+
+    def missing(record: _Record) -> list[str]:
+        return [column for column in required if tag_key(column) not in map(tag_key, record.cells)]
+
+    problem = f"{path} has no header row with the columns {', '.join(required)}."
+    if not records:
+        return VidtagError(f"{problem} Add one.")
+    nearest = min(records, key=lambda record: (len(missing(record)), len(record.cells) < 2, record.line))
+    found = shorten(printable(", ".join(nearest.cells)), 100, placeholder=" ...")
+    return VidtagError(
+        f"{problem} Line {nearest.line} has {found!r}. Rename or add columns, to give it "
+        f"{', '.join(missing(nearest))}."
+    )
 
 
 def _records(path: Path, lines: list[str], separator: str) -> Iterator[_Record]:

@@ -1,10 +1,10 @@
-"""Reads a CSV of spans that a person has marked right or wrong."""
+"""Reads a CSV of spans that a person has marked right, wrong or unsure."""
 
 import unicodedata
 from pathlib import Path
 from typing import get_args
 
-from vidtag.core.labels import Judgement
+from vidtag.core.labels import Judgement, UnsureVerdict
 from vidtag.core.result import Evidence
 from vidtag.core.tags import tag_key
 from vidtag.inputs.tables import Row, read_table
@@ -14,16 +14,28 @@ COLUMNS = ("video", "tag", "start", "end", "verdict")
 
 _YES = ("right", "correct", "yes", "y", "true", "1")
 _NO = ("wrong", "incorrect", "no", "n", "false", "0")
+_UNSURE = ("unsure", "not sure", "u", "?")
+
+AnyVerdict = Judgement | UnsureVerdict
 
 
 def read_verdicts(path: Path) -> list[Judgement]:
+    """The verdicts in a CSV that say right or wrong, in order."""
+    return [verdict for verdict in read_all_verdicts(path) if isinstance(verdict, Judgement)]
+
+
+def read_all_verdicts(path: Path) -> list[AnyVerdict]:
     """The verdicts in a CSV, in order. A row whose verdict is blank has not been judged, and is left out."""
-    verdicts = []
+    verdicts: list[AnyVerdict] = []
     judged_rows = [row for row in read_table(path, COLUMNS, optional=["kind"]) if row["verdict"]]
     for row, interval in with_intervals(judged_rows):
         if not (row["video"] and row["tag"] and interval):
             raise row.error("a verdict needs a video, a tag, a start and an end. Fill them in.")
-        verdicts.append(Judgement(row["video"], row["tag"], *interval, yes_or_no(row, "verdict"), _kind(row)))
+        if _word(row, "verdict") in _UNSURE:
+            verdicts.append(UnsureVerdict(row["video"], row["tag"], *interval, _kind(row)))
+        else:
+            right = yes_or_no(row, "verdict", choices="right, wrong or unsure")
+            verdicts.append(Judgement(row["video"], row["tag"], *interval, right, _kind(row)))
     return verdicts
 
 
@@ -35,8 +47,11 @@ def _kind(row: Row) -> Evidence:
     return kind
 
 
-def yes_or_no(row: Row, column: str) -> bool:
-    word = unicodedata.normalize("NFKC", row[column]).casefold().rstrip(".")
-    if word not in (*_YES, *_NO):
-        raise row.error(f"cannot understand {row[column][:40]!r} under {column!r}. Write yes or no.")
+def yes_or_no(row: Row, column: str, choices: str = "yes or no") -> bool:
+    if (word := _word(row, column)) not in (*_YES, *_NO):
+        raise row.error(f"cannot understand {row[column][:40]!r} under {column!r}. Write {choices}.")
     return word in _YES
+
+
+def _word(row: Row, column: str) -> str:
+    return unicodedata.normalize("NFKC", row[column]).casefold().rstrip(".")

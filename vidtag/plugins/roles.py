@@ -14,7 +14,9 @@ class Roles:
     threshold_evaluators: Sequence[str]
     """The evaluators whose figures are plotted against the threshold."""
     category_evaluators: Sequence[str]
-    """The evaluators that fill the table by category."""
+    """The evaluators that fill the table by category and threshold."""
+    own_tag_evaluators: Sequence[str]
+    """The evaluators that fill the tables by tag."""
     tags_kept_evaluator: str
     """The evaluator whose figures are plotted against the number of tags that a photo keeps."""
     photo_folder_source: str

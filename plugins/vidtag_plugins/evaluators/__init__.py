@@ -8,6 +8,7 @@ def vidtag_evaluators() -> Offer:
     return {
         "f1": f"{__name__}.own_tags:F1",
         "temporal-iou": f"{__name__}.own_tags:TemporalIoU",
+        "own-tag-map": f"{__name__}.average_precision:OwnTagAveragePrecision",
         "absent-tags": f"{__name__}.own_tags:AbsentTags",
         "found-tags": f"{__name__}.evidence:FoundTags",
         "evidence-times": f"{__name__}.evidence:EvidenceTimes",

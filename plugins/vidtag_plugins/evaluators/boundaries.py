@@ -23,6 +23,7 @@ class BoundaryF1:
         "boundary_recall": "of the transitions, the share that is found",
         "transitions": "labelled cuts and gradual transitions",
     }
+    better: ClassVar = dict.fromkeys(["boundary_f1", "boundary_precision", "boundary_recall"], "higher")
 
     def __post_init__(self) -> None:
         if self.tolerance < 0:

@@ -20,6 +20,7 @@ class Calibration:
     meanings: ClassVar = {
         "calibration_error": "mean gap between probability and share right; lower is better",
     }
+    better: ClassVar = {"calibration_error": "lower"}
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         counts, right, expected = sum(map(_by_band, trials), np.zeros((3, BANDS)))
@@ -34,7 +35,7 @@ class Calibration:
 def _by_band(trial: Trial) -> Floats:
     """The number of scores in each band, the number that are right, and their sum."""
     assert trial.result
-    cells = trial.given & trial.judged & np.isfinite(trial.scores) & (trial.result.scale == "probability")
+    cells = trial.given & trial.labelled & np.isfinite(trial.scores) & (trial.result.scale == "probability")
     scores = trial.scores[cells]
     bands = (scores * BANDS).astype(int).clip(0, BANDS - 1)
     return np.array([np.bincount(bands, weights, BANDS) for weights in (None, trial.truth[cells], scores)])

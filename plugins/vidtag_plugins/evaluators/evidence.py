@@ -17,9 +17,16 @@ KINDS = ("said", "written", "visible")
 SAMPLE_SECONDS = 0.25
 FOUND_PRECISION = 0.5
 
-_TIME_MEANINGS = {
+_MEASURES = {
     "precision": "of the time at which a tag is reported as {}, the share that is right, averaged over tags",
     "recall": "of the time at which a tag is labelled as {}, the share that is reported, averaged over tags",
+}
+_TIME_MEANINGS = {f"{kind}_{name}": text.format(kind) for kind in KINDS for name, text in _MEASURES.items()}
+_COUNT_MEANINGS = {
+    "said_tags": "input tags that the labels call said",
+    "said_times": "the times at which they are said",
+    "written_tags": "input tags that the labels call written",
+    "written_times": "the times at which they are written",
 }
 
 
@@ -33,6 +40,7 @@ class FoundTags:
         "filtered": "the share of present tags and decoys that gets no answer; lower is better",
         "present_tags": "input tags that the labels call visible, said or written",
     }
+    better: ClassVar = {"found": "higher", "filtered": "lower"}
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         counts = total(map(_tag_counts, trials))
@@ -48,15 +56,24 @@ class EvidenceTimes:
     """Precision and recall of the times at which tags are said, written and visible, averaged over tags."""
 
     subject = "video"
-    meanings: ClassVar = {
-        f"{kind}_{measure}": meaning.format(kind)
-        for kind in KINDS
-        for measure, meaning in _TIME_MEANINGS.items()
-    }
+    meanings: ClassVar = _TIME_MEANINGS | _COUNT_MEANINGS
+    better: ClassVar = dict.fromkeys(_TIME_MEANINGS, "higher")
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         sums = total(map(_share_sums, trials))
-        return {figure: ratio(sums[figure], sums[figure, "tags"]) for figure in self.meanings}
+        shares = {figure: ratio(sums[figure], sums[figure, "tags"]) for figure in _TIME_MEANINGS}
+        counts = total(map(_label_counts, trials))
+        return shares | {name: counts[name] for name in _COUNT_MEANINGS}
+
+
+@cached_per_trial
+def _label_counts(trial: Trial) -> Counter[str]:
+    assert trial.labels
+    return total(
+        {f"{kind}_tags": int(bool(intervals)), f"{kind}_times": len(intervals)}
+        for times in (trial.labels.evidence or {}).values()
+        for kind, intervals in times.items()
+    )
 
 
 @cached_per_trial

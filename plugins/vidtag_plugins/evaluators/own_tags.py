@@ -14,7 +14,10 @@ Intervals = Sequence[tuple[float, float]]
 
 @dataclass
 class F1:
-    """Precision, recall and F1 over all pairs of a moment and one of the video's own tags."""
+    """Precision, recall and F1 over all pairs of a moment and one of the video's own tags.
+
+    Verdicts cannot tell what was missed, so they count only towards precision.
+    """
 
     subject = "video"
     meanings: ClassVar = {
@@ -23,16 +26,19 @@ class F1:
         "recall": "of the own tags visible, the share that is placed",
         "own_tags_placed": "pairs of a moment and an own tag that the method put there",
         "own_tags_visible": "pairs of a moment and an own tag that the labels put there",
+        "own_tags_unjudged": "pairs that the method placed, and that no label or verdict covers",
     }
+    better: ClassVar = dict.fromkeys(["f1", "precision", "recall"], "higher")
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         counts = total(map(_pair_counts, trials))
         return {
             "f1": ratio(2 * counts["right"], counts["placed"] + counts["visible"]),
-            "precision": ratio(counts["right"], counts["placed"]),
+            "precision": ratio(counts["judged right"], counts["judged"]),
             "recall": ratio(counts["right"], counts["visible"]),
             "own_tags_placed": counts["placed"],
             "own_tags_visible": counts["visible"],
+            "own_tags_unjudged": counts["unjudged"],
         }
 
 
@@ -40,7 +46,8 @@ class F1:
 class AbsentTags:
     """The share of decoys, and of tags that no picture can show, that are placed anywhere.
 
-    Where the labels have `evidence`, a mention places a decoy too.
+    Where the labels have `evidence`, a mention places a decoy too. Without decoys no denial could be right,
+    so `absent_right` is undefined.
     """
 
     subject = "video"
@@ -52,6 +59,12 @@ class AbsentTags:
         "decoys": "input tags that could be seen, and never are",
         "nonvisual": "input tags that no picture can show",
     }
+    better: ClassVar = {
+        "decoys_claimed": "lower",
+        "nonvisual_claimed": "lower",
+        "absent_right": "higher",
+        "decoys_denied": "higher",
+    }
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         counts = total(map(_absent_tag_counts, trials))
@@ -59,7 +72,7 @@ class AbsentTags:
         return {
             "decoys_claimed": ratio(counts["decoys", "claimed"], counts["decoys"]),
             "nonvisual_claimed": ratio(counts["nonvisual", "claimed"], counts["nonvisual"]),
-            "absent_right": ratio(counts["denied", "rightly"], denied),
+            "absent_right": ratio(counts["denied", "rightly"], denied) if counts["decoys"] else None,
             "decoys_denied": ratio(counts["denied", "rightly"], counts["decoys"]),
             "decoys": counts["decoys"],
             "nonvisual": counts["nonvisual"],
@@ -73,17 +86,23 @@ class TemporalIoU:
     subject = "video"
     meanings: ClassVar = {
         "temporal_iou": "overlap of found and labelled time, averaged over the own tags that appear",
+        "own_tags_appearing": "own tags that the labels call visible at some time",
     }
+    better: ClassVar = {"temporal_iou": "higher"}
 
     def evaluate(self, trials: Sequence[Trial]) -> dict[str, float | None]:
         overlaps = [overlap for trial in trials for overlap in _overlaps(trial)]
-        return {"temporal_iou": ratio(sum(overlaps), len(overlaps))}
+        return {"temporal_iou": ratio(sum(overlaps), len(overlaps)), "own_tags_appearing": len(overlaps)}
 
 
 @cached_per_trial
 def _pair_counts(trial: Trial) -> dict[str, int]:
     cells = {"right": trial.right, "placed": trial.chosen, "visible": trial.truth}
-    return {name: int((mask & trial.judged & trial.given).sum()) for name, mask in cells.items()}
+    cells = {name: mask & trial.labelled for name, mask in cells.items()}
+    cells["unjudged"] = trial.chosen & trial.unjudged
+    if not (cells["unjudged"] & trial.given).any():  # some of a video's verdicts are no fair sample of all
+        cells |= {"judged": trial.chosen & trial.judged, "judged right": trial.right}
+    return {name: int((mask & trial.given).sum()) for name, mask in cells.items()}
 
 
 @cached_per_trial
@@ -97,7 +116,7 @@ def _absent_tag_counts(trial: Trial) -> dict[object, int]:
     decoys = list(map(Labels.key, trial.labels.decoys))
     # Labels of the picture alone cannot make a mention wrong, as a decoy may well be said.
     if trial.labels.evidence is None:
-        appearing = np.flatnonzero((trial.given & trial.truth).any(axis=0))
+        appearing = np.flatnonzero((trial.given & trial.labelled & trial.truth).any(axis=0))
         present = [trial.tags[column] for column in appearing.tolist()]
     else:
         present = list(trial.labels.evidence)
@@ -115,7 +134,7 @@ def _overlaps(trial: Trial) -> list[float]:
     if not trial.labels.spans:  # single moments sample the time
         both = trial.right.sum(axis=0)
         either = (trial.judged & (trial.chosen | trial.truth)).sum(axis=0)
-        appearing = (trial.given & trial.truth).any(axis=0)
+        appearing = (trial.given & trial.labelled & trial.truth).any(axis=0)
         return (both[appearing] / either[appearing]).tolist()
     placed, own = _placed(trial), set(map(Labels.key, trial.labels.tags))
     return [

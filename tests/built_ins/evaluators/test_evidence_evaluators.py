@@ -132,5 +132,7 @@ def test_calibration_gets_only_the_visible_times_of_scored_tags():
 
 def test_a_missed_tag_that_was_left_to_speech_is_captioned_so():
     name = replace(tag("Rex", "mentioned", said=[(1, 2)]), checked=("said",))
-    (gallery,) = galleries("default", [trial(name, spans={"Rex": ((0, 2),)})])
-    assert gallery.pictures[0].detail.startswith("not looked for in pictures (mentioned) at 0:00")
+    (gallery,) = galleries({"default": [trial(name, spans={"Rex": ((0, 2),)})]})
+    labelled, scored = gallery.cards[0].pictures
+    assert (labelled.jpeg, labelled.caption) == (None, "0:01.5, labelled visible")  # there is no such file
+    assert (scored.jpeg, scored.caption) == (b"jpeg", "0:30.0, not looked for in pictures (mentioned)")

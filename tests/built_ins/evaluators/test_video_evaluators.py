@@ -1,14 +1,28 @@
 """Each figure, against an example worked out by hand or against another implementation."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
-from vidtag import Keyframe, Labels, Result, Settings, Shot, TagResult, Trial, VideoFacts, at_threshold
-from vidtag.core.labels import Boundaries, Judgement, Moment
-from vidtag.evaluation.evaluators import EvaluatorSet, bootstrap
+from vidtag import (
+    Keyframe,
+    Labels,
+    Mention,
+    Result,
+    Settings,
+    Shot,
+    TagResult,
+    Trial,
+    VideoFacts,
+    at_threshold,
+)
+from vidtag.core.labels import Boundaries, Judgement, Moment, UnsureVerdict
+from vidtag.evaluation.evaluators import EvaluatorSet
+from vidtag.evaluation.measurement import Difference, Measurement
 from vidtag.evaluation.trials import video_trial
 from vidtag.plugins.engine import Engine
 from vidtag_plugins.evaluators.average_precision import MeanAveragePrecision
@@ -57,7 +71,9 @@ def test_labelled_moments(measure):
         "nonvisual_claimed": 0,
         "suggestion_accuracy": 2 / 3,
         "correct_suggestions": 2 / 4,
-        "suggestions_unjudged": 1,
+        "suggestions_unsure": 1,
+        "suggestions_unjudged": 0,
+        "own_tag_map": (1 + 2 / 3) / 2,
         "word_recall": (1 / 3 + 1) / 2,
         "map": ((1 + 2 / 3) / 2 + (1 / 2 + 2 * 3 / 4) / 3 + 1) / 3,
         "calibration_0.0_0.2": 0,
@@ -99,7 +115,53 @@ def test_verdicts_settle_only_what_the_labels_leave_open(measure):
     )
     found = measure(labels, result_of(own={"dog": [1] * 4}, suggested={"sky": [1] * 4}))
     assert found["precision"] == 1 / 4
-    assert (found["suggestion_accuracy"], found["suggestions_unjudged"]) == (2 / 3, 1)
+    assert (found["suggestion_accuracy"], found["suggestions_judged"], found["suggestions_unjudged"]) == (
+        None,
+        3,
+        1,
+    )
+    labels = replace(labels, unsure_verdicts=(UnsureVerdict("clip", "sky", 0, 8),))
+    found = measure(labels, result_of(own={"dog": [1] * 4}, suggested={"sky": [1] * 4}))
+    assert (found["suggestion_accuracy"], found["suggestions_unsure"]) == (2 / 3, 1)
+
+
+def test_a_shot_is_not_wrong_while_part_of_its_suggestion_is_unjudged(measure):
+    result = replace(result_of(suggested={"sky": [1] * 4}), shots=(Shot(0, 8),))
+    outcomes = [
+        measure(Labels((), verdicts=(Judgement("clip", "sky", 0, end, right),)), result)[
+            "suggestion_accuracy"
+        ]
+        for end, right in [(2, False), (8, False), (2, True)]
+    ]
+    assert outcomes == [None, 0, 1]
+
+
+def test_a_word_that_is_labelled_only_where_it_is_visible_has_recall_but_no_ranking(measure):
+    labels = Labels((), spans={"sky": ((0, 4),)}, exhaustive=False)
+    found = measure(labels, result_of(suggested={"sky": [0.6, 0.1, 0.9, 0.9]}))
+    assert (found["word_recall"], found["map"]) == (1 / 2, None)
+
+
+def test_verdicts_on_own_tags_give_precision_once_all_are_judged_and_never_recall(measure):
+    result = result_of(own={"dog": [1, 1, 0, 0]})
+    verdicts = (Judgement("clip", "dog", 0, 2, True), Judgement("clip", "dog", 2, 4, False))
+    some, every = (measure(Labels(("dog",), verdicts=verdicts[:count]), result) for count in (1, 2))
+    assert (some["precision"], some["own_tags_unjudged"], every["precision"]) == (None, 2, 1 / 2)
+    assert {every[name] for name in ("f1", "recall", "temporal_iou", "own_tag_map", "calibration_error")} == {
+        None
+    }
+
+
+def test_a_suggestion_that_is_only_said_is_counted_apart(measure):
+    said = TagResult("Rex", "suggested", "mentioned", mentions=(Mention("said", 1, 2, 1),))
+    result = result_of(own={"dog": [1] * 4})
+    found = measure(Labels(("dog",), spans={"dog": ((0, 8),)}), replace(result, tags=(*result.tags, said)))
+    assert [found[f"suggestions_{name}"] for name in ("judged", "unjudged", "only_mentioned")] == [0, 0, 1]
+
+
+def test_without_decoys_no_denial_is_scored(measure):
+    found = measure(Labels(("dog",), spans={"dog": ((0, 8),)}), result_of(own={"dog": [0] * 4}))
+    assert (found["recall"], found["absent_right"]) == (0, None)
 
 
 def test_without_labels_nothing_is_wrong(measure):
@@ -139,13 +201,13 @@ def test_the_bootstrap_interval_of_a_mean_is_near_the_normal_one():
         return {"mean": float(np.mean(values)), "count": len(values), "rare": 1.0 if 99 in values else None}
 
     values = list(range(100))
-    estimates, margin = bootstrap(measure, values), 1.96 * np.std(values) / 10
+    estimates, margin = Measurement(measure, values).estimates, 1.96 * np.std(values) / 10
     assert (estimates["mean"].low, estimates["mean"].high) == pytest.approx(
         (49.5 - margin, 49.5 + margin), abs=1
     )
     assert (estimates["count"], estimates["rare"]) == (100, 1.0)
-    assert estimates == bootstrap(measure, values)
-    assert bootstrap(measure, values[:4])["mean"] == 1.5
+    assert estimates == Measurement(measure, values).estimates
+    assert Measurement(measure, values[:4]).estimate("mean") == 1.5
 
 
 def test_a_difference_is_resampled_in_pairs():
@@ -155,7 +217,8 @@ def test_a_difference_is_resampled_in_pairs():
         scores = [[1] * (n + extra) + [0] * (8 - n - extra) for n in range(7)]
         return [video_trial("clip", labels, result_of({"dog": row}, starts=range(8))) for row in scores]
 
-    recall = EvaluatorSet(Engine(Settings(evaluators="f1")), "video").differences(trials(1), trials(0))[
+    evaluators = EvaluatorSet(Engine(Settings(evaluators="f1")), "video")
+    recall = Difference(evaluators.measurement(trials(1)), evaluators.measurement(trials(0))).estimate(
         "recall"
-    ]
+    )
     assert (recall.low, recall.value, recall.high) == pytest.approx((1 / 8,) * 3)

@@ -18,6 +18,10 @@ class CheckedEvaluator(Guarded):
     def meanings(self) -> dict[str, str]:
         return self._optional("meanings", {})
 
+    @property
+    def better(self) -> dict[str, str]:
+        return self._optional("better", {})
+
     def suits(self, subject: str) -> bool:
         """Whether it can measure "video" or "photos". One without a `subject` measures both."""
         return self._optional("subject", subject) == subject
