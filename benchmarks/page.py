@@ -22,6 +22,9 @@ from vidtag import Footage, Keyframe, Result, Shot, TagResult, VideoFacts
 
 SAMPLE = Path(__file__).parents[1] / "data" / "sample.mp4"
 OWN_TAGS, WORDS, WORDS_A_SHOT, SECONDS = 30, 800, 40, 3.6
+SLIDE = """const slider = document.getElementById("video-threshold");
+slider.value = 0.6;
+slider.dispatchEvent(new Event("input"))"""
 DRAWN = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -56,7 +59,7 @@ def measure(browser: Browser, path: Path) -> tuple[float, float, float]:
         page.goto(path.absolute().as_uri())
         opening = processor_time()
         opened = page.evaluate("performance.now()") / 1000
-        page.evaluate("threshold.value = 0.6, threshold.dispatchEvent(new Event('input'))")
+        page.evaluate(SLIDE)
         return opened, opening, processor_time() - opening
 
 

@@ -1,4 +1,5 @@
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -98,8 +99,9 @@ def command(
     with show_progress():
         library = Library(**settings)
         inputs = [library.path, *filter(None, [picture])]
+        defaults = {"cut": True, "hits_heading": _heading(label, with_tags, without_tags, only)}
         exports = ResultOutputs(
-            library.engine, outputs, inputs=inputs, several=True, defaults={"cut": True}, pad=pad
+            library.engine, outputs, inputs=inputs, several=True, defaults=defaults, pad=pad
         )
         refuse_double_printing(as_json, exports.prints)
         hits = library.search(
@@ -128,3 +130,11 @@ def command(
                 for source in dict.fromkeys(hit.source for hit in hits if hit.missing):
                     log.warning("The video that was at %s is missing, so its hits will not play.", source)
                 exports.write(library.as_results(hits, label))
+
+
+def _heading(query: str, with_tags: Sequence[str], without_tags: Sequence[str], only: Sequence[str]) -> str:
+    """Such as "“road”, with trees, without cars, only seen"."""
+    parts = [f"“{query}”", *(f"with {tag}" for tag in with_tags), *(f"without {tag}" for tag in without_tags)]
+    if only:
+        parts.append(f"only {' or '.join(only)}")
+    return ", ".join(parts)

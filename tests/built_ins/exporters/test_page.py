@@ -5,8 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 import clips
+from pages import VIDEO, assert_plays_from, lane, save_marks, talk, verdicts
 from results import AWKWARD, awkward, crowded, made_up, wildlife
-from vidtag import Photo, at_threshold, to_jpeg
+from vidtag import Photo, at_threshold, clock, score_text, to_jpeg
 from vidtag.inputs.verdict_table import read_verdicts
 
 
@@ -24,64 +25,141 @@ def span(page, title):
     return page.get_by_role("button", name=title).and_(page.locator(".span"))
 
 
-def test_a_click_seeks_and_the_playhead_follows(show, filmed):
+@pytest.mark.parametrize(("width", "height"), [(1366, 650), (390, 700)])
+def test_the_first_screen_has_every_verdict(show, width, height):
+    scores = [0.9, 0.9, 0.45, 0.1]
+    own = {f"long tag {n}": [scores[n % 4]] for n in range(32)}  # about all that YouTube allows
+    result = made_up([0, 9], own, {"beach": [0.9]}, {"2019": "a date"})
+    page = show(replace(result, tags=(*result.tags, talk()["Tasmania"])))
+    page.set_viewport_size({"width": width, "height": height})
+    counts = ["16 seen", "1 mentioned", "8 unsure", "8 absent", "1 filtered", "1 suggested"]
+    expect(page.locator(".group h3")).to_have_text(counts)
+    assert len(verdicts(page)) == 34
+    expect(page.locator("#answer")).to_be_in_viewport(ratio=1)
+    page.locator("#answer").get_by_text("long tag 31").click()
+    expect(page.locator("#evidence h2")).to_have_text("long tag 31absent")
+    for part in ("#screen", "#yes"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_a_click_plays_a_span_and_the_playhead_follows(show, filmed):
     page = show(filmed)
-    assert names(page) == ["wild horses", "koala", "polar bear", "beach", "tree"]
-    span(page, "koala").click()
-    page.wait_for_function("Math.abs(document.querySelector('video').currentTime - 4) < 0.05")
+    assert names(page) == ["wild horses", "koala", "polar bear", "2019", "Some Channel", "beach", "tree"]
+    assert_plays_from(page, 4, span(page, "koala").click)
+    page.evaluate(f"{VIDEO}.pause(); {VIDEO}.currentTime = 4")
+    expect(page.locator("#now")).to_have_text("0:04.0")
     assert page.locator("#playhead").bounding_box()["x"] == pytest.approx(
         span(page, "koala").bounding_box()["x"], abs=3
     )
     expect(page.locator(".shot[aria-current]")).to_contain_text("koala")
-    page.evaluate("document.querySelector('video').currentTime = 9")
+    page.evaluate(f"{VIDEO}.currentTime = 9")
     expect(page.locator(".lane.on bdi")).to_have_text(["wild horses"])
+
+
+def test_zoomed_lanes_follow_the_playhead_until_they_are_scrolled(show, filmed):
+    page = show(filmed)
+    page.get_by_label("Zoom").fill("1")
+    scroller = page.locator("#scroller")
+    page.wait_for_function(f"{VIDEO}?.readyState")
+    page.evaluate(f"{VIDEO}.currentTime = 2.2; {VIDEO}.play()")
+    page.wait_for_function("scroller.scrollLeft > 0")
+
+    page.evaluate(f"scroller.scrollLeft = 1100; {VIDEO}.currentTime = 0")
+    page.wait_for_function(f"{VIDEO}.currentTime > 0.3")
+    page.get_by_label("Threshold").fill("0.2")
+    page.keyboard.press("n")
+    assert_plays_from(page, 4, lambda: span(page, "koala").dispatch_event("click"))  # it starts out of view
+    assert scroller.evaluate("box => box.scrollLeft") == 1100
 
 
 def test_a_click_lands_on_its_scene_when_every_timestamp_is_late(show, tmp_path):
     frames = [clips.scene(second // 2) for second in range(10)]
     path = clips.write_video(tmp_path / "late.webm", frames, rate=1, codec="libvpx", times=range(10, 20))
     page = show(wildlife(2, path=str(path)))
-    span(page, "koala").click()
-    page.wait_for_function("Math.abs(document.querySelector('video').currentTime - 14) < 0.05")
+    assert_plays_from(page, 14, span(page, "koala").click)
+    page.evaluate(f"{VIDEO}.pause(); {VIDEO}.currentTime = 14.5")
     expect(page.locator(".shot[aria-current]")).to_contain_text("koala")
 
 
-def test_the_keyboard_reaches_spans_and_shots(show, filmed):
-    page = show(filmed)
-    page.locator(".lane button.label").first.focus()
-    for key, time in [
-        ("ArrowRight", "0:00.0"),
-        ("ArrowRight", "0:08.0"),
-        ("ArrowDown", "0:08.0"),
-        ("Enter", "0:04.0"),
+def test_the_keyboard_reaches_spans_and_shots(show):
+    page = show(wildlife(2))
+    page.locator("#scroller").focus()
+    for key, tag, time in [
+        ("ArrowRight", "wild horses", "0:08.0"),
+        ("ArrowLeft", "wild horses", "0:00.0"),
+        ("ArrowDown", "koala", "0:04.0"),
+        ("ArrowDown", "polar bear", "0:06.0"),
     ]:
         page.keyboard.press(key)
+        for shown in ("#evidence h2 bdi", ".lane[aria-current] bdi"):
+            expect(page.locator(shown)).to_have_text(tag)
         expect(page.locator("#now")).to_have_text(time)
     page.locator(".shot button[tabindex='0']").press("ArrowRight")
     expect(page.locator("#now")).to_have_text("0:02.0")
-    page.keyboard.press("k")
-    page.wait_for_function("!document.querySelector('video').paused")
     page.keyboard.type("/KOÁ")
     assert names(page) == ["koala"]
     expect(page.locator(".shot")).to_have_count(1)
 
 
-def test_the_slider_agrees_with_the_library(show):
-    result = crowded(40, tags=3, suggestions=3)
-    page = show(result)
-    for threshold in (0.9, 0.35):
-        page.get_by_label("Threshold").fill(str(threshold))
-        expected = at_threshold(result, threshold)
-        found = page.locator(".span:not(.doubtful)")
-        expect(found).to_have_count(sum(len(tag.spans) for tag in expected.tags))
+def test_k_plays_and_pauses(show, filmed):
+    page = show(filmed)
+    page.wait_for_function(f"{VIDEO}?.readyState")
+    for is_paused in (False, True):
+        page.keyboard.press("k")
+        assert page.evaluate(f"{VIDEO}.paused") == is_paused
+
+
+def test_the_card_follows_the_threshold_and_suggestions_have_their_own(show):
+    page = show(at_threshold(wildlife(), 0.5, 0.85))
+    expect(page.locator("output")).to_have_text(["50%", "85%"])
+    span(page, "koala").click()
+    page.get_by_label("Threshold").fill("0.95")
+    expect(page.locator("#evidence h2")).to_have_text("koalaunsure")
+    expect(page.locator("#evidence")).to_contain_text("Perhaps seen at 0:24.0–0:36.0")
+    span(page, "beach").click()
+    page.get_by_label("For suggestions").fill("0.95")
+    expect(page.locator("#evidence")).to_contain_text(
+        "Not seen at 0:00.0–0:12.0: 90%, under the threshold of 95%"
+    )
+    page.get_by_label("For suggestions").fill("0.4")
+    expect(page.locator(".group.suggested .chip")).to_have_text(["beach", "tree", "sand"])
     page.get_by_text("Reset").click()
-    expect(page.locator(".span")).to_have_count(sum(len(tag.spans) for tag in result.tags))
+    expect(page.locator("#evidence")).to_contain_text("Seen at 0:00.0–0:12.0")
+
+
+def test_the_controls_agree_with_the_lanes_after_back(show):
+    page = show(wildlife())
+    spans = page.locator(".span").count()
+    for label, value in [("Threshold", "0.95"), ("Zoom", "0.5"), ("Filter tags", "koala")]:
+        page.get_by_label(label).fill(value)
+    page.goto("about:blank")
+    page.go_back()
+    for label, value in [("Threshold", "0.5"), ("Zoom", "0"), ("Filter tags", "")]:
+        expect(page.get_by_label(label)).to_have_value(value)
+    expect(page.locator(".span")).to_have_count(spans)
+
+
+def test_any_tag_can_be_chosen(show):
+    page = show(talk())
+    for tag, words in [
+        (
+            "polar bear",
+            "Not seen at 0:02.0–0:04.0: 4%, under the threshold of 50%. This is its nearest miss.",
+        ),
+        ("penguin", "Not seen at 0:00.0–0:02.0: 0%"),
+        ("Neil Armstrong", "Never said or written."),
+        ("2019", "Filtered: a date."),
+    ]:
+        lane(page, tag).locator(".label").click()
+        expect(page.locator("#evidence h2 bdi")).to_have_text(tag)
+        expect(page.locator("#evidence")).to_contain_text(words)
 
 
 def test_keyframes_stand_in_for_a_file_that_the_browser_cannot_play(show, tmp_path):
     page = show(
         wildlife(1, path=str(clips.write_shots(tmp_path / "a.avi", range(5), 1, rate=5, codec="ffv1")))
     )
+    expect(page.locator(".caption")).to_contain_text("This browser cannot play “a.avi”")
     span(page, "koala").click()
     expect(page.locator("#stand-in")).to_have_attribute(
         "src", page.locator(".shot img").nth(2).get_attribute("src")
@@ -114,7 +192,7 @@ def test_evidence_credit_and_links_to_the_site(show):
     assert (region["x"] - frame["x"], region["height"]) == pytest.approx(
         (frame["width"] / 2, frame["height"] / 4), abs=1
     )
-    expect(page.locator("footer")).to_contain_text("Not endorsed.")
+    expect(page.locator("#notices")).to_contain_text("Not endorsed.")
 
 
 def test_the_improved_list_keeps_what_cannot_be_judged_and_fits_youtube(show):
@@ -124,20 +202,28 @@ def test_the_improved_list_keeps_what_cannot_be_judged_and_fits_youtube(show):
     assert page.evaluate("navigator.clipboard.readText()") == "wild horses,koala,Some Channel,beach,tree"
     page.get_by_role("checkbox", name="koala").uncheck()
     assert "koala" not in page.locator("#tag-list").input_value()
-    tags = show(crowded(30, tags=2, suggestions=70)).locator("#tag-list").input_value().split(",")
-    assert 480 < len(",".join(f'"{tag}"' for tag in tags)) <= 500
+
+
+def test_tags_without_room_look_different_until_room_is_made(show):
+    result = made_up([0, 9], {f"a rather long tag {n}": [0.9] for n in range(23)}, {"beach house": [0.9]})
+    page = show(result)
+    expect(page.locator("#tag-list")).to_have_value(str(result.improved_tags))
+    no_room = [each.text for each in result.improved_tags.decisions if each.action == "no room"]
+    expect(page.locator(".left-out bdi")).to_have_text(no_room)
+    expect(page.locator(".left-out bdi").first).to_have_css("text-decoration-line", "line-through")
+    for number in range(len(no_room)):
+        page.get_by_role("checkbox").nth(number).uncheck()
+    expect(page.locator(".left-out")).to_have_count(0)
 
 
 def test_awkward_tags_stay_text_and_marks_are_saved_for_the_other_commands(show, tmp_path):
     page = show(awkward(path="/videos/wild, 1.mp4"))
     assert names(page) == list(AWKWARD)
     assert page.title().startswith("=1+1 </script>")
-    for number, key in [(0, "r"), (1, "w"), (2, "r"), (2, "r")]:
+    for number, key in [(0, "y"), (1, "n"), (2, "y"), (2, "y")]:
         page.locator(".span").nth(number).click()
         page.keyboard.press(key)
-    with page.expect_download() as download:
-        page.get_by_text("Save 2 marks").click()
-    download.value.save_as(path := tmp_path / "marks.csv")
+    path = save_marks(page, tmp_path / "marks.csv")
     assert list(csv.reader(path.read_text("utf-8-sig").splitlines()))[1][1] == "'=1+1"
     assert [(v.video, v.tag, v.start, v.end, v.right) for v in read_verdicts(path)] == [
         ("wild, 1.mp4", AWKWARD[0], 0, 12, True),
@@ -154,14 +240,14 @@ def test_a_phone_in_the_dark(show):
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
 
 
-def test_several_videos_share_a_page(show, filmed):
-    hit = made_up([0, 9], {"dog on a beach": [0.7]}, title="Holiday")
-    page = show([filmed, replace(hit, shots=(), keyframes=(), tags=(replace(hit.tags[0], scores={}),))])
+def test_several_videos_share_a_page_but_not_their_marks(show, filmed):
+    page = show([filmed, made_up([0, 9], {"wild horses": [0.7]}, title="Holiday", source="holiday.mp4")])
+    page.keyboard.press("n")
     page.locator("#videos").get_by_text("Holiday").click()
-    assert names(page) == ["dog on a beach"]
-    expect(page.get_by_text("Improved tag list")).to_be_hidden()
-    page.get_by_label("Threshold").fill("0.6")
-    expect(page.locator(".span")).to_have_count(1)
+    assert (names(page), verdicts(page)) == (["wild horses"], {"wild horses": "seen"})
+    page.locator("#mark-list").get_by_text("is not seen at 0:00.0–0:04.0 in Wildlife").click()
+    expect(page.locator("h1")).to_have_text("Wildlife")
+    expect(page.locator("#no")).to_have_attribute("aria-pressed", "true")
 
 
 def test_pictures_shrink_to_fit_and_only_the_shots_in_view_are_drawn(show, tmp_path):
@@ -172,3 +258,12 @@ def test_pictures_shrink_to_fit_and_only_the_shots_in_view_are_drawn(show, tmp_p
     page.locator(".shot").last.scroll_into_view_if_needed()
     expect(page.locator(".shot").last.locator("img")).to_be_visible()
     assert page.locator(".shot img").count() < 40
+
+
+def test_times_and_scores_are_rounded_as_in_the_terminal(show):
+    cuts, scores = [0, 0.25, 0.75, 59.95, 3599.96, 3700], [0.985, 0, 0.625, 0, 0.999]
+    page = show(made_up(cuts, {"koala": scores}))
+    assert [each.get_attribute("title") for each in page.locator(".span").all()] == [
+        f"koala, seen {clock(cuts[n])}–{clock(cuts[n + 1])}, {score_text(scores[n], 'probability')}"
+        for n in (0, 2, 4)
+    ]

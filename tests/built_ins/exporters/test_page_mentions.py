@@ -9,52 +9,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import clips
-from results import AWKWARD, made_up, wildlife
-from vidtag import Line, Mention, Result, TagResult, TimedText, Transcript, at_threshold, to_jpeg
+from pages import VIDEO, assert_plays_from, film, lane, place, save_marks, talk, verdicts
+from results import AWKWARD, wildlife
+from vidtag import Line, Mention, Result, TimedText, Transcript, to_jpeg
 from vidtag.inputs.verdict_table import read_verdicts
-from vidtag.support.files import fingerprint
-
-ALL, WORDS = ("seen", "said", "written"), ("said", "written")
-VIDEO = "document.querySelector('video')"
-REGION = (0.25, 0.5, 0.75, 0.625)
-
-
-def talk(**facts):
-    """Ten seconds of pictures, whose keyframes are at 1, 3, 5, 7 and 9. The sound goes on after them."""
-    result = made_up([0, 2, 4, 6, 8, 10], {}, **facts)
-
-    def tag(name, checked, scores=(), **evidence):
-        scores = dict(enumerate(scores))
-        return TagResult(name, "video", "not-seen", scores=scores, checked=checked, **evidence)
-
-    koala = (
-        Mention("written", 2.5, 3.5, 0.9, "Koala, Victoria", REGION),
-        Mention("said", 4, 4.4, 0.95, "a koala sleeps"),
-    )
-    tasmania = (
-        Mention("said", 0.3, 0.8, 0.9, "here in Tasmania"),
-        Mention("written", 7.2, 7.8, 0.9, "Hobart, Tasmania", REGION),
-        Mention("said", 13, 13.5, 0.8, "farewell to Tasmania"),
-    )
-    tags = (
-        tag("koala", ALL, [0, 0, 0.8, 0, 0], mentions=koala),
-        tag("horse", ALL, [0.6, 0, 0, 0, 0]),
-        tag("Tasmania", WORDS, mentions=tasmania),
-        tag("Errol Flynn", WORDS, possible_mentions=(Mention("said", 6, 6.5, 0.3, "an arrow flew in"),)),
-        tag("wombat", ALL, [0, 0, 0, 0, 0.4]),
-        tag("polar bear", ALL, [0, 0.04, 0, 0, 0]),
-        tag("penguin", ("seen", "written"), [0] * 5),
-        tag("Neil Armstrong", WORDS),
-        tag("Buzz Aldrin", ("written",)),
-        tag("nature", ALL, [0, 0.55, 0, 0, 0], general=True),
-        tag("2019", (), reason="a date"),
-    )
-    return at_threshold(replace(result, tags=tags), 0.5)
-
-
-def film(path, sound=15, **keywords):
-    clips.write_shots(path, range(5), rate=5, sound=sound, **keywords)
-    return talk(source=str(path), path=str(path), fingerprint=fingerprint(path))
 
 
 @pytest.fixture(scope="module")
@@ -62,30 +20,8 @@ def filmed(tmp_path_factory):
     return film(tmp_path_factory.mktemp("video") / "talk.mp4")
 
 
-def place(page, title):
-    return page.get_by_role("button", name=title).and_(page.locator(".place"))
-
-
-def lane(page, tag):
-    return page.locator(".lane").filter(has=page.get_by_title(tag, exact=True))
-
-
-def verdicts(page):
-    """Each of the video's tags, with the heading over it."""
-    return page.evaluate(
-        """Object.fromEntries([...document.querySelectorAll("#verdicts .chip")].map((chip) =>
-            [chip.textContent, chip.parentNode.previousSibling.textContent.replace(/ \\d+$/, "")]))"""
-    )
-
-
-def assert_plays_from(page, second, action):
-    page.wait_for_function(f"{VIDEO}.readyState")
-    page.locator("video").evaluate(
-        "video => { video.pause(); window.cue = null; video.onseeking = () => (cue = video.currentTime) }"
-    )
-    action()
-    page.wait_for_function(f"cue !== null && !{VIDEO}.paused && {VIDEO}.currentTime > cue + 0.1")
-    assert page.evaluate("cue") == pytest.approx(second, abs=0.05)
+def assert_is_heard_from(page, second, action):
+    assert_plays_from(page, second, action)
     assert page.evaluate(f"!{VIDEO}.muted && {VIDEO}.volume && {VIDEO}.webkitAudioDecodedByteCount")
 
 
@@ -98,9 +34,6 @@ def test_a_lane_tells_the_kinds_apart_without_colour_and_quotes_the_words(show):
         "places => places.map(getComputedStyle).map((style) => style.borderRadius + style.borderWidth)"
     )
     assert len(set(shapes)) == 3
-    headings = ["Seen", "Mentioned", "Unsure", "Never seen", "Not found"]
-    expect(page.locator("#lanes h3")).to_have_text(headings)
-    expect(page.locator("#facts")).to_contain_text("4 of 9 tags found")
     kept = "koala,horse,Tasmania,Errol Flynn,wombat,Buzz Aldrin,nature"
     expect(page.locator("#tag-list")).to_have_value(kept)
     page.get_by_label("Filter tags").fill("tasm")
@@ -109,53 +42,40 @@ def test_a_lane_tells_the_kinds_apart_without_colour_and_quotes_the_words(show):
 
 def test_an_absent_tag_claims_only_what_was_checked(show):
     page = show(talk())
-    assert {
-        "polar bear": "Never seen nor said or written",
-        "penguin": "Never seen nor written",
-        "Neil Armstrong": "Not found never said or written",
-        "Buzz Aldrin": "Filtered cannot be judged",
-    }.items() <= verdicts(page).items()
+    expect(page.locator(".group.absent :is(.chip, small), .group.filtered :is(.chip, small)")).to_have_text(
+        [
+            *("polar bear", "(never seen, said or written)"),
+            *("penguin", "(never seen or written)"),
+            *("Neil Armstrong", "(never said or written)"),
+            *("Buzz Aldrin", "(cannot be judged)"),
+            *("2019", "(a date)"),
+        ]
+    )
     expect(lane(page, "Neil Armstrong")).to_contain_text("never said or written")
-    expect(lane(page, "penguin").locator(".track")).to_have_text("never seen, nor written")
-    lane(page, "polar bear").locator(".label").click()
-    expect(page.locator("#evidence")).to_contain_text("Never seen; its nearest miss at 0:02.0–0:04.0")
+    expect(lane(page, "penguin").locator(".track")).to_have_text("never seen or written")
 
 
 def test_an_unsure_tag_shows_where_to_look(show):
     page = show(talk())
     place(page, "Errol Flynn, perhaps said").click()
-    expect(page.locator("#evidence")).to_contain_text("Perhaps said at 0:06.0. an arrow flew in")
+    expect(page.locator("#evidence")).to_contain_text("Perhaps said at 0:06.0 (30%).an arrow flew in")
     place(page, "wombat, perhaps seen").click()
     expect(page.locator("#evidence")).to_contain_text("Perhaps seen at 0:08.0–0:10.0")
-
-
-@pytest.mark.parametrize("scale", ["probability", "score"])
-def test_the_slider_gives_the_verdicts_of_the_library(show, scale):
-    result = at_threshold(replace(talk(), scale=scale), 0.5)
-    page = show(result)
-    headings = {"not-seen": ("Never seen", "Not found")}
-    for threshold in (0.05, 0.4, 0.53, 0.54, 0.74, 0.8, 0.5, *([0.81, 1] if scale == "probability" else [])):
-        page.get_by_label("Threshold").fill(str(threshold))
-        shown, expected = verdicts(page), at_threshold(result, threshold)
-        for tag in expected:
-            heading = headings.get(tag.verdict, f"{tag.verdict.title()} {tag.reason or ''}".strip())
-            assert shown[tag.tag].startswith(heading), (threshold, tag.tag)
-        expect(page.locator(".mention:not(.doubtful)")).to_have_count(5)
 
 
 @pytest.mark.parametrize("excerpt", [False, True])
 def test_a_click_plays_a_mention_aloud_from_just_before_it(show, filmed, excerpt):
     page = show(filmed, html={"excerpt": excerpt})
-    assert_plays_from(page, 3, place(page, "koala, said").click)
+    assert_is_heard_from(page, 3, place(page, "koala, said").click)
     page.evaluate(f"{VIDEO}.muted = true")
-    assert_plays_from(page, 3, page.get_by_text("Hear it").click)
+    assert_is_heard_from(page, 3, page.get_by_text("Hear it").click)
 
 
 def test_the_keyboard_plays_each_mention_in_time_order_and_past_the_picture(show, filmed):
     page = show(filmed)
-    lane(page, "Tasmania").locator(".label").focus()
-    for second in (0, 6.2, 12):
-        assert_plays_from(page, second, lambda: page.keyboard.press("ArrowRight"))
+    assert_is_heard_from(page, 0, lane(page, "Tasmania").locator(".label").click)
+    for second in (6.2, 12):
+        assert_is_heard_from(page, second, lambda: page.keyboard.press("ArrowRight"))
     dot, ruler = place(page, "farewell").bounding_box(), page.locator("#ticks").bounding_box()
     assert dot["x"] + dot["width"] / 2 == pytest.approx(ruler["x"] + ruler["width"] * 13 / 13.5, abs=2)
 
@@ -170,7 +90,7 @@ def test_a_name_steps_through_its_mentions(show):
 def test_a_mention_is_heard_though_the_browser_cannot_play_the_picture(show, tmp_path):
     page = show(film(tmp_path / "old.mp4", codec="mpeg4"))
     expect(page.locator("#stand-in")).to_be_visible()
-    assert_plays_from(page, 3, place(page, "koala, said").click)
+    assert_is_heard_from(page, 3, place(page, "koala, said").click)
 
 
 def test_a_copy_without_sound_sends_the_viewer_to_the_site(show, tmp_path):
@@ -189,9 +109,9 @@ def region_in_frame(page):
 
 def test_words_between_two_keyframes_are_shown_in_their_own_frame(show, filmed):
     page = show(filmed)
-    page.wait_for_function(f"{VIDEO}.readyState")
+    page.wait_for_function(f"{VIDEO}?.readyState")
     place(page, "Hobart").click()
-    expect(page.locator("figcaption")).to_have_text("Frame, 0:07.5, and where the words are")
+    expect(page.locator("figcaption")).to_have_text("Frame at 0:07.5, and the words")
     context = page.locator("canvas").evaluate_handle("canvas => canvas.getContext('2d')")
     # A canvas that holds a local file's frame can no longer be read.
     page.wait_for_function("c => { try { c.getImageData(0, 0, 1, 1) } catch { return true } }", arg=context)
@@ -214,14 +134,12 @@ def test_without_the_video_words_are_outlined_on_a_keyframe_that_has_lost_its_ba
 
 def test_marks_say_which_kind_they_judge(show, tmp_path):
     page = show(talk())
-    for title, key in [("koala, seen", "r"), ("koala, said", "w"), ("Hobart", "r"), ("Errol Flynn", "r")]:
+    for title, key in [("koala, seen", "y"), ("koala, said", "n"), ("Hobart", "y"), ("Errol Flynn", "y")]:
         place(page, title).click()
         page.keyboard.press(key)
-    expect(page.locator(".place.right")).to_have_count(3)
-    expect(page.locator("#evidence")).to_contain_text("Is it said?")
-    with page.expect_download() as download:
-        page.get_by_text("Save 4 marks").click()
-    download.value.save_as(path := tmp_path / "marks.csv")
+    expect(page.locator(".place.yes")).to_have_count(3)
+    expect(page.locator("#evidence")).to_contain_text("Is it said here?")
+    path = save_marks(page, tmp_path / "marks.csv")
     assert [(v.tag, v.start, v.end, v.right, v.kind) for v in read_verdicts(path)] == [
         ("koala", 4, 6, True, "seen"),
         ("koala", 4, 4.4, False, "said"),
@@ -245,12 +163,12 @@ def test_an_excerpt_keeps_the_evidence_for_its_verdicts(show):
     result = replace(talk(), thumbnails=[to_jpeg(clips.scene(n), 64) for n in range(5)])
     tags = tuple(result[tag] for tag in ("koala", "wombat", "Errol Flynn"))
     page = show(replace(result, tags=tags), html={"excerpt": True})
-    assert verdicts(page) == {"koala": "Seen", "wombat": "Unsure", "Errol Flynn": "Unsure"}
+    assert verdicts(page) == {"koala": "seen", "wombat": "unsure", "Errol Flynn": "unsure"}
     assert [keyframe["time"] for keyframe in content(page)["keyframes"]] == [3, 5, 9]
     place(page, "wombat").click()
-    expect(page.locator("figcaption")).to_have_text("Best keyframe, 0:09.0")
+    expect(page.locator("figcaption")).to_have_text("Keyframe at 0:09.0")
     page = show(replace(result, tags=(result["Tasmania"],)), html={"excerpt": True})
-    expect(page.locator("#verdicts")).to_contain_text("Mentioned")
+    assert verdicts(page) == {"Tasmania": "mentioned"}
     assert not content(page)["pictures"]
 
 
@@ -274,10 +192,10 @@ def test_a_result_of_schema_1_keeps_its_verdicts(show):
     document["tags"][2]["scores"]["3"] = 0.45
     page = show(Result.from_json(json.dumps(document)))
     assert verdicts(page) == {
-        "wild horses": "Seen",
-        "koala": "Seen",
-        "polar bear": "Never seen",
-        "2019": "Filtered a date",
-        "Some Channel": "Filtered cannot be judged",
+        "wild horses": "seen",
+        "koala": "seen",
+        "polar bear": "absent",
+        "2019": "filtered",
+        "Some Channel": "filtered",
     }
     assert "said" not in page.locator("main").inner_text()

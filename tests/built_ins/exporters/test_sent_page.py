@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 import clips
 import vidtag
+from pages import VIDEO, save_marks
 from results import made_up, wildlife
 from vidtag import Photo, load_image, to_jpeg
 from vidtag.inputs.verdict_table import read_verdicts
@@ -29,11 +30,8 @@ def film(path, codec="libvpx"):
 
 def save_a_mark(page, path):
     page.locator(".span").first.click()
-    page.keyboard.press("r")
-    with page.expect_download() as download:
-        page.get_by_text("Save 1 mark").click()
-    download.value.save_as(path)
-    return path
+    page.keyboard.press("y")
+    return save_marks(page, path)
 
 
 def test_a_page_for_one_tag_holds_nothing_of_the_rest(run, tmp_path, browser):
@@ -47,7 +45,7 @@ def test_a_page_for_one_tag_holds_nothing_of_the_rest(run, tmp_path, browser):
     assert "horse" not in json.dumps(content)
     assert not content["photoPictures"]
     (video,) = content["videos"]
-    assert (video["shots"], video["tags"][0]["scores"]) == ([{"start": 4, "end": 6}], [[0, 0.93]])
+    assert (video["shots"], video["tags"][0]["scores"]) == ([{"start": 4, "end": 6}], {"0": 0.93})
     assert [keyframe["time"] for keyframe in video["keyframes"]] == [5]
     (picture,) = video["pictures"]
     assert abs(load_image(base64.b64decode(picture.split(",")[1])).astype(int) - clips.scene(2)).mean() < 8
@@ -103,7 +101,7 @@ def test_marks_correct_a_video_that_the_browser_cannot_play(tmp_path, browser):
     vidtag.export(result, tmp_path / "x.html")
     page = browser.new_page()
     page.goto((tmp_path / "x.html").as_uri())
-    expect(page.locator("#stand-in")).to_be_visible()
+    expect(page.locator(".caption")).to_contain_text("cannot play")
     marks = save_a_mark(page, tmp_path / "downloads" / "marks.csv")
     (correction,) = vidtag.Library(features="colour-moments", method="paper").correct_from(marks)
     assert (correction.source, correction.tag) == (result.video.path, "wild horses")
@@ -117,3 +115,33 @@ def test_a_page_that_is_sent_plays_the_video_beside_it(tmp_path, browser):
     page = browser.new_page()
     page.goto((sent / "x.html").as_uri())
     page.wait_for_function("document.querySelector('video')?.videoWidth")
+
+
+def test_a_missing_file_and_a_different_one_get_their_own_words(run, tmp_path, open_page):
+    video, saved, file = (tmp_path / name for name in ("a.webm", "a.json", "a.html"))
+    vidtag.export(film(video), saved, file)
+    page = open_page(file)
+    caption = page.locator(".caption")
+    original = video.rename(tmp_path / "original.webm")
+    page.reload()
+    expect(caption).to_contain_text("“a.webm” was not found. Put it beside this page")
+
+    clips.write_shots(video, [7, 8], rate=5, codec="libvpx")
+    page.reload()
+    expect(caption).to_contain_text(
+        "a different file from the one that was analysed: it lasts 0:04.0, not 0:10.0"
+    )
+    expect(page.locator("video")).to_have_count(0)
+    page.get_by_text("Use it anyway").click()
+    page.wait_for_function(f"{VIDEO}?.videoWidth")
+
+    clips.write_shots(video, range(5, 10), rate=5, codec="libvpx")  # of the same length
+    run("export", saved, "-o", file)
+    page.reload()
+    expect(caption).to_contain_text("“a.webm” is now a different file")
+
+    video.unlink()
+    run("export", saved, "-o", file)
+    original.rename(video)
+    page.reload()
+    page.wait_for_function(f"{VIDEO}?.videoWidth")

@@ -19,7 +19,7 @@ def only_places(result: Result) -> Result:
     mentions = [mention for tag in result.tags for mention in (*tag.mentions, *tag.possible_mentions)]
     best = {span.keyframe for span in spans}
     best |= {keyframe_showing(mention, result.keyframes) for mention in mentions}
-    best |= {best_keyframe(tag) for tag in result.unsure if not tag.possible_mentions}
+    best |= {best_keyframe(tag.scores) for tag in result.unsure if not tag.possible_mentions}
     kept = [
         row
         for row, keyframe in enumerate(result.keyframes)
@@ -47,5 +47,8 @@ def _renumbered(tag: TagResult, new_rows: Mapping[int, int]) -> TagResult:
         span if span.keyframe is None else replace(span, keyframe=new_rows[span.keyframe])
         for span in tag.spans
     ]
-    scores = {new_rows[row]: score for row, score in tag.scores.items() if row in new_rows}
-    return replace(tag, spans=tuple(spans), scores=scores)
+    scores, uncorrected = (
+        {new_rows[row]: score for row, score in by_row.items() if row in new_rows}
+        for by_row in (tag.scores, tag.model_scores)
+    )
+    return replace(tag, spans=tuple(spans), scores=scores, uncorrected_scores=uncorrected)

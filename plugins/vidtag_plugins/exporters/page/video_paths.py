@@ -2,25 +2,48 @@
 
 import getpass
 import os
+from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
 
-from vidtag import VideoFacts, cache_key, log
+from vidtag import cache_key, log
 
 LINKS_FOLDER = ".vidtag-links"
 _PARENTS_OF_HOMES = {"home", "users"}
 
 
-def video_urls(video: VideoFacts, page_folder: Path) -> list[str]:
+def video_urls(video: Path, page_folder: Path) -> list[str]:
     """Where the browser looks for the video, in order. The last is beside the page, in case both are sent."""
-    if not (video.path and os.path.isfile(video.path)):  # noqa: PTH113 - Path's raises for a locked folder
-        return []
-    given = Path(video.path)
-    file = given.parent.resolve() / given.name
+    file = video.parent.resolve() / video.name
     path = _relative_path(file, page_folder) or _link(file, page_folder)
-    paths = dict.fromkeys(filter(None, [path, Path(file.name)]))
-    return [quote(os.fsencode(path.as_posix())) for path in paths]
+    return [relative_url(each) for each in dict.fromkeys(filter(None, [path, Path(file.name)]))]
+
+
+def relative_url(path: Path) -> str:
+    return quote(os.fsencode(path.as_posix()))
+
+
+def is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path's raises for a locked folder
+
+
+def short_folders(files: Sequence[str]) -> list[str]:
+    """Each file's folder, from the last one that they all share, and without the user's name."""
+    folders = [PureWindowsPath(file).parent.parts for file in files]  # a Windows path may have either slash
+    shared = list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False)))
+    first = max(1, len(shared) - 1)
+    return ["/".join(_after_the_user(parts, first)) for parts in folders]
+
+
+def _after_the_user(parts: Sequence[str], first: int) -> Sequence[str]:
+    """The parts from `first` on. A tilde stands for those up to the last that names a user."""
+    names, users = [part.casefold() for part in parts], _user_names()
+    for place in reversed(range(first, len(parts))):
+        if names[place - 1] in _PARENTS_OF_HOMES or any(user in names[place] for user in users):
+            return ["~", *parts[place + 1 :]]
+    return parts[first:]
 
 
 def _relative_path(file: Path, page_folder: Path) -> Path | None:

@@ -1,34 +1,76 @@
-// The viewer's marks, and the CSV file that `vidtag correct` and `vidtag evaluate` read.
+// The viewer's marks: how they are made, kept and listed, and the CSV file that `vidtag correct` reads.
+// A mark is `{video, tag, key, kind, start, end, present}`, and the newest comes last.
+// The page defines `isOnThisPage(mark)`, `isRecorded(mark)` and `showMark(mark)`.
 
-const VERDICTS = ["right", "wrong"];
-const QUESTIONS = { seen: "Is it on screen?", said: "Is it said?", written: "Is it written?" };
+const QUESTIONS = { seen: "Is it here?", said: "Is it said here?", written: "Is it written here?" };
 
-/** From a place's `[video number, tag, start, end, kind]`, as JSON, to "right" or "wrong". */
-const marks = new Map();
-let unsaved = false;
+/** Some browsers give all local files one store. */
+const STORAGE_KEY = `vidtag ${location.pathname}`;
 
-const markKey = ({ tag, place }) =>
-  JSON.stringify([content.videos.indexOf(state.video), tag.name, place.start, place.end, kindOf(place)]);
-const markOf = (found) => marks.size && marks.get(markKey(found));
+/** An earlier page at this path may have left marks of other videos or tags. They are kept, but not shown. */
+const marks = derived(() => state.marks.filter(isOnThisPage));
 
-function markButtons() {
-  const buttons = Object.entries({ right: "✓ Right", wrong: "✕ Wrong" }).map(([verdict, text]) => {
-    const ariaPressed = String(markOf(state.chosen) === verdict);
-    return make("button", { id: verdict, type: "button", ariaPressed, onclick: () => mark(verdict) }, text);
-  });
-  return make("p.row.marks", {}, make("span.quiet", {}, QUESTIONS[kindOf(state.chosen.place)]), buttons);
+const videoOf = (mark) => content.videos.find((video) => video.key === mark.video);
+
+const overlaps = (one, other) => one.start < other.end && other.start < one.end;
+
+/** What the browser has kept, without the marks that the page now has as corrections. */
+function storedState() {
+  try {
+    const { marks, ticks } = JSON.parse(localStorage.getItem(STORAGE_KEY));
+    return { marks: marks.filter((mark) => !isRecorded(mark)), ticks: [...ticks] };
+  } catch {
+    return { marks: [], ticks: [] }; // there is nothing yet, or the browser refuses
+  }
 }
 
-/** Marks the chosen place, or takes the same mark back. */
-function mark(verdict) {
-  if (!state.chosen) return;
-  if (markOf(state.chosen) === verdict) marks.delete(markKey(state.chosen));
-  else marks.set(markKey(state.chosen), verdict);
-  for (const id of VERDICTS) $(id).ariaPressed = String(markOf(state.chosen) === id);
-  unsaved = marks.size > 0;
-  Object.assign($("save"), { hidden: !marks.size, textContent: `Save ${counted(marks.size, "mark")}` });
-  decoratePlaces();
+const isStored = derived(() => {
+  const { marks, ticks } = state;
+  try {
+    localStorage.setItem(STORAGE_KEY, JSON.stringify({ marks, ticks }));
+    return true;
+  } catch {
+    return false;
+  }
+});
+
+/** The marks with a new one, and without those that it overrides in full. */
+function withMark(mark) {
+  const isAboutTheSame = (other) => ["video", "key", "kind"].every((name) => other[name] === mark[name]);
+  const isOverridden = (other) => isAboutTheSame(other) && mark.start <= other.start && other.end <= mark.end;
+  return [...state.marks.filter((other) => !isOverridden(other)), mark];
 }
+
+const withoutMark = (mark) => state.marks.filter((other) => other !== mark);
+
+/** The question, with Yes and No. `given` is true, false, or undefined if there is no answer yet. */
+function question(id, kind, given, answer) {
+  const button = (present, word) => {
+    const properties = { id: `${id}${word}`, type: "button", ariaPressed: String(given === present) };
+    return make(`button.${word}`, { ...properties, onclick: () => answer(present) }, capitalised(word));
+  };
+  return make("p.row.question", {}, make("span", {}, QUESTIONS[kind]), button(true, "yes"), button(false, "no"));
+}
+
+function listedMark(mark) {
+  const said = `${mark.present ? "is" : "is not"} ${mark.kind} at ${placeTime(mark)}`;
+  const where = content.videos.length > 1 && [" in ", isolated(videoOf(mark).title)];
+  return make(
+    `li.${mark.present ? "yes" : "no"}`,
+    {},
+    make("button.plain", { type: "button", onclick: () => showMark(mark) }, isolated(mark.tag), ` ${said}`, where),
+    make("button.plain.quiet", { type: "button", onclick: () => update({ marks: withoutMark(mark) }) }, "Take back"),
+  );
+}
+
+draws(function markList() {
+  fill($("mark-list"), marks().map(listedMark).reverse());
+  $("no-marks").hidden = marks().length > 0;
+  $("saving").hidden = marks().length === 0;
+  $("another-file").hidden = !isAnotherFile(shownFile());
+  $("not-kept").hidden = isStored();
+  $("save").textContent = `Save ${counted(marks().length, "mark")}`;
+});
 
 /** As in the CSV export, an apostrophe keeps a spreadsheet from running text as a formula. */
 function cell(value) {
@@ -36,25 +78,27 @@ function cell(value) {
   return `"${value.replace(/^(?=\s*[=+\-@'])/, "'").replaceAll('"', '""')}"`;
 }
 
-/** How the CSV names a video. The page holds no absolute path, but the browser knows where it found the file. */
-function videoPath({ name, fetched, foundAt }) {
-  if (fetched || !foundAt?.startsWith("file:")) return name;
-  const { host, pathname } = new URL(foundAt);
+/** How the CSV names a video. The page holds no absolute path, but the browser knows where the file is. */
+function videoPath({ key, name, fetched, sources }) {
+  const address = key in state.foundAt ? state.foundAt[key] : sources[0];
+  const url = address && new URL(address, location);
+  if (fetched || url?.protocol !== "file:") return name;
   try {
-    return (host && `//${host}`) + decodeURIComponent(pathname).replace(/^\/(?=[A-Za-z]:)/, "");
+    return (url.host && `//${url.host}`) + decodeURIComponent(url.pathname).replace(/^\/(?=[A-Za-z]:)/, "");
   } catch {
     return name; // the path is not UTF-8
   }
 }
 
 $("save").onclick = () => {
-  const rows = [...marks].map(([key, verdict]) => {
-    const [video, tag, start, end, kind] = JSON.parse(key);
-    return [videoPath(content.videos[video]), tag, start, end, verdict, kind].map(cell).join(",");
+  const rows = marks().map((mark) => {
+    const { tag, start, end, present, kind } = mark;
+    return [videoPath(videoOf(mark)), tag, start, end, present ? "yes" : "no", kind].map(cell).join(",");
   });
   const text = `\ufeff${["video,tag,start,end,verdict,kind", ...rows].join("\r\n")}\r\n`;
   make("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: "marks.csv" }).click();
-  unsaved = false;
 };
 
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+// The same page may be open in another tab.
+addEventListener("storage", (event) => event.key === STORAGE_KEY && update(storedState()));
+addEventListener("beforeunload", (event) => marks().length && !isStored() && event.preventDefault());
