@@ -16,7 +16,7 @@ from results import made_up
 from vidtag import VidtagError
 from vidtag.evaluation.report_formats import REPORT_FORMATS
 from vidtag.exporting.outputs import Outputs
-from vidtag.images.tagging_formats import TAGGING_FORMATS
+from vidtag.images.tagging_formats import tagging_formats
 
 REFUSAL = "holds video, sound or a photo"
 PLUGIN = """
@@ -94,7 +94,7 @@ def test_commands_refuse_before_any_work(run):
         assert REFUSAL in run(*command, "-o", "b.mp4", status=1).stderr
     shutil.copy("b.mp4", "b.csv")
     assert_kept("b.csv", lambda: Outputs(REPORT_FORMATS, ["b.csv"]))
-    assert_kept("b.csv", lambda: Outputs(TAGGING_FORMATS, ["b.csv"]))
+    assert_kept("b.csv", lambda: Outputs(tagging_formats(Path()), ["b.csv"]))
 
 
 def test_a_namesake_in_the_clips_folder_is_refused_before_anything_is_cut(result, monkeypatch):

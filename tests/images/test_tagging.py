@@ -44,7 +44,7 @@ def test_the_terminal_and_the_sheet_say_the_same(refine, tmp_path):
 
 def test_the_users_table_is_never_the_output(refine, folder):
     assert "never overwrites" in refine("-o", folder / "tags.csv", status=1).stderr
-    assert "Choose from: .csv, .json" in refine("-o", folder / "tags.xlsx", status=1).stderr
+    assert "Choose from: .csv, .html, .json" in refine("-o", folder / "tags.xlsx", status=1).stderr
 
 
 def test_a_named_format_can_be_printed_but_replaces_no_input(refine, tmp_path):

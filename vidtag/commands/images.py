@@ -69,7 +69,7 @@ def _tagging_options(count: int) -> Callable[[F], F]:
             type=float,
             help="The least score at which a tag is added.",
         ),
-        _outputs_option(".json or .csv"),
+        _outputs_option(".html, .json or .csv"),
         _photo_options,
     )
 
@@ -86,14 +86,18 @@ def _input_files(paths: Sequence[Path], settings: Mapping[str, Any]) -> "list[Pa
 
 
 def _run_tagging(
-    tag_photos: Callable[[], "Tagging"], outputs: Sequence[str], inputs: "Sequence[PathLike]", as_json: bool
+    tag_photos: Callable[[], "Tagging"],
+    folder: Path,
+    outputs: Sequence[str],
+    inputs: "Sequence[PathLike]",
+    as_json: bool,
 ) -> None:
-    """Check the outputs, call `tag_photos`, and print or save its tags."""
+    """Check the outputs, call `tag_photos`, and print or save its tags. It names photos from `folder`."""
     from vidtag.exporting.outputs import Outputs
-    from vidtag.images.tagging_formats import TAGGING_FORMATS, print_tagging
+    from vidtag.images.tagging_formats import print_tagging, tagging_formats
     from vidtag.support.progress import show_progress
 
-    tagging_outputs = Outputs(TAGGING_FORMATS, outputs, inputs)
+    tagging_outputs = Outputs(tagging_formats(folder), outputs, inputs)
     refuse_double_printing(as_json, tagging_outputs.prints)
     with show_progress():
         tagging = tag_photos()
@@ -117,7 +121,7 @@ def refine(folder: Path, as_json: bool, outputs: tuple[str, ...], **settings: An
     from vidtag import images
 
     inputs = _input_files([folder], settings)
-    _run_tagging(lambda: images.refine(folder, **settings), outputs, inputs, as_json)
+    _run_tagging(lambda: images.refine(folder, **settings), folder, outputs, inputs, as_json)
 
 
 @command.command()
@@ -134,7 +138,7 @@ def recommend(paths: tuple[Path, ...], as_json: bool, outputs: tuple[str, ...], 
 
     reference_folder = [settings["photos"]] if settings["photos"] else []
     inputs = _input_files([*paths, *reference_folder], settings)
-    _run_tagging(lambda: images.recommend(paths, **settings), outputs, inputs, as_json)
+    _run_tagging(lambda: images.recommend(paths, **settings), Path(), outputs, inputs, as_json)
 
 
 @command.command()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,6 +10,7 @@ import click
 from vidtag.exporting.formats import FormatTable, text_writer
 from vidtag.exporting.sheets import write_sheet
 from vidtag.images.tagging import PhotoTags, ScoredTag, Tagging
+from vidtag.images.tagging_page import to_html
 from vidtag.support.text import printable
 
 _COLOURS = {"keep": "green", "drop": "red", "add": "cyan"}
@@ -52,6 +54,7 @@ def _write_csv(tagging: Tagging, path: Path) -> None:
     write_sheet(path, ["file", "tag", "action", "score", "reason"], rows)
 
 
-TAGGING_FORMATS: FormatTable[Tagging] = FormatTable.from_writers(
-    {"json": text_writer(_to_json), "csv": _write_csv}
-)
+def tagging_formats(folder: Path) -> FormatTable[Tagging]:
+    """`folder` is the one from which the photos' files are named."""
+    page = text_writer(partial(to_html, folder=folder))
+    return FormatTable.from_writers({"html": page, "json": text_writer(_to_json), "csv": _write_csv})
