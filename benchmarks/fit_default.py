@@ -36,10 +36,10 @@ FIGURES = [
     "word_recall",
 ]
 ABLATIONS = {
-    "the tag's appearance": ["appearance", "nearby appearance", "same shot appearance", "second look"],
+    "the tag's appearance": ["appearance", "smoothed appearance", "second look"],
+    "its rivals": ["whole over rivals", "region over rivals"],
+    "keyframes that look alike": ["smoothed whole", "smoothed region", "smoothed appearance"],
     "the second look": ["second look"],
-    "nearby keyframes": ["nearby whole", "nearby region", "nearby appearance"],
-    "the same shot": ["same shot whole", "same shot region", "same shot appearance"],
 }
 PHOTO_ABLATIONS = {"votes": ["votes"], "likeness": ["likeness"]}
 

@@ -1,7 +1,9 @@
-"""Rebuilds the two data files of the SigLIP 2 plugin.
+"""Rebuilds the two data files of a SigLIP 2 plugin.
 
-usage: fit_siglip.py constants PHOTOS   the size of each layer's inputs, on a folder of JPEG photos
-       fit_siglip.py vocabulary         the vectors of the built-in vocabulary
+usage: fit_siglip.py FEATURE constants PHOTOS   the size of each layer's inputs, on a folder of JPEG photos
+       fit_siglip.py FEATURE vocabulary         the vectors of the words that the default scorer knows
+
+FEATURE is siglip2 or siglip2-large.
 """
 
 import sys
@@ -13,29 +15,31 @@ import onnx
 
 from vidtag import everyday_words, in_parallel, load_image
 from vidtag.core.arrays import directions
-from vidtag_plugins.features import siglip
 from vidtag_plugins.features.siglip.extractor import Siglip2
 from vidtag_plugins.features.siglip.files import WEIGHTS, locate
 from vidtag_plugins.features.siglip.graph import Builder
 from vidtag_plugins.features.siglip.inputs import patches
-from vidtag_plugins.features.siglip.model import Tower, prompts
+from vidtag_plugins.features.siglip.large import Siglip2Large
+from vidtag_plugins.features.siglip.model import Model, Tower, prompts
 from vidtag_plugins.features.siglip.onnx_towers import Graph, OnnxTowers
+from vidtag_plugins.refiners.default.phrases import COLOURS
+from vidtag_plugins.refiners.default.rivals import known_words
 
-PACKAGE = Path(siglip.__file__).parent
+PLUGINS = {plugin.size.plugin: plugin for plugin in (Siglip2, Siglip2Large)}
 SAMPLES = 48
 
 
-def fit_constants(photos: Path) -> None:
-    towers = OnnxTowers(locate(None), exact=True)
+def fit_constants(size: Model, photos: Path) -> None:
+    towers = OnnxTowers(size, locate(size), exact=True)
     words = everyday_words()
     sentences = [prompt for word in words[:: len(words) // SAMPLES] for prompt in prompts(word)]
     samples: dict[Tower, list] = {
-        "vision": [patches(load_image(path)) for path in sorted(photos.glob("*.jpg"))[:SAMPLES]],
+        "vision": [patches(size, load_image(path)) for path in sorted(photos.glob("*.jpg"))[:SAMPLES]],
         "text": [towers.tokenizer.embeddings([sentence]) for sentence in sentences],
     }
     constants = {}
     for tower, inputs in samples.items():
-        builder = Builder(towers.folder / WEIGHTS, tower, "float32", {})
+        builder = Builder(size, towers.folder / WEIGHTS, tower, "float32", {})
         model = builder.build()
         for name in builder.layer_inputs.values():
             model.graph.output.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
@@ -46,20 +50,20 @@ def fit_constants(photos: Path) -> None:
                 squares[layer].append(np.square(values).mean(axis=(0, 1)))
         constants |= {layer: np.sqrt(np.mean(values, axis=0)) for layer, values in squares.items()}
         constants[f"{tower}.probe"] = graph(towers.probe(tower))[0]
-    np.savez_compressed(PACKAGE / "constants.npz", **{k: v.astype(np.float16) for k, v in constants.items()})
+    np.savez_compressed(towers.constants, **{k: v.astype(np.float16) for k, v in constants.items()})
 
 
-def embed_vocabulary() -> None:
-    words = [word.lower() for word in everyday_words()]
-    vectors = np.stack(list(in_parallel(Siglip2().embed_tag, words)))
-    np.savez(PACKAGE / "vocabulary.npz", words=words, directions=directions(vectors))
+def embed_vocabulary(plugin: Siglip2) -> None:
+    words = [word.lower() for word in dict.fromkeys([*known_words(), *COLOURS])]
+    vectors = np.stack(list(in_parallel(plugin.embed_tag, words)))
+    np.savez(plugin.size.data / "vocabulary.npz", words=words, directions=directions(vectors))
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["constants", photos]:
-            fit_constants(Path(photos))
-        case ["vocabulary"]:
-            embed_vocabulary()
+        case [feature, "constants", photos]:
+            fit_constants(PLUGINS[feature].size, Path(photos))
+        case [feature, "vocabulary"]:
+            embed_vocabulary(PLUGINS[feature]())
         case _:
             sys.exit(__doc__)

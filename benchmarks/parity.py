@@ -15,7 +15,7 @@ import vidtag
 from vidtag.plugins.engine import Engine
 from vidtag.video.analyse import analyse
 from vidtag_plugins.features.siglip.extractor import Siglip2
-from vidtag_plugins.features.siglip.model import REPOSITORY, REVISION, TOKENS, prompts
+from vidtag_plugins.features.siglip.model import BASE, TOKENS, prompts
 
 FRAMES_A_VIDEO, TAGS_A_VIDEO = 4, 3
 LEAST_COSINE = 0.99
@@ -31,7 +31,7 @@ def main(folder: str, device: str = "cpu") -> int:
     texts = [prompt for tag in tags for prompt in prompts(tag)]
 
     model, prepare, tokenize = (
-        kind.from_pretrained(REPOSITORY, revision=REVISION)
+        kind.from_pretrained(BASE.repository, revision=BASE.revision)
         for kind in (AutoModel, AutoImageProcessor, AutoTokenizer)
     )
     with torch.inference_mode():

@@ -65,7 +65,7 @@ from .evaluation.video_dataset import read_dataset
 from .exporting.media_files import MEDIA_MARK
 from .exporting.sheets import write_sheet
 from .inputs.photos import load_image, read_photo_folder, to_jpeg
-from .inputs.vocabulary import everyday_words
+from .inputs.vocabulary import everyday_words, specific_words
 from .library.api import Library
 from .library.catalog import IndexedVideo
 from .library.planning import Outcome
@@ -211,6 +211,7 @@ __all__ = [
     "read_text",
     "score_text",
     "show_progress",
+    "specific_words",
     "split_tags",
     "tag_key",
     "to_jpeg",

@@ -19,7 +19,12 @@ _NOT_WORDS = re.compile(r"^(?: *#+(?: .*)?|.*[:：] *|sep=.|```.*)$", re.MULTILI
 
 def everyday_words() -> list[str]:
     """Everyday things, places, actions and kinds of picture that can be seen."""
-    return _words(files("vidtag").joinpath("data/vocabulary.txt").read_text("utf-8"))
+    return _built_in("vocabulary.txt")
+
+
+def specific_words() -> list[str]:
+    """Breeds, species, dishes, sports, instruments, vehicles and landmarks that people tag."""
+    return _built_in("specific.txt")
 
 
 def read_vocabulary(path: Path) -> list[str]:
@@ -41,6 +46,10 @@ def checked_words(words: Sequence[str], name: str) -> list[str]:
     limits.require_at_most(limits.VOCABULARY_WORDS, len(words), f"Words in {name}", "Use a shorter list.")
     require_short(words)
     return distinct(filter(None, map(str.strip, words)))
+
+
+def _built_in(name: str) -> list[str]:
+    return _words(files("vidtag").joinpath("data", name).read_text("utf-8"))
 
 
 def _words(text: str) -> list[str]:

@@ -7,14 +7,16 @@ import threading
 import numpy as np
 import pytest
 
-from vidtag import Settings, VidtagError, everyday_words, unit
+from vidtag import Settings, VidtagError, unit
 from vidtag.plugins.engine import Engine
 from vidtag.video.scan import Scan
 from vidtag_plugins.features.siglip import extractor, files
 from vidtag_plugins.features.siglip.extractor import Siglip2
 from vidtag_plugins.features.siglip.graph import Builder
 from vidtag_plugins.features.siglip.inputs import patches
+from vidtag_plugins.features.siglip.model import BASE
 from vidtag_plugins.features.siglip.onnx_towers import Graph
+from vidtag_plugins.refiners.default.rivals import WHOLE_PICTURE_WORDS, known_words
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +43,9 @@ def test_each_picture_is_nearest_its_own_word(model, frames, words):
 
 def test_eight_bits_agree_with_float32(model, frames):
     exact = Graph(
-        Builder(files.locate(None) / files.WEIGHTS, "vision", "float32", {}).build().SerializeToString()
+        Builder(BASE, files.locate(BASE) / files.WEIGHTS, "vision", "float32", {}).build().SerializeToString()
     )
-    expected = np.stack([exact(patches(frame)) for frame in frames])
+    expected = np.stack([exact(patches(BASE, frame)) for frame in frames])
     assert (unit(model.embed_regions(frames)) * unit(expected)).sum(axis=-1)[:, 0].min() > 0.99
 
 
@@ -63,13 +65,13 @@ def test_the_best_region_lies_on_the_thing(model, frames):
 
 
 def test_the_shipped_vectors_are_the_vocabularys_and_the_models(model):
-    shipped = extractor._precomputed()
-    assert {word.lower() for word in everyday_words()} <= shipped.keys()
+    shipped = extractor._precomputed(BASE.data)
+    assert set(WHOLE_PICTURE_WORDS) <= set(known_words()) <= shipped.keys()
     assert shipped["koala"] @ unit(model.embed_tag("koala")) > 0.995
 
 
 def test_a_named_folder_is_used_or_refused(tmp_path):
-    assert Siglip2(folder=files.locate(None)).embed_texts(["a tag of my own"]).shape == (1, 768)
+    assert Siglip2(folder=files.locate(BASE)).embed_texts(["a tag of my own"]).shape == (1, 768)
     with pytest.raises(VidtagError, match=r"tokenizer\.model is missing"):
         Siglip2(folder=tmp_path)
 
@@ -107,7 +109,7 @@ import vidtag_plugins.features.siglip.onnx_towers
 
 
 def test_a_damaged_graph_is_built_again(tmp_path, monkeypatch):
-    folder = files.locate(None)
+    folder = files.locate(BASE)
     monkeypatch.setenv("VIDTAG_MODELS", str(tmp_path))
     expected = Siglip2(folder=folder).embed_tag("koala")
     (weights,) = tmp_path.rglob("*.weights")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from vidtag import Collection
+from vidtag import Collection, Profile, unit
 from vidtag.scoring.verdicts import BORDERLINE
 from vidtag_plugins.refiners.default.context import SIGHTING, THRESHOLD, Context, sigmoid
 
@@ -18,7 +18,36 @@ def keyframes(count, videos=None):
 
 def probabilities(logits, videos=None):
     logits = np.array(logits, np.float32)[:, None]
-    return Context.of(keyframes(len(logits), videos)).probabilities(logits)[:, 0]
+    return context(np.ones((len(logits), 1)), videos).probabilities(logits)[:, 0]
+
+
+def context(vectors, videos=None):
+    return Context.of(keyframes(len(vectors), videos), unit(np.array(vectors)), Profile(alike_cosine=0.8))
+
+
+def smoothed(scores, vectors, videos=None):
+    return context(vectors, videos).smoothed(np.array(scores, np.float32)[:, None], noise=1)[:, 0]
+
+
+def test_keyframes_that_look_alike_even_out_their_scores():
+    assert smoothed([1, 0, 1], [[1, 0]] * 3)[1] == pytest.approx(0.5)
+
+
+def test_a_keyframe_that_looks_different_keeps_its_score():
+    assert smoothed([1, 0, 1], [[1, 0], [0, 1], [1, 0]])[1] == pytest.approx(0, abs=0.001)
+
+
+def test_a_small_thing_that_comes_and_goes_in_one_picture_is_neither_spread_nor_lost():
+    assert smoothed([0] * 9 + [4] + [0] * 9, [[1, 0]] * 19)[8:11] == pytest.approx([0, 4, 0], abs=0.02)
+
+
+def test_another_videos_keyframes_are_no_context():
+    assert smoothed([1, 0], [[1, 0]] * 2, videos=list("ab")).tolist() == [1, 0]
+
+
+@given(arrays(np.float32, st.integers(1, 30), elements=st.floats(-9, 9, width=32)))
+def test_context_never_moves_a_score_by_much_more_than_its_noise(scores):
+    assert np.abs(smoothed(scores, [[1, 0]] * len(scores)) - scores).max() < 1.1
 
 
 def test_a_lone_fair_hit_counts_in_a_clip_and_is_unsure_among_a_thousand_keyframes():

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from threading import Lock
 from typing import Protocol
@@ -12,9 +11,9 @@ import numpy as np
 
 from vidtag import Floats, Image, Profile, unit
 from vidtag_plugins.features.siglip.files import locate
-from vidtag_plugins.features.siglip.model import BOXES, IDENTITY, prompts
+from vidtag_plugins.features.siglip.model import BASE, prompts
 
-PROFILE = Path(__file__).with_name("profile.json")
+PROFILE = BASE.data / "profile.json"
 
 
 class Towers(Protocol):
@@ -35,9 +34,10 @@ class Siglip2:
     exact: bool = False
     device: str | None = None
 
-    model = IDENTITY
+    size = BASE
+    model = BASE.identity
     profile = Profile.read(PROFILE)
-    boxes = BOXES
+    boxes = BASE.boxes
     thread_safe = True
 
     def __post_init__(self) -> None:
@@ -45,7 +45,7 @@ class Siglip2:
         self._towers: Towers | None = None
         self._loading = Lock()
         if self.folder:
-            self.folder = locate(self.folder.expanduser())
+            self.folder = locate(self.size, self.folder.expanduser())
         if self.device:
             self.towers()  # refuse a missing device or extra now
 
@@ -56,7 +56,7 @@ class Siglip2:
         return self.embed_regions(images)[:, 0]
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
-        known = _precomputed()
+        known = _precomputed(self.size.data)
         return unit(
             np.stack(
                 [known[text.lower()] if text.lower() in known else self.embed_tag(text) for text in texts]
@@ -72,16 +72,16 @@ class Siglip2:
             if self._towers is None and self.device is None:
                 from vidtag_plugins.features.siglip.onnx_towers import OnnxTowers
 
-                self._towers = OnnxTowers(locate(self.folder), self.exact)
+                self._towers = OnnxTowers(self.size, locate(self.size, self.folder), self.exact)
             elif self._towers is None:
                 from vidtag_plugins.features.siglip.torch_towers import TorchTowers
 
-                self._towers = TorchTowers(self.folder, str(self.device), self.exact)
+                self._towers = TorchTowers(self.size, self.folder, str(self.device), self.exact)
             return self._towers
 
 
 @cache
-def _precomputed() -> dict[str, Floats]:
+def _precomputed(folder: Path) -> dict[str, Floats]:
     """The built-in vocabulary's vectors, which would otherwise add a minute to the first run."""
-    with files(__package__).joinpath("vocabulary.npz").open("rb") as file, np.load(file) as arrays:
+    with np.load(folder / "vocabulary.npz") as arrays:
         return dict(zip(arrays["words"].tolist(), unit(arrays["directions"]), strict=True))

@@ -1,30 +1,32 @@
-"""Where the model's files are: in a folder that the user names, or fetched once from the model hub."""
+"""Where a model's files are: in a folder that the user names, or fetched once from the model hub."""
 
 from pathlib import Path
 
 from vidtag import VidtagError, download_model, home
-from vidtag_plugins.features.siglip.model import REPOSITORY, REVISION
+from vidtag_plugins.features.siglip.model import Model
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.model"
-FILE_BYTES = {TOKENIZER: 4_241_003, WEIGHTS: 1_500_800_904}
 
 
-def own_folder() -> Path:
-    return home("models") / f"siglip2-{REVISION[:8]}"
+def file_bytes(model: Model) -> dict[str, int]:
+    return {TOKENIZER: 4_241_003, WEIGHTS: model.weights_bytes}
 
 
-def locate(folder: Path | None) -> Path:
+def own_folder(model: Model) -> Path:
+    return home("models") / f"siglip2-{model.revision[:8]}"
+
+
+def locate(model: Model, folder: Path | None = None) -> Path:
     """The folder that holds the model's files: the user's, or else vidtag's own, filled on first use."""
     if folder is None:
-        remedy = "Check the connection, or name a copy with --set siglip2.folder=DIR."
-        return download_model(REPOSITORY, REVISION, FILE_BYTES, own_folder(), label="SigLIP 2", remedy=remedy)
-    if lacking := missing(folder):
-        raise VidtagError(
-            f"{folder / lacking[0]} is missing or incomplete. Get it from huggingface.co/{REPOSITORY}."
+        remedy = f"Check the connection, or name a copy with --set {model.plugin}.folder=DIR."
+        files, folder = file_bytes(model), own_folder(model)
+        return download_model(
+            model.repository, model.revision, files, folder, label=model.label, remedy=remedy
         )
+    for name, size in file_bytes(model).items():
+        if not (path := folder / name).is_file() or path.stat().st_size != size:
+            raise VidtagError(
+                f"{path} is missing or incomplete. Get it from huggingface.co/{model.repository}."
+            )
     return folder
-
-
-def missing(folder: Path) -> list[str]:
-    paths = {folder / name: size for name, size in FILE_BYTES.items()}
-    return [path.name for path, size in paths.items() if not path.is_file() or path.stat().st_size != size]

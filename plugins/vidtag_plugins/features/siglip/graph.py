@@ -17,17 +17,7 @@ from onnx import helper, numpy_helper
 from safetensors import safe_open
 
 from vidtag import Floats
-from vidtag_plugins.features.siglip.model import (
-    GRID,
-    HEADS,
-    LAYERS,
-    PATCH,
-    WIDTH,
-    Precision,
-    Tower,
-    view_sharpness,
-    window_masks,
-)
+from vidtag_plugins.features.siglip.model import PATCH, Model, Precision, Tower
 
 EXACT_NEURONS = 64
 RUNTIME = "com.microsoft"
@@ -35,11 +25,11 @@ RUNTIME = "com.microsoft"
 
 class Builder:
     def __init__(
-        self, weights: Path, tower: Tower, precision: Precision, levels: Mapping[str, Floats]
+        self, model: Model, weights: Path, tower: Tower, precision: Precision, levels: Mapping[str, Floats]
     ) -> None:
         """`levels` holds the root mean square of each layer's input channels. Float32 needs none."""
         self.tensor: Callable[[str], Floats] = safe_open(weights, framework="numpy").get_tensor
-        self.tower, self.precision, self.levels = tower, precision, levels
+        self.model, self.tower, self.precision, self.levels = model, tower, precision, levels
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self.layer_inputs: dict[str, str] = {}
@@ -50,8 +40,8 @@ class Builder:
         graph = helper.make_graph(
             self.nodes,
             self.tower,
-            [helper.make_tensor_value_info("input", onnx.TensorProto.FLOAT, [None, None, WIDTH])],
-            [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, [None, WIDTH])],
+            [helper.make_tensor_value_info("input", onnx.TensorProto.FLOAT, [None, None, None])],
+            [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, [None, self.model.width])],
             self.constants,
         )
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME, 1)]
@@ -59,7 +49,7 @@ class Builder:
 
     def vision(self, patches: str) -> str:
         kernel, bias = self.dense("embeddings.patch_embedding")
-        kernel = kernel.T.transpose(2, 3, 1, 0).reshape(PATCH * PATCH * 3, WIDTH)
+        kernel = kernel.T.transpose(2, 3, 1, 0).reshape(PATCH * PATCH * 3, -1)
         x = self.op(
             "Add", self.op("MatMul", patches, kernel), self.weight("embeddings.position_embedding") + bias
         )
@@ -71,7 +61,7 @@ class Builder:
         return self.linear(self.op("Gather", x, np.array(-1), axis=1), *self.dense("head"))
 
     def encoder(self, x: str) -> str:
-        for number in range(LAYERS):
+        for number in range(self.model.layers):
             layer = f"encoder.layers.{number}"
             x = self.op("Add", x, self.attention(x, layer))
             x = self.op("Add", x, self.mlp(x, layer))
@@ -82,13 +72,13 @@ class Builder:
         kernel, bias = np.hstack([kernel for kernel, _ in parts]), np.hstack([bias for _, bias in parts])
         out_kernel, out_bias = self.dense(f"{layer}.self_attn.out_proj")
         before, after = self.shrink(f"{layer}.qkv", kernel), self.shrink(f"{layer}.out", out_kernel)
-        kernel[:, -WIDTH:] /= after
-        bias[-WIDTH:] /= after
+        kernel[:, -len(after) :] /= after
+        bias[-len(after) :] /= after
         x = self.norm(x, f"{layer}.layer_norm1", before)
         x = self.rounded(f"{layer}.qkv", x, kernel * before[:, None], bias)
         qkv = [f"{x}.{part}" for part in "qkv"]
         self.nodes.append(helper.make_node("Split", [x], qkv, axis=-1, num_outputs=3))
-        x = self.op("MultiHeadAttention", *qkv, domain=RUNTIME, num_heads=HEADS)
+        x = self.op("MultiHeadAttention", *qkv, domain=RUNTIME, num_heads=self.model.heads)
         return self.rounded(f"{layer}.out", x, out_kernel * after[:, None], out_bias)
 
     def mlp(self, x: str, layer: str) -> str:
@@ -117,16 +107,17 @@ class Builder:
 
         Its one query is a constant, so the keys fold into a vector a head, which all windows share.
         """
+        heads, width = self.model.heads, self.model.width
         kernels = np.split(self.tensor("vision_model.head.attention.in_proj_weight"), 3)
         biases = np.split(self.tensor("vision_model.head.attention.in_proj_bias"), 3)
-        query = (kernels[0] @ self.tensor("vision_model.head.probe").ravel() + biases[0]).reshape(HEADS, -1)
-        keys = np.einsum("hd,hdw->wh", query, kernels[1].reshape(HEADS, -1, WIDTH)) / query.shape[1] ** 0.5
+        query = (kernels[0] @ self.tensor("vision_model.head.probe").ravel() + biases[0]).reshape(heads, -1)
+        keys = np.einsum("hd,hdw->wh", query, kernels[1].reshape(heads, -1, width)) / query.shape[1] ** 0.5
         logits = self.op("Transpose", self.op("MatMul", x, keys), perm=[2, 0, 1])  # heads x 1 x patches
-        logits = self.op("Add", self.op("Mul", logits, view_sharpness()), window_masks())
-        attention = self.op("Softmax", logits, axis=-1)
-        mixed = self.op("MatMul", attention, self.op("Reshape", x, np.array([GRID * GRID, WIDTH])))
-        values = self.op("MatMul", mixed, kernels[2].reshape(HEADS, -1, WIDTH).transpose(0, 2, 1))
-        x = self.op("Reshape", self.op("Transpose", values, perm=[1, 0, 2]), np.array([-1, WIDTH]))
+        logits = self.op("Mul", logits, self.model.view_sharpness())
+        attention = self.op("Softmax", self.op("Add", logits, self.model.window_masks()), axis=-1)
+        mixed = self.op("MatMul", attention, self.op("Reshape", x, np.array([-1, width])))
+        values = self.op("MatMul", mixed, kernels[2].reshape(heads, -1, width).transpose(0, 2, 1))
+        x = self.op("Reshape", self.op("Transpose", values, perm=[1, 0, 2]), np.array([-1, width]))
         x = self.linear(self.op("Add", x, biases[2]), *self.dense("head.attention.out_proj"))
         hidden = self.gelu(self.linear(self.norm(x, "head.layernorm"), *self.dense("head.mlp.fc1")))
         return self.op("Add", x, self.linear(hidden, *self.dense("head.mlp.fc2")))

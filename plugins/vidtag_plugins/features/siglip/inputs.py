@@ -9,18 +9,14 @@ from sentencepiece import SentencePieceProcessor
 
 from vidtag import Floats, Image, Ints
 from vidtag_plugins.features.siglip.files import TOKENIZER, WEIGHTS
-from vidtag_plugins.features.siglip.model import GRID, PATCH, TOKENS, pixels
+from vidtag_plugins.features.siglip.model import PATCH, TOKENS, Model
 
 PAD, END = 0, 1
 
 
-def patches(image: Image) -> Floats:
-    return (
-        pixels(image)
-        .reshape(GRID, PATCH, GRID, PATCH, 3)
-        .transpose(0, 2, 1, 3, 4)
-        .reshape(1, GRID * GRID, -1)
-    )
+def patches(model: Model, image: Image) -> Floats:
+    cut = model.pixels(image).reshape(model.grid, PATCH, model.grid, PATCH, 3)
+    return cut.transpose(0, 2, 1, 3, 4).reshape(1, model.grid**2, -1)
 
 
 class Tokenizer:
@@ -36,7 +32,7 @@ class Tokenizer:
         return ids
 
     def embeddings(self, texts: Sequence[str]) -> Floats:
-        """Texts x tokens x width. Of the 790 MB token table, only these rows are read."""
+        """Texts x tokens x width. Of the huge token table, only these rows are read."""
         with safe_open(self.weights, framework="numpy") as file:
             table = file.get_slice("text_model.embeddings.token_embedding.weight")
             tokens, places = np.unique(self.ids(texts), return_inverse=True)

@@ -12,13 +12,12 @@ import numpy as np
 from vidtag import Floats, Image, VidtagError, atomic_path, progress, unit
 from vidtag_plugins.features.siglip.files import WEIGHTS, own_folder
 from vidtag_plugins.features.siglip.inputs import Tokenizer, patches
-from vidtag_plugins.features.siglip.model import Precision, Tower
+from vidtag_plugins.features.siglip.model import Model, Precision, Tower
 
 # onnxruntime reports home unless this is set before it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
-CONSTANTS = Path(__file__).with_name("constants.npz")
 GRAPH_VERSION = 3
 LEAST_COSINE = 0.98
 
@@ -37,15 +36,16 @@ class Graph:
 
 
 class OnnxTowers:
-    def __init__(self, folder: Path, exact: bool) -> None:
-        self.folder, self.exact = folder, exact
+    def __init__(self, model: Model, folder: Path, exact: bool) -> None:
+        self.model, self.folder, self.exact = model, folder, exact
+        self.constants = model.data / "constants.npz"
         self.tokenizer = Tokenizer(folder)
         self.graphs: dict[Tower, Graph] = {}
         self.loading = Lock()
 
     def views(self, images: Sequence[Image]) -> Floats:
         # One at a time: 8-bit scales come from the whole batch, and a vector must not depend on its mates.
-        return np.stack([self.graph("vision")(patches(image)) for image in images])
+        return np.stack([self.graph("vision")(patches(self.model, image)) for image in images])
 
     def sentences(self, texts: Sequence[str]) -> Floats:
         return np.concatenate([self.graph("text")(one[None]) for one in self.tokenizer.embeddings(texts)])
@@ -61,12 +61,11 @@ class OnnxTowers:
         if tower == "text":
             return self.tokenizer.embeddings(["a red bicycle beside a lake"])
         y, x = np.mgrid[:224, :224]
-        return patches(
-            np.dstack([x + y // 8, (x // 28 + y // 28) % 2 * 200, np.hypot(x - 90, y - 120)]).astype(np.uint8)
-        )
+        planes = [x + y // 8, (x // 28 + y // 28) % 2 * 200, np.hypot(x - 90, y - 120)]
+        return patches(self.model, np.dstack(planes).astype(np.uint8))
 
     def _load(self, tower: Tower) -> Graph:
-        path = own_folder() / f"{tower}-{'exact' if self.exact else 'fast'}-{GRAPH_VERSION}.onnx"
+        path = own_folder(self.model) / f"{tower}-{'exact' if self.exact else 'fast'}-{GRAPH_VERSION}.onnx"
         if graph := self._open(tower, path):
             return graph
         from filelock import FileLock
@@ -79,7 +78,7 @@ class OnnxTowers:
         """The graph, unless it is missing, damaged or inaccurate on this processor."""
         with suppress(Exception):  # onnxruntime's errors share no base class
             graph = Graph(path)
-            with np.load(CONSTANTS) as constants:
+            with np.load(self.constants) as constants:
                 if unit(graph(self.probe(tower))[0]) @ unit(constants[f"{tower}.probe"]) >= LEAST_COSINE:
                     return graph
         return None
@@ -89,20 +88,20 @@ class OnnxTowers:
 
         from vidtag_plugins.features.siglip.graph import Builder
 
-        with np.load(CONSTANTS) as constants:
+        with np.load(self.constants) as constants:
             levels = dict(constants)
         # Without VNNI, x86 processors overflow on signed 8-bit weights, but not on unsigned ones.
         precisions: list[Precision] = ["float32"] if self.exact else ["int8", "uint8", "float32"]
         weights = path.with_suffix(".weights")
         for precision in precisions:
-            model = Builder(self.folder / WEIGHTS, tower, precision, levels).build()
+            built = Builder(self.model, self.folder / WEIGHTS, tower, precision, levels).build()
             # The graph names its weights' file, and appears only once that file is whole.
             path.unlink(missing_ok=True)
             weights.unlink(missing_ok=True)
             with atomic_path(path) as scratch:
-                onnx.save(model, scratch, save_as_external_data=True, location=weights.name)
+                onnx.save(built, scratch, save_as_external_data=True, location=weights.name)
                 shutil.copymode(scratch, weights)  # onnx keeps it from other users of a shared folder
-            del model
+            del built
             if graph := self._open(tower, path):
                 return graph
         raise VidtagError(f"{self.folder / WEIGHTS} gives wrong answers. Delete it and fetch it again.")

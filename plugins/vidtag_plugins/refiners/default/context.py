@@ -5,8 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from vidtag import Collection, Floats, Ints, Mask
-from vidtag_plugins.refiners.default.matching import Signals
+from vidtag import Collection, Floats, Ints, Mask, Profile
 
 THRESHOLD = 0.4
 """Calibrated scores give their best F1 at a threshold of half that F1."""
@@ -22,22 +21,24 @@ SURE = 0.9
 """A tag that reaches this is seen, however rare it is."""
 
 _MOST_NEARBY = 40
-_SAME_SHOT_SECONDS = 3.0
+_MOST_ALIKE = 8
 
 
 @dataclass(frozen=True)
 class Context:
-    """Which rows of a collection are near each other in time."""
+    """Which rows of a collection are near each other in time, and which of those look alike."""
 
     videos: list[slice]
     """The rows of each video."""
     nearby: list[slice]
     """For each keyframe, those of its video within `NEARBY_SECONDS`, itself included."""
-    times: Floats
-    shots: Ints
+    alike: Ints
+    """Keyframes x `_MOST_ALIKE`: the rows of the others nearby that look most like each."""
+    likeness: Floats
+    """For each of those, from 0 to 1."""
 
     @classmethod
-    def of(cls, queries: Collection) -> "Context":
+    def of(cls, queries: Collection, vectors: Floats, profile: Profile) -> "Context":
         """Photos have no context: each is a video of one frame."""
         rows = np.arange(len(queries))
         times = np.zeros(len(rows)) if queries.times is None else queries.times
@@ -52,17 +53,30 @@ class Context:
             )
             ends = video.start + np.searchsorted(own, own + NEARBY_SECONDS, side="right")
             nearby += map(slice, starts, np.minimum(ends, rows[video] + _MOST_NEARBY + 1))
-        return cls(videos, nearby, times, rows if queries.shots is None else queries.shots)
+        alike = np.repeat(rows[:, None], _MOST_ALIKE, axis=1)
+        likeness = np.zeros(alike.shape, np.float32)
+        for row, near in enumerate(nearby):
+            others = np.delete(rows[near], row - near.start)
+            unlike = 2 * (1 - vectors[others] @ vectors[row]) / (1 - profile.alike_cosine)
+            distances = unlike + np.abs(times[others] - times[row]) / NEARBY_SECONDS
+            nearest = np.argsort(distances, kind="stable")[:_MOST_ALIKE]
+            alike[row, : len(nearest)] = others[nearest]
+            likeness[row, : len(nearest)] = np.exp(-distances[nearest])
+        return cls(videos, nearby, alike, likeness)
 
-    def signals(self, name: str, scores: Floats) -> Signals:
-        """The scores' mean around each keyframe, and within its shot."""
-        yield f"nearby {name}", np.stack([scores[near].mean(axis=0) for near in self.nearby])
-        means = np.empty_like(scores)
-        for row, near in enumerate(self.nearby):
-            closeness = np.exp(-np.abs(self.times[near] - self.times[row]) / _SAME_SHOT_SECONDS)
-            same_shot = self.shots[near] == self.shots[row]
-            means[row] = np.average(scores[near], axis=0, weights=closeness * same_shot)
-        yield f"same shot {name}", means
+    def smoothed(self, scores: Floats, noise: float) -> Floats:
+        """Each score, averaged with those of the keyframes that look like its own: a bilateral filter.
+
+        A score that differs by much more than `noise` means that something has come or gone, and hardly
+        counts. Together, the others never weigh more than the keyframe itself.
+        """
+        pull, total = np.zeros_like(scores), np.zeros_like(scores)
+        for rows, likeness in zip(self.alike.T, self.likeness.T, strict=True):
+            gaps = scores[rows] - scores
+            weights = likeness[:, None] * np.exp(-np.square(gaps / noise) / 2)
+            pull += weights * gaps
+            total += weights
+        return scores + pull / (total + np.maximum(total, 1))
 
     def best_nearby(self, scores: Floats) -> Floats:
         best = np.empty_like(scores)

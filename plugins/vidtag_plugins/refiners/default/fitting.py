@@ -16,16 +16,16 @@ from vidtag_plugins.refiners.default.evidence import (
     Kind,
 )
 from vidtag_plugins.refiners.default.own_tags import OwnTags, fit_second_look, fit_thresholds
-from vidtag_plugins.refiners.default.regression import FEWEST_ANSWERS, regress
+from vidtag_plugins.refiners.default.regression import FEWEST_ANSWERS, regress, select_signals
 from vidtag_plugins.refiners.default.weights import set_name
 
 ALONE_WEIGHT = 0.5
 """Each keyframe is also fitted without its neighbours, as in a video of one shot, with this weight."""
-SUGGESTION_ACCURACY = 0.92
+SUGGESTION_ACCURACY = 0.91
 """The suggestion thresholds are the lowest that keep this share of suggestions right."""
 HIGHEST_THRESHOLD = 0.95
-OWN_SIGNALS = APPEARANCE_SIGNALS | {"bias", "whole", "best region"}
-"""Beside a tag's appearance, which is fitted on far more labels, the videos set only these few weights."""
+GENERALITY = "generality"
+"""Only in a broad list does this signal tell how common a thing is."""
 
 GROUPS = ("own", "listed", "broad")
 OWN, LISTED, BROAD = range(3)
@@ -123,14 +123,19 @@ def _fit_set(examples: Examples, without: Container[str]) -> dict[str, Any]:
 
 
 def _with_appearance(base: dict[str, Any], examples: Examples, without: Container[str]) -> dict[str, Any]:
-    """The `base` set with new weights for the video's own tags. Suggestions gain nothing from appearance."""
+    """The `base` set with new weights for the video's own tags. Suggestions gain nothing from appearance.
+
+    Appearance is fitted on far more labels than videos have, so they set only the few weights that earn it.
+    """
     names = list(examples.signals)
     weights = np.array([base["weights"].get(name, [0.0] * len(GROUPS)) for name in names])
-    used = np.array([name in OWN_SIGNALS and name not in without for name in names])
     rows = examples.group == OWN
-    table, weight = _table(examples)[rows][:, used], examples.weight[rows]
+    table, visible, weight = _table(examples)[rows], examples.visible[rows], examples.weight[rows]
+    start = [names.index(name) for name in ("bias", "appearance") if name not in without]
+    offered = [column for column, name in enumerate(names) if name not in without and name != GENERALITY]
+    used = select_signals(table, visible, weight, start, offered)
     weights[:, OWN] = 0
-    weights[used, OWN] = regress(table, examples.visible[rows], weight, offset=np.zeros(len(table)))
+    weights[used, OWN] = regress(table[:, used], visible, weight, offset=np.zeros(len(table)))
     return base | {"weights": dict(zip(names, weights.round(4).tolist(), strict=True))}
 
 
@@ -147,14 +152,13 @@ def _add_photos(base: dict[str, Any], examples: Examples, without: Container[str
 def _fit_weights(examples: Examples, start: Floats, free: Mask) -> Floats:
     """Signals x groups: `start`, with the `free` signals fitted for each group."""
     table, weights = _table(examples), start.copy()
-    is_generality = np.array([name == "generality" for name in examples.signals])
+    is_generality = np.array([name == GENERALITY for name in examples.signals])
     for group in (OWN, LISTED, BROAD):
         if not examples.can_fit(group):
             if group != OWN:
                 weights[free, group] = weights[free, group - 1]
             continue
         rows = (examples.group == group) & (examples.weight > 0)
-        # Only in a broad list does a word's generality tell how common the thing is.
         used = free if group == BROAD else free & ~is_generality
         signals, offset = table[rows][:, used], table[rows] @ weights[:, group]
         weights[used, group] = regress(signals, examples.visible[rows], examples.weight[rows], offset)

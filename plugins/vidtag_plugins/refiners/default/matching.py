@@ -51,10 +51,20 @@ class Background:
         shrinkage = np.linalg.solve(self.covariance + noise, self.covariance)
         return shrinkage, np.sqrt(np.sum(shrinkage @ self.covariance * shrinkage) / variance)
 
+    def cosines(self, words: Floats, tags: Floats) -> Floats:
+        """Words x tags: how alike they are, once both are centred on the everyday words."""
+        return unit(words - self.mean) @ unit(tags - self.mean).T
+
     def standard_scores(self, pictures: Floats, tags: Floats) -> Floats:
         """Pictures x tags: how many standard deviations each tag stands above the everyday words."""
         spread = np.sqrt(np.einsum("nd,nd->n", pictures @ self.covariance, pictures).clip(1e-12))
         return (pictures / spread[:, None]) @ (tags - self.mean).T
+
+
+def views(block: Block, rows: slice) -> Floats:
+    """Pictures x (1 + regions) x dimensions: the unit vectors of the whole picture and of its regions."""
+    assert block.regions is not None
+    return np.concatenate([block.vectors[rows, None], unit(block.regions[rows])], axis=1)
 
 
 def habits(tags: Floats, typical_photos: Floats, background: Background) -> Signals:

@@ -15,14 +15,14 @@ from vidtag import (
     NeighbourIndex,
     Scores,
     VidtagError,
-    everyday_words,
     named,
     read_text,
 )
 from vidtag_plugins.refiners.default import typical_photos, weights
 from vidtag_plugins.refiners.default.context import SIGHTING, THRESHOLD
 from vidtag_plugins.refiners.default.evidence import Evidence
-from vidtag_plugins.refiners.default.matching import Background, Match
+from vidtag_plugins.refiners.default.matching import Match
+from vidtag_plugins.refiners.default.rivals import KnownWords
 from vidtag_plugins.refiners.default.second_look import look_again
 from vidtag_plugins.refiners.default.weights import Calibration, WeightSet
 
@@ -52,7 +52,7 @@ class Default:
     def __post_init__(self) -> None:
         self.calibration_ = _read_calibration(self.calibration) if self.calibration else None
         self.photos_ = Collection.empty()
-        self._backgrounds: dict[str, Background] = {}
+        self._known_words: dict[str, KnownWords] = {}
 
     def fit(self, reference: Collection) -> None:
         self.photos_ = reference
@@ -73,6 +73,7 @@ class Default:
             columns = slice(start, start + step)
             signals = evidence.signals(columns, fitted.kind, fitted.photos)
             logits = fitted.logits(signals, carried[:, columns], candidates.broad)
+            logits = evidence.with_whole_picture_words(logits, columns)
             if fitted.second_look:
                 logits = look_again(logits, evidence, columns, fitted.second_look)
             values[:, columns] = evidence.context.probabilities(logits, sighting)
@@ -106,7 +107,7 @@ class Default:
             from vidtag_plugins.refiners.default.photos import PhotoEvidence  # loads SciPy
 
             votes = PhotoEvidence(self.index, photos, queries, candidates)
-        return Evidence(queries, candidates, self._background(queries, candidates), votes)
+        return Evidence(queries, candidates, self._words(queries, candidates), votes)
 
     def _plain_scores(self, queries: Collection, candidates: Candidates) -> Scores:
         """How far each tag's match stands above those of the everyday words. Nothing in it is fitted."""
@@ -123,14 +124,15 @@ class Default:
         )
         if not scores.values.size:
             return scores
-        match = Match.of(queries.blocks[name], candidates.vectors(), self._background(queries, candidates))
+        background = self._words(queries, candidates).background
+        match = Match.of(queries.blocks[name], candidates.vectors(), background)
         return replace(scores, values=match.whole, regions=match.where)
 
-    def _background(self, queries: Collection, candidates: Candidates) -> Background:
+    def _words(self, queries: Collection, candidates: Candidates) -> KnownWords:
         model = queries.blocks[candidates.text_block].model
-        if model not in self._backgrounds:
-            self._backgrounds[model] = Background(candidates.vectors(everyday_words()))
-        return self._backgrounds[model]
+        if model not in self._known_words:
+            self._known_words[model] = KnownWords(candidates.vectors)
+        return self._known_words[model]
 
 
 def _read_calibration(path: Path) -> Calibration:

@@ -1,5 +1,7 @@
 """The penalised logistic regression that all of the default refiner's weights are fitted with."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -27,3 +29,23 @@ def regress(signals: Floats, visible: Mask, weight: Floats, offset: Floats) -> F
 
     start = np.zeros(signals.shape[1])
     return minimize(loss_and_gradient, start, jac=True, hess=hessian, method="trust-exact").x
+
+
+def select_signals(
+    signals: Floats, visible: Mask, weight: Floats, start: Sequence[int], offered: Sequence[int]
+) -> list[int]:
+    """The columns of `start`, and each that forward selection adds, by the Bayesian information criterion."""
+
+    def criterion(columns: list[int]) -> float:
+        table = signals[:, columns]
+        logits = table @ regress(table, visible, weight, offset=np.zeros(len(table)))
+        log_loss = weight @ (np.logaddexp(0, logits) - logits * visible)
+        return float(2 * log_loss + len(columns) * np.log(weight.sum()))
+
+    chosen = list(start)
+    while True:
+        larger = [[*chosen, column] for column in offered if column not in chosen]
+        best = min([chosen, *larger], key=criterion)
+        if best is chosen:
+            return chosen
+        chosen = best

@@ -1,92 +1,84 @@
-"""How far a tag beats the words that it could be taken for, in windows of each size.
+"""The words that a tag is most easily taken for, and how far it beats them in a picture."""
 
-A regression that was fitted on labelled photos sums these margins into one signal, the tag's appearance.
-It knows no class, so it holds for any tag.
-"""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
-from vidtag import Block, Box, Floats, Ints, Profile, unit
-from vidtag_plugins.refiners.default.matching import ROWS_AT_ONCE, Background, habits
-from vidtag_plugins.refiners.default.typical_photos import typical_photos
+from vidtag import Floats, Mask, everyday_words, read_text, specific_words
+from vidtag_plugins.refiners.default.matching import Background
 
-PART = "appearance"
+RIVALS = 64
 SYNONYM_COSINE = 0.72
 """Between words that are centred on the everyday ones. A word this close to a tag is no rival of it."""
 
-
-@dataclass(frozen=True)
-class Margins:
-    """Named signals as queries x tags, and the region in which each tag's margin is widest."""
-
-    signals: Mapping[str, Floats]
-    where: Ints
-
-    @classmethod
-    def of(cls, block: Block, tags: Floats, background: Background, typical: Floats) -> "Margins":
-        """`block` must have regions, and `tags` be `Background.familiar`."""
-        assert block.regions is not None
-        sizes = window_sizes(block.boxes)
-        rivals = unit(background.words - background.mean) @ unit(tags - background.mean).T <= SYNONYM_COSINE
-        parts = []
-        where = []
-        for start in range(0, len(block.vectors), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
-            views = np.concatenate([block.vectors[rows, None], unit(block.regions[rows])], axis=1)
-            margins = _margins(views, tags, background, rivals.astype(np.float32))
-            parts.append(_summary(margins, sizes))
-            where.append(margins[:, 1:].argmax(axis=1))
-        signals = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        signals |= {"bias": np.ones(1, np.float32), **dict(habits(tags, typical, background))}
-        return cls(signals, np.concatenate(where))
-
-
-@dataclass(frozen=True)
-class Appearance:
-    """The regression over `Margins`, for one layout of windows."""
-
-    weights: Mapping[str, float]
-    typical: Floats
-
-    @classmethod
-    def for_block(cls, block: Block, profile: Profile) -> "Appearance | None":
-        """The profile's regression, if it has one for the windows of this block."""
-        part, typical = profile.parts.get(PART), typical_photos(profile)
-        if part is None or typical is None or block.regions is None or len(block.boxes) != part["windows"]:
-            return None
-        return cls(part["weights"], typical)
-
-    def logits(self, block: Block, tags: Floats, background: Background) -> tuple[Floats, Ints]:
-        """Queries x tags: the log-odds that a photo like this shows the tag, and its likeliest region."""
-        margins = Margins.of(block, tags, background, self.typical)
-        total = np.zeros(margins.where.shape, np.float32)
-        for name, weight in self.weights.items():
-            total += weight * margins.signals[name]
-        return total, margins.where
+WHOLE_PICTURE_WORDS = (
+    "black and white",
+    "sepia photo",
+    "old film",
+    "blur",
+    "aerial view",
+    "overhead view",
+    "close-up",
+    "wide shot",
+    "portrait",
+    "selfie",
+    "first-person view",
+    "split screen",
+    "surveillance footage",
+    "dashcam footage",
+    "night vision",
+    "thermal image",
+    "cartoon",
+    "anime",
+    "3d animation",
+    "stop motion",
+    "pixel art",
+)
+"""Known words that say how a picture was taken or made, and not what is in it."""
+_SAME_KIND_COSINE = 0.6
 
 
-def window_sizes(boxes: Sequence[Box]) -> Ints:
-    """Each box's rank by area, from 0 for the largest."""
-    areas = np.round([(right - left) * (bottom - top) for left, top, right, bottom in boxes], 2)
-    return np.unique(-areas, return_inverse=True)[1]
+@cache
+def known_words() -> list[str]:
+    """The built-in vocabulary, and things that are seldom tags but explain a picture, such as "asphalt"."""
+    lines = read_text(Path(__file__).with_name("rivals.txt")).splitlines()
+    return [*everyday_words(), *specific_words(), *(line for line in lines if line and line[0] != "#")]
 
 
-def _margins(views: Floats, tags: Floats, background: Background, rivals: Floats) -> Floats:
-    """Queries x views x tags: each tag's standard score, less the soft maximum of its rivals'."""
-    flat = views.reshape(-1, views.shape[-1])
-    scores = background.standard_scores(flat, np.concatenate([tags, background.words]))
-    own, words = np.split(scores, [len(tags)], axis=1)
-    margins = own - np.log(np.exp(words) @ rivals)
-    return margins.reshape(*views.shape[:2], len(tags))
+class KnownWords:
+    """One model's vectors of the `known_words`."""
 
+    def __init__(self, encode: Callable[[Sequence[str]], Floats]) -> None:
+        self.background = Background(encode(everyday_words()))
+        self._encode = encode
 
-def _summary(margins: Floats, sizes: Ints) -> dict[str, Floats]:
-    signals = {"whole": margins[:, 0]}
-    for size in np.unique(sizes):
-        windows = margins[:, 1:][:, sizes == size]
-        signals[f"best of size {size}"] = windows.max(axis=1)
-        signals[f"mean of size {size}"] = windows.mean(axis=1)
-    return signals
+    def tags(self, texts: Sequence[str]) -> Floats:
+        """The vectors of any texts, as a tag is scored."""
+        return self.background.familiar(self._encode(texts))
+
+    def margins(self, pictures: Floats, tags: Floats) -> Floats:
+        """Pictures x tags: each tag's standard score, less a soft maximum of those of its `RIVALS`."""
+        cosines = self.background.cosines(self._vectors, tags).T
+        cosines[cosines > SYNONYM_COSINE] = -1
+        nearest = np.argpartition(-cosines, RIVALS, axis=1)[:, :RIVALS]
+        is_rival = np.zeros_like(cosines)
+        np.put_along_axis(is_rival, nearest, 1, axis=1)
+        used = is_rival.any(axis=0)
+        scores = self.background.standard_scores(pictures, np.concatenate([tags, self._vectors[used]]))
+        own, rivals = np.split(scores, [len(tags)], axis=1)
+        return own - np.log(np.exp(2 * rivals) @ is_rival[:, used].T) / 2
+
+    def describe_whole_picture(self, tags: Floats) -> Mask:
+        """For each tag, whether the known word nearest to it is one of the `WHOLE_PICTURE_WORDS`."""
+        return np.array([word in WHOLE_PICTURE_WORDS for word in self.nearest(tags)], bool)
+
+    def nearest(self, tags: Floats) -> list[str | None]:
+        """For each tag, the known word for the same kind of thing, if there is one."""
+        cosines = self.background.cosines(self._vectors, tags).T
+        return [known_words()[row.argmax()] if row.max() > _SAME_KIND_COSINE else None for row in cosines]
+
+    @cached_property
+    def _vectors(self) -> Floats:
+        return self.tags(known_words())

@@ -18,7 +18,8 @@ def look_again(logits: Floats, evidence: Evidence, columns: slice, weights: Sequ
 
     `weights` are a bias, and those of the first logit and of the close-up's appearance.
     """
-    is_doubtful = evidence.is_own[columns] & (np.abs(logits.max(axis=0)) < DOUBT)
+    can_be_cropped = evidence.is_own & ~evidence.describes_whole
+    is_doubtful = can_be_cropped[columns] & (np.abs(logits.max(axis=0)) < DOUBT)
     pairs = [
         (row, column)
         for column in np.flatnonzero(is_doubtful)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vidtag import Floats, Mask
+from vidtag import Floats, Mask, VidtagError
 from vidtag_plugins.refiners.default.context import SIGHTING, THRESHOLD
 from vidtag_plugins.refiners.default.evidence import HABIT_SIGNALS, Evidence, Kind
 from vidtag_plugins.refiners.default.matching import Signals
@@ -53,9 +53,16 @@ class WeightSet:
     def logits(self, signals: Signals, carried: Mask, broad_list: bool) -> Floats:
         """Queries x tags: the log-odds that each is visible. `carried` marks a query's own tags."""
         own, listed, broad = sums = np.zeros((3, *carried.shape), np.float32)
+        unused = set(self.weights)
         for name, signal in signals:
+            unused.discard(name)
             for total, weight in zip(sums, self.weights.get(name, [0, 0, 0]), strict=True):
                 total += weight * signal
+        if unused:
+            raise VidtagError(
+                f"The scorer's weights are for a signal that it lacks, {min(unused)!r}. "
+                "Fit them again with `vidtag calibrate`."
+            )
         cautious = np.minimum(listed, broad)  # of a thousand words, more come near a picture by chance
         # That the uploader chose a tag never makes it less likely than the same word in any list.
         return np.where(carried, np.maximum(own, cautious), cautious if broad_list else listed)
