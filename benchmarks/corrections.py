@@ -13,10 +13,10 @@ import numpy as np
 
 from search import Labelled, labelled_library
 from vidtag import Candidates, Collection, Scores, Tag, TagResult
-from vidtag.core.corrections import CorrectionSet, Example
+from vidtag.core.corrections import Example
 from vidtag.library import vectors
 from vidtag.library.database import reading
-from vidtag.scoring.scorer import Scorer
+from vidtag.scoring.teaching import Teaching
 
 COUNTS = (1, 3, 5)
 REPEATS = 4
@@ -83,13 +83,14 @@ class Simulation:
     def claimed(self, tag: str, labels: np.ndarray, corrected: list[int]) -> np.ndarray:
         """For each moment: whether the tag is called visible, after the moments in `corrected` were."""
         examples = [self.example(tag, bool(labels[moment]), self.rows[moment]) for moment in corrected]
-        scorer = Scorer(self.engine, self.base, CorrectionSet(examples=examples))
+        teaching = Teaching(self.engine, self.base, examples)
         self.offered += len(examples)
-        self.used += len(scorer.examples)
-        tags = scorer.admit(self.engine.filter_tags([Tag(tag)]))
+        self.used += len(teaching.examples)
+        tags = teaching.admit(self.engine.filter_tags([Tag(tag)]))
         if tags[0].reason:
             return np.zeros(len(self.rows), bool)
-        scores = scorer._taught_refiner(tags).score(self.keyframes, self.engine.candidates([tag]))
+        refiner, _ = teaching.prepare(tags, Collection.empty())
+        scores = refiner.score(self.keyframes, self.engine.candidates([tag]))
         return scores.values[self.rows, 0] >= scores.threshold
 
     def trial(self, tag: str, labels: np.ndarray, user: str, seed: int) -> Iterator[list]:

@@ -12,7 +12,7 @@ from vidtag.core.media import Video
 from vidtag.core.result import Result, VideoFacts
 from vidtag.core.tags import Tag, require_short, split_tags, tag_key, visual_queries
 from vidtag.inputs.vocabulary import checked_words, everyday_words, read_vocabulary
-from vidtag.knowledge import Knowledge, KnowledgeProviders
+from vidtag.knowledge import Knowledge, KnowledgeProviders, unknown_queries
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.settings import Settings
 from vidtag.scoring.scorer import Scorer
@@ -52,8 +52,10 @@ class Pipeline:
         """The result, and the analysis that it rests on. A `reference` stands in for the photos."""
         corrections = corrections or CorrectionSet()
         own = self.engine.filter_tags([Tag(text) for text in video.tags], video)
+        scorer = Scorer(self.engine, self.refiner, corrections)
         if reference is None:
-            with self.providers.start(video, visual_queries(own)) as lookup:
+            unknown = unknown_queries(own, video) if scorer.teaching.takes_photos else []
+            with self.providers.start(video, visual_queries(own), unknown) as lookup:
                 analysis, transcription = self.analyse(video)
                 knowledge = lookup.finish()
         else:
@@ -61,10 +63,10 @@ class Pipeline:
             knowledge = Knowledge(reference)
         analysis = with_learned_blocks(analysis, self.engine.extractors)
 
-        scorer = Scorer(self.engine, self.refiner, corrections)
-        own = scorer.admit(own)
-        tags = own + self._suggestions(video, own, knowledge, list(scorer.taught.values()))
-        result = scorer.result(_facts(video, analysis), analysis, tags, knowledge.collection)
+        own = scorer.teaching.admit(own)
+        tags = own + self._suggestions(video, own, knowledge, list(scorer.teaching.taught.values()))
+        facts = _facts(video, analysis)
+        result = scorer.result(facts, analysis, tags, knowledge.collection, knowledge.examples)
         lacking = (*transcription.lacking, *knowledge.lacking)
         notices = (*transcription.notices, *knowledge.notices, *corrections.notices)
         result = replace(result, lacking=lacking, notices=(*notices, *result.notices))

@@ -102,7 +102,7 @@ def test_conditions_follow_corrections(halves, video):
 def test_a_picture_keeps_its_threshold_to_itself(halves, settings, picture_of, tmp_path):
     Image.fromarray(picture_of("red", 0)).save(red := tmp_path / "red.png")
     assert times(halves.search(picture=red, without_tags="blue")) == [(0, 2), (4, 6)]
-    anything = Library(threshold=-1, **settings)
+    anything = Library(threshold=0, **settings)
     assert times(anything.search(picture=red, with_tags="blue")) == [(2, 4), (6, 8)]
 
 

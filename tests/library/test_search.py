@@ -43,6 +43,9 @@ def test_a_picture(library, tmp_path, picture_of, ranges, run, flags):
     Image.fromarray(picture_of("blue", 99)).save(path := tmp_path / "example.png")
     assert ranges(library.search(picture=path)) == [("a.mp4", 4, 6), ("c.mp4", 0, 2)]
     assert len(run("search", path, *flags).stdout.splitlines()) == 2
+    Image.fromarray(picture_of("blue", 98)).save(second := tmp_path / "second.png")
+    hits = json.loads(run("search", path, second, "--json", *flags).stdout)
+    assert sorted((hit["start"], hit["scale"]) for hit in hits) == [(0, "probability"), (4, "probability")]
 
 
 def test_vectors_of_different_models_are_never_compared(library, videos, settings, ranges, caplog):

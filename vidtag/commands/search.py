@@ -21,7 +21,7 @@ PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".t
 EXAMPLES = """\b
 Examples:
   vidtag search "dog on a beach"
-  vidtag search rex.jpg --folder ~/Videos/2024
+  vidtag search rex1.jpg rex2.jpg --folder ~/Videos/2024
   vidtag search Dijkstra --only said
   vidtag search road --with trees --without cars
   vidtag search sunset -o hits.html -o hits.otio -o clips:sunsets
@@ -31,7 +31,12 @@ Examples:
 @click.command("search", epilog=EXAMPLES)
 @click.argument("words", metavar="QUERY", nargs=-1)
 @click.option(
-    "--picture", "--image", type=FILE, help="Find what looks like this picture, in place of a query."
+    "--picture",
+    "--image",
+    "pictures",
+    type=FILE,
+    multiple=True,
+    help="Find what looks like this picture, in place of a query. Can be repeated.",
 )
 @click.option(
     "--with", "with_tags", metavar="TAG", multiple=True, help="Only while this is seen too. Can be repeated."
@@ -67,7 +72,7 @@ Examples:
 @plugin_options
 def command(
     words: tuple[str, ...],
-    picture: Path | None,
+    pictures: tuple[Path, ...],
     with_tags: tuple[str, ...],
     without_tags: tuple[str, ...],
     folders: tuple[str, ...],
@@ -81,9 +86,9 @@ def command(
 ) -> None:
     """Find when something is seen, said or written in the indexed videos.
 
-    QUERY is any words, whether or not a video has them as a tag, or a picture's file name.
+    QUERY is any words, whether or not a video has them as a tag, or the file names of pictures of one thing.
     """
-    if bool(words) == bool(picture):
+    if bool(words) == bool(pictures):
         raise click.UsageError("Give either a query or --picture.")
     from vidtag.exporting import ResultOutputs
     from vidtag.library.api import Library
@@ -93,12 +98,13 @@ def command(
 
     text = " ".join(words) if words else None
     if text and text.lower().endswith(PICTURE_ENDINGS):
-        picture = Path(text)
+        are_several = all(word.lower().endswith(PICTURE_ENDINGS) for word in words)
+        pictures = tuple(map(Path, words if are_several else [text]))  # or else one name with spaces
         text = None
-    label = picture.name if picture else str(text)
+    label = pictures[0].name if pictures else str(text)
     with show_progress():
         library = Library(**settings)
-        inputs = [library.path, *filter(None, [picture])]
+        inputs = [library.path, *pictures]
         defaults = {"cut": True, "hits_heading": _heading(label, with_tags, without_tags, only)}
         exports = ResultOutputs(
             library.engine, outputs, inputs=inputs, several=True, defaults=defaults, pad=pad
@@ -106,7 +112,7 @@ def command(
         refuse_double_printing(as_json, exports.prints)
         hits = library.search(
             text,
-            picture=picture,
+            picture=pictures or None,
             folders=folders,
             categories=categories,
             limit=limit,

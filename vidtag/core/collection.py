@@ -209,6 +209,10 @@ class Scores:
     """Sentences for the user, which a video's result carries."""
     unsure_threshold: float | None = None
     """The least probability at which a video's own tag is `unsure`, and not absent."""
+    unjudged: Sequence[str] = ()
+    """The candidates that it had no means to look for. In a video, their absence then proves nothing."""
+    examples: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Evidence. For a candidate that was looked for by its own photos: their ids, the most typical first."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -188,6 +188,19 @@ class SupportsTeach(Refiner, Protocol):
         """
 
 
+class SupportsTeachPhotos(SupportsTeach, Protocol):
+    """A refiner that also learns a tag from the photos that were found for it."""
+
+    def teach_photos(self, photos: Collection, general: Sequence[str]) -> object:
+        """Take photos, in place of any earlier ones. It is called after `teach`, and before `fit`.
+
+        photos: each carries the tags that found it, and may be a stray. None is a portrait.
+        general: those tags that seem to describe a video as a whole, as "cute" does.
+
+        An `unknown` tag that the photos do not teach belongs in `Scores.unjudged`.
+        """
+
+
 class SupportsCalibrate(Refiner, Protocol):
     """A refiner that fits its constants for a model, for `vidtag calibrate`."""
 

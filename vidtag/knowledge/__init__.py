@@ -2,5 +2,6 @@
 
 from vidtag.knowledge.lookup import Knowledge
 from vidtag.knowledge.providers import KnowledgeProviders
+from vidtag.knowledge.searches import unknown_queries
 
-__all__ = ["Knowledge", "KnowledgeProviders"]
+__all__ = ["Knowledge", "KnowledgeProviders", "unknown_queries"]

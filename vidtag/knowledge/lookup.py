@@ -13,14 +13,14 @@ from vidtag.core.media import Photo, Video
 from vidtag.core.tags import Tag, distinct, tag_key
 from vidtag.knowledge.job_queue import JobGroup, JobQueue, Provider
 from vidtag.knowledge.photo_collector import PhotoCollector
+from vidtag.knowledge.searches import OwnSearches
 from vidtag.plugins.checked import CheckedExpander, CheckedPhotoSource
 from vidtag.plugins.engine import Engine
 from vidtag.support import limits
 from vidtag.support.errors import VidtagError
 from vidtag.support.progress import progress
 
-# With these, a video makes at most 50 searches: a quarter of Openverse's daily quota.
-OWN_TAGS_SEARCHED = 40
+# With its own tags', a video makes at most 50 searches: a quarter of Openverse's daily quota.
 ADDED_TAGS_SEARCHED = 10
 TAGS_PER_EXPANDER = 30
 _POLL_SECONDS = 0.25
@@ -32,12 +32,14 @@ class Knowledge:
 
     collection: Collection = field(default_factory=Collection.empty)
     photos: tuple[Photo, ...] = ()
-    """The collection's photos, in its order."""
+    """The collection's photos in its order, and then the other examples."""
     tags: tuple[Tag, ...] = ()
     """What the expanders added and the filters let through."""
     lacking: tuple[str, ...] = ()
     """The names of the plugins that failed or ran out of time."""
     notices: tuple[str, ...] = ()
+    examples: Collection = field(default_factory=Collection.empty)
+    """The photos that may teach the video's own tags. Each carries only the tags that found it."""
 
 
 @dataclass
@@ -47,6 +49,7 @@ class KnowledgeLookup:
     engine: Engine
     video: Video
     queries: Sequence[str]
+    unknown: Sequence[str]
     expanders: Sequence[CheckedExpander]
     source: CheckedPhotoSource | None
     needs_photos: bool
@@ -56,11 +59,10 @@ class KnowledgeLookup:
         self._added: dict[CheckedExpander, list[Tag]] = {}
         self._filter_lock = Lock()
         self._stopped = False
-        has_quota = self.source and self.source.online
-        self._own_queries = self.queries[:OWN_TAGS_SEARCHED] if has_quota else self.queries
+        self._own = OwnSearches.within_quota(self.queries, self.unknown, self.source)
         self._collector = PhotoCollector(self.engine, self.source, self._jobs) if self.source else None
         if self._collector:
-            self._collector.request(self._own_queries, tier=0)
+            self._collector.request(self._own.all, tier=0)
         for expander in self.expanders:
             self._jobs.add(JobGroup(expander), partial(self._expand, expander))
         return self
@@ -72,7 +74,7 @@ class KnowledgeLookup:
         """Wait for the services, at most until the deadline, and return what they found."""
         problems = self._wait()
         added = [self._added.get(expander, []) for expander in self.expanders]
-        queries = [*self._own_queries, *chain.from_iterable(map(self._queries_to_search, added))]
+        queries = [*self._own.known, *chain.from_iterable(map(self._queries_to_search, added))]
         collection, photos = self._collector.collect(queries) if self._collector else (Collection.empty(), ())
         if self.needs_photos and not photos:
             assert self.source
@@ -84,8 +86,13 @@ class KnowledgeLookup:
         for tag in chain.from_iterable(added):
             added_by_key.setdefault(tag_key(tag.query), tag)
         lacking = tuple(plugin.plugin_info.name for plugin in problems)
+        examples = Collection.empty()
+        if self._collector and not self.needs_photos:
+            examples, teaching = self._collector.examples(self._own.all)
+            voters = set(collection.ids)
+            photos += tuple(photo for photo in teaching if photo.id not in voters)
         notices = (*problems.values(), *self._photo_notices(photos))
-        return Knowledge(collection, photos, tuple(added_by_key.values()), lacking, notices)
+        return Knowledge(collection, photos, tuple(added_by_key.values()), lacking, notices, examples)
 
     def _wait(self) -> dict[Provider, str]:
         """Wait for the jobs. Returns what went wrong, for each plugin that did not do all its work."""
@@ -137,12 +144,12 @@ class KnowledgeLookup:
         new = distinct(tag.query for tag in added if tag_key(tag.query) not in own)
         # A run with a deadline asks for no more than the service will answer at once.
         search_limit = self.source.searches_a_minute if self.source and not self.needs_photos else math.inf
-        searches_left = min(max(search_limit - len(self._own_queries), 0), ADDED_TAGS_SEARCHED)
+        searches_left = min(max(search_limit - len(self._own.all), 0), ADDED_TAGS_SEARCHED)
         return new[: int(searches_left) // len(self.expanders)]
 
     def _photo_notices(self, photos: Sequence[Photo]) -> Iterator[str]:
-        if len(self._own_queries) < len(self.queries):
-            searched = len(self._own_queries)
+        if len(self._own.known) < len(self.queries):
+            searched = len(self._own.known)
             yield f"Only the first {searched} tags fetched photos, to stay within the service's quota."
         if photos and self.source and self.source.notice:
             yield self.source.notice

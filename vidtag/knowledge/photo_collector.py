@@ -1,5 +1,6 @@
 """Searches for each tag's photos, downloads them, and embeds them as a `Collection`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,10 @@ from vidtag.plugins.engine import Engine
 from vidtag.support.errors import ServiceError
 
 DOWNLOADS_AT_ONCE = 4
+EXAMPLES_PER_OWNER = 3
+"""Of a service's photos for one tag. One person's photos of one day agree, whatever the tag."""
+FEWEST_EXAMPLES = 5
+"""A service that has fewer photos for a tag does not know it."""
 
 
 class PhotoCollector:
@@ -51,6 +56,19 @@ class PhotoCollector:
         """The usable photos that have arrived for these tags, each also carrying the tags that found it."""
         photos = self._downloaded(queries)
         self._embedder.fit(photos)
+        return self._collection(photos)
+
+    def examples(self, queries: Sequence[str]) -> tuple[Collection, tuple[Photo, ...]]:
+        """After `collect`: the photos that may teach these tags, each with only the tags that found it."""
+        photos: dict[str, Photo] = {}
+        for query in queries:
+            found = self._downloaded([query])
+            for photo in _of_several_owners(found) if self._fetcher.source.online else found:
+                earlier = photos[photo.id].tags if photo.id in photos else ()
+                photos[photo.id] = replace(photo, tags=(*earlier, query))
+        return self._collection(list(photos.values()))
+
+    def _collection(self, photos: Sequence[Photo]) -> tuple[Collection, tuple[Photo, ...]]:
         self._embed(photos)
         embedded = Collection.joined(self._embedded)
         rows = {photo_id: row for row, photo_id in enumerate(embedded.ids)}
@@ -82,3 +100,15 @@ class PhotoCollector:
         if new := [photo for photo in photos if photo.id not in self._attempted_ids]:
             self._attempted_ids.update(photo.id for photo in new)
             self._embedded.append(self._embedder.collect(new))
+
+
+def _of_several_owners(photos: Sequence[Photo]) -> list[Photo]:
+    """Each owner's first few photos, or none if that leaves too few."""
+    counts: Counter[str] = Counter()
+    kept = []
+    for photo in photos:
+        owner = photo.owner or photo.id
+        counts[owner] += 1
+        if counts[owner] <= EXAMPLES_PER_OWNER:
+            kept.append(photo)
+    return kept if len(kept) >= FEWEST_EXAMPLES else []

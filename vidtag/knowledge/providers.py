@@ -32,15 +32,19 @@ class KnowledgeProviders:
         if needs_photos and settings.online is False and self.source.online:
             raise VidtagError(_NO_PHOTOS)
 
-    def start(self, video: Video, queries: Sequence[str]) -> KnowledgeLookup:
-        """A lookup to use in a `with` block. `queries` are the video's tags that passed the filters."""
+    def start(self, video: Video, queries: Sequence[str], unknown: Sequence[str] = ()) -> KnowledgeLookup:
+        """A lookup to use in a `with` block. `queries` are the video's tags that passed the filters.
+
+        `unknown` are those that only their photos could show, the most promising first.
+        """
         expanders = [expander for expander in self.expanders if self._may_use(expander, video)]
         source = self.source if self._may_use(self.source, video) else None
         if self.needs_photos and source is None:
             raise VidtagError(_NO_PHOTOS)
         if self.needs_photos and not queries and not expanders:
             raise VidtagError("This method needs photos, and there is no tag to find them by. Add --tags.")
-        return KnowledgeLookup(self.engine, video, distinct(queries), expanders, source, self.needs_photos)
+        queries = distinct(queries)
+        return KnowledgeLookup(self.engine, video, queries, unknown, expanders, source, self.needs_photos)
 
     def _may_use(self, plugin: Provider, video: Video) -> bool:
         """The privacy rule: a local file's tags leave the machine only when the user says so."""

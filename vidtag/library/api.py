@@ -106,7 +106,7 @@ class Library:
         self,
         text: str | None = None,
         *,
-        picture: Source | None = None,
+        picture: Source | Sequence[Source] | None = None,
         folders: Source | Sequence[Source] = (),
         categories: str | Sequence[str] = (),
         limit: int = 20,
@@ -116,6 +116,7 @@ class Library:
     ) -> list[Hit]:
         """The time ranges in which `text` is seen, said or written, or that look like `picture`, best first.
 
+        `picture` may be several pictures of one thing.
         `only` narrows it to some of "seen", "said" and "written". Hits are cut to the times when all of
         `with_tags` are seen, and all of `without_tags` are clearly not.
         """
@@ -124,7 +125,8 @@ class Library:
             require_evidence(kind)
         if picture is not None and "seen" not in kinds:
             raise VidtagError("A picture is neither said nor written. Leave out --only.")
-        if (text is None) == (picture is None):
+        pictures = [picture] if isinstance(picture, str | PathLike) else picture or []
+        if (text is None) != bool(pictures):
             raise VidtagError("Give either words or a picture to search for.")
         if limit < 1:
             raise VidtagError(f"The limit is {limit}. Give 1 or more.")
@@ -134,11 +136,8 @@ class Library:
         without_tags = [without_tags] if isinstance(without_tags, str) else without_tags
         # The model runs first, so that a writer never waits for it.
         conditions = self._conditions(with_tags, without_tags, by_picture=picture is not None)
-        query = (
-            self._text_query(text or "", kinds)
-            if picture is None
-            else PictureQuery(self.engine, Path(picture))
-        )
+        paths = list(map(Path, pictures))
+        query = PictureQuery(self.engine, paths) if text is None else self._text_query(text, kinds)
         if line := advice(text if "seen" in kinds else None, with_tags):
             log.warning(line)
         with reading(self.path) as db:
@@ -207,7 +206,7 @@ class Library:
         if not (with_tags or without_tags):
             return []
         engine = self.engine
-        if by_picture and self.settings.threshold is not None:  # it is a cosine, which does not suit words
+        if by_picture and self.settings.threshold is not None:  # it was chosen for the pictures
             engine = Engine(replace(self.settings, threshold=None))
         return conditions_of(engine, self._correction_set(), with_tags, without_tags)
 

@@ -19,6 +19,8 @@ class Roles:
     """The evaluators that fill the tables by tag."""
     tags_kept_evaluator: str
     """The evaluator whose figures are plotted against the number of tags that a photo keeps."""
+    picture_refiner: str
+    """The refiner that is taught the pictures of a search, as its `teach` is taught corrections."""
     photo_folder_source: str
     """The photo source that is given --photos as its `path`."""
     photo_services: Sequence[str]

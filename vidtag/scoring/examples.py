@@ -1,10 +1,11 @@
-"""Which corrected keyframes a refiner may learn from, and the form in which it is given them."""
+"""Which corrected keyframes and photos a refiner may learn from, and the form in which it is given them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from vidtag.core.arrays import unit
+from vidtag.core.arrays import Floats, Mask, unit
 from vidtag.core.collection import Block, Collection
 from vidtag.core.corrections import Example
 from vidtag.core.tags import tag_key
@@ -15,6 +16,10 @@ PEOPLE = ("person", "man", "woman", "child")
 ANIMALS = ("animal", "cat", "dog")
 PERSON_DEVIATIONS = 2.75
 """A picture may show a person if one of `PEOPLE` matches it this far above the everyday words."""
+PORTRAIT_DEVIATIONS = 3.0
+"""From here, a whole photo is about a person. It holds for 95% of MIRFlickr's portraits."""
+MOSTLY_PORTRAITS = 2 / 3
+"""If more than this share of a tag's photos are portraits, the tag may be a person's name."""
 
 
 def transferable(examples: Sequence[Example], extractor: CheckedExtractor) -> list[Example]:
@@ -26,6 +31,15 @@ def transferable(examples: Sequence[Example], extractor: CheckedExtractor) -> li
         and _stands_out(example, extractor)
         and not _may_name_a_person(example, extractor)
     ]
+
+
+def without_portraits(photos: Collection, extractor: CheckedExtractor) -> Collection:
+    """The photos that are not about a person. A tag whose photos are mostly portraits keeps none at all."""
+    is_portrait = _person_stands_out(photos.blocks[extractor.name].vectors, extractor, PORTRAIT_DEVIATIONS)
+    portraits, totals = photos.take(np.flatnonzero(is_portrait)).tag_counts(), photos.tag_counts()
+    names = {key for key, count in portraits.items() if count > MOSTLY_PORTRAITS * totals[key]}
+    tags = [[tag for tag in carried if tag_key(tag) not in names] for carried in photos.tags]
+    return replace(photos, tags=tags).take(np.flatnonzero(~is_portrait))
 
 
 def as_collection(
@@ -70,8 +84,12 @@ def _may_name_a_person(example: Example, extractor: CheckedExtractor) -> bool:
         return True
     block = example.block
     views = block.vectors if block.regions is None else np.vstack([block.vectors, unit(block.regions[0])])
+    return bool(_person_stands_out(views, extractor, PERSON_DEVIATIONS).any())
+
+
+def _person_stands_out(views: Floats, extractor: CheckedExtractor, deviations: float) -> Mask:
     usual = views @ extractor.embed_texts(everyday_words()).T
     person = (views @ extractor.embed_texts(PEOPLE).T).max(axis=1)
     animal = (views @ extractor.embed_texts(ANIMALS).T).max(axis=1)
-    bar = usual.mean(axis=1) + PERSON_DEVIATIONS * usual.std(axis=1)
-    return bool((person > np.maximum(bar, animal)).any())
+    bar = usual.mean(axis=1) + deviations * usual.std(axis=1)
+    return person > np.maximum(bar, animal)

@@ -79,6 +79,8 @@ class ScoredKeyframes:
         """The span with the region that matched, and the photos that voted for it."""
         assert span.keyframe is not None
         span = replace(span, region=regions.get(span.keyframe))
+        if examples := self.scores.examples.get(self.candidates.tags[self._columns[key]]):
+            return replace(span, photos=tuple(examples[:VOTERS_NAMED]))
         if self.scores.neighbours is not None:
             neighbours = [row for row in self.scores.neighbours[span.keyframe] if row >= 0]
             voters = [row for row in neighbours if key in self._photo_tags[row]]

@@ -10,7 +10,13 @@ import numpy as np
 from vidtag.core.collection import Candidates, Collection, Scores
 from vidtag.core.labelled_video import LabelledVideo
 from vidtag.core.profile import Part
-from vidtag.core.protocols import Refiner, SupportsCalibrate, SupportsRestore, SupportsTeach
+from vidtag.core.protocols import (
+    Refiner,
+    SupportsCalibrate,
+    SupportsRestore,
+    SupportsTeach,
+    SupportsTeachPhotos,
+)
 from vidtag.plugins.checked.index import is_row_table
 from vidtag.plugins.guard import Guarded
 from vidtag.plugins.registry import PluginInfo
@@ -46,6 +52,10 @@ class CheckedRefiner(Guarded):
         """Pass the user's corrections to the plugin's `teach`."""
         self._require_members(SupportsTeach)
         self.plugin_as(SupportsTeach).teach(examples, rejected, unknown)
+
+    def learn_from_photos(self, photos: Collection, general: Sequence[str]) -> None:
+        """Pass the photos that were found for each tag to the plugin's `teach_photos`."""
+        self.plugin_as(SupportsTeachPhotos).teach_photos(photos, general)
 
     def fit_profile_parts(self, videos: Sequence[LabelledVideo], photos: Collection) -> dict[str, Part]:
         """What the plugin's `calibrate` fits, as it will be read back from the profile's file."""
@@ -124,8 +134,12 @@ class CheckedRefiner(Guarded):
         neighbours = scores.neighbours
         if neighbours is not None and not is_row_table(neighbours, len(queries), len(self._reference)):
             raise self.misbehaved("returned `neighbours` that are not rows of the reference for each query")
-        if not (isinstance(scores.notices, list | tuple) and all(isinstance(n, str) for n in scores.notices)):
+        if not _are_texts(scores.notices):
             raise self.misbehaved("returned `notices` that are not a list of sentences")
+        if not _are_texts(scores.unjudged):
+            raise self.misbehaved("returned `unjudged` that is not a list of tags")
+        if not (isinstance(scores.examples, Mapping) and all(map(_are_texts, scores.examples.values()))):
+            raise self.misbehaved("returned `examples` that are not lists of photos' ids, by tag")
         if scores.regions is not None and np.shape(scores.regions) != np.shape(scores.values):
             raise self.misbehaved("returned `regions` of another shape than its scores")
 
@@ -134,3 +148,7 @@ class CheckedRefiner(Guarded):
         if not isinstance(fitted, Mapping) or any(np.asarray(a).dtype == object for a in fitted.values()):
             raise self.misbehaved("did not return arrays of numbers, by name, from fitted")
         return dict(fitted)
+
+
+def _are_texts(values: object) -> bool:
+    return isinstance(values, list | tuple) and all(isinstance(value, str) for value in values)
