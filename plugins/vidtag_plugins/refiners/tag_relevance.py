@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -43,7 +44,8 @@ class TagRelevance:
             values[part] = tag_relevance(neighbours, tags, self.weighted)
             evidence[part] = neighbours.rows
         threshold = votes_beyond_chance(self.voters_.k)
-        return Scores(values, "votes", threshold, 2 * threshold, neighbours=evidence)
+        without_photos = list(compress(candidates.tags, tags.sum(axis=0) == 0))
+        return Scores(values, "votes", threshold, 2 * threshold, neighbours=evidence, unjudged=without_photos)
 
 
 def votes_beyond_chance(k: int) -> float:

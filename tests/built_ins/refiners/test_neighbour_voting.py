@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from points import on_a_line, scores
-from vidtag import Block, Collection, VidtagError
+from vidtag import Block, Collection, VidtagError, localize
 from vidtag_plugins.indexes.exact import ExactIndex
 from vidtag_plugins.refiners.fusion import borda_points
 from vidtag_plugins.refiners.shared.neighbours import Voters
@@ -114,3 +114,9 @@ def test_one_persons_photos_get_a_warning_with_the_remedy(caplog):
     photos = on_a_line(*[(row, "a") for row in range(12)], owners=["ann"] * 12)
     assert not scores("tagrel", photos, photos, "a").values.any()
     assert "remove the owner column" in caplog.text
+
+
+def test_a_tag_that_no_photo_carries_is_not_called_absent(photos, clip):
+    settings = {"method": "paper", "features": "correlogram", "photos": photos, "expanders": ""}
+    result = localize(clip, "koala, wild horses, eucalyptus, wombat", **settings)
+    assert [tag.verdict for tag in result.tags[:4]] == ["seen", "seen", "not-seen", "filtered"]
