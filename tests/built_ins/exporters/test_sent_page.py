@@ -55,6 +55,8 @@ def test_a_page_for_one_tag_holds_nothing_of_the_rest(run, tmp_path, browser):
     page.goto((tmp_path / "a.html").as_uri())
     for shown in ("#stand-in", "#evidence img", ".shot img"):
         expect(page.locator(shown)).to_have_attribute("src", picture)
+    expect(page.locator("#answer h2")).to_contain_text("An excerpt")
+    expect(page.locator("#tag-list")).to_be_hidden()
     page.locator("#ticks").click(position={"x": 5, "y": 5})
     expect(page.locator("#stand-in")).to_be_hidden()
 

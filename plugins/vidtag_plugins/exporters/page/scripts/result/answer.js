@@ -36,12 +36,18 @@ draws(function verdictGroups() {
   const more = unnamed > 0 && make("small.quiet", {}, `and ${unnamed} more`);
   fill(
     $("answer"),
-    make("h2", {}, ownTags().length ? `Of the video’s ${counted(ownTags().length, "tag")}` : "The video has no tags"),
+    make("h2", {}, heading()),
     ownTags().length && groups,
     group("suggested", suggested.length, [suggested.slice(0, SUGGESTIONS_NAMED).map(chip), more]),
-    make("footer", {}, changesInWords(), linkTo("tags", "Improved tag list")),
+    make("footer", {}, changesInWords(), !state.video.excerpt && linkTo("tags", "Improved tag list")),
   );
 });
+
+function heading() {
+  const count = ownTags().length;
+  if (state.video.excerpt) return "An excerpt, which may leave out some of the video’s tags";
+  return count ? `Of the video’s ${counted(count, "tag")}` : "The video has no tags";
+}
 
 /** A button that scrolls down to a part of the page. A link would add a step to the browser's history. */
 function linkTo(id, text) {

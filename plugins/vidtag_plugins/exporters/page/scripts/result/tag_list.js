@@ -68,6 +68,7 @@ draws(function tickBoxes() {
   const boxes = (heading, list) => list.length && [make("h3", {}, heading), make("div.chips", {}, list.map(tickBox))];
   fill($("tick-boxes"), boxes("The video’s tags", ownTags()), boxes("Suggested", offered));
   $("reset-ticks").hidden = !ticked.size;
+  $("tags").hidden = state.video.excerpt; // to paste its list would lose the other tags
 });
 
 draws(function listToPaste() {
