@@ -116,6 +116,8 @@ def test_the_card_follows_the_threshold_and_suggestions_have_their_own(show):
     page.get_by_label("Threshold").fill("0.95")
     expect(page.locator("#evidence h2")).to_have_text("koalaunsure")
     expect(page.locator("#evidence")).to_contain_text("Perhaps seen at 0:24.0–0:36.0")
+    lane(page, "wild horses").locator(".track").click()
+    expect(page.locator("#evidence")).to_contain_text("wild horsesseen elsewhereNot seen at 0:24.0–0:36.0")
     span(page, "beach").click()
     page.get_by_label("For suggestions").fill("0.95")
     expect(page.locator("#evidence")).to_contain_text(

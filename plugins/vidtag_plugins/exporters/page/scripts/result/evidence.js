@@ -16,15 +16,16 @@ draws(function evidence() {
   const toMarks = marks().length && linkTo("marks", `Save ${counted(marks().length, "mark")}`);
   fill(
     $("evidence"),
-    make(`h2.${styleOf(tag)}`, {}, isolated(tag.name), make("span.badge", {}, verdictInWords(tag))),
+    make(`h2.${styleOf(tag)}`, {}, isolated(tag.name), make("span.badge", {}, verdictInWords(tag, place))),
     make("div.details", {}, words, place && figureOf(explained(tag, place))),
     place && make("div.row.asking", {}, question("", place.kind, answerOn(place), answer), toMarks),
   );
 });
 
-function verdictInWords(tag) {
+function verdictInWords(tag, place) {
   if (tag.origin === "suggested") return isFound(tag) ? "suggested" : "not suggested";
-  return VERDICTS[tag.verdict];
+  const isElsewhere = isFound(tag) && place && !isEvidence(place);
+  return VERDICTS[tag.verdict] + (isElsewhere ? " elsewhere" : "");
 }
 
 /** A span with the region and the photos of its keyframe, which the result has only for its own spans. */

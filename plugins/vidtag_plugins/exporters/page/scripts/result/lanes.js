@@ -43,15 +43,14 @@ function lane(tag) {
   return element;
 }
 
-/** The kind of a track's places, and the best one's score. */
+/** The kind of a track's places, and the best score. As in the terminal, it is "yours" only if they all are. */
 function trackName(places) {
-  const worth = ({ denied, corrected, score }) => (denied ? -Infinity : corrected ? Infinity : score);
-  const best = places.reduce((one, other) => (worth(other) > worth(one) ? other : one));
-  const kind = best.denied
-    ? make("span.kind.no", {}, `not ${best.kind}`)
-    : make(`span.kind.${best.kind}`, {}, best.kind);
-  if (best.doubtful) kind.append("?");
-  return make("small", {}, kind, make("span", {}, placeScore(best, state.video.scale)));
+  const [scored] = places.filter((place) => !place.corrected).sort((one, other) => other.score - one.score);
+  const confirmed = places.find(isEvidence);
+  const { kind, doubtful, denied } = scored ?? confirmed ?? places[0];
+  const [style, name] = denied ? ["no", `not ${kind}`] : doubtful ? ["unsure", `${kind}?`] : [kind, kind];
+  const score = placeScore(scored ?? places[0], state.video.scale);
+  return make("small", {}, make(`span.kind.${style}`, {}, name), make("span", {}, score));
 }
 
 draws(function allLanes() {
