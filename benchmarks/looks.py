@@ -23,9 +23,9 @@ from vidtag.knowledge.photo_embedder import PhotoEmbedder
 from vidtag.plugins.engine import Engine
 from vidtag.scoring.examples import without_portraits
 from vidtag.video.analyse import analyse
-from vidtag_plugins.refiners.default.context import THRESHOLD
+from vidtag_plugins.refiners.default.context import THRESHOLD, Context
 from vidtag_plugins.refiners.taught.agreement import agreeing, agreement
-from vidtag_plugins.refiners.taught.looks import Matches
+from vidtag_plugins.refiners.taught.looks import SIGHTING, Matches
 from vidtag_plugins.refiners.taught.space import FITTED, LookSpace
 
 DIMENSIONS = 256
@@ -67,6 +67,7 @@ class Videos:
             parts.append(analysis.collection())
         self.keyframes, self.rows, self.videos = Collection.joined(parts), np.array(rows), np.array(videos)
         [self.block] = self.keyframes.blocks.values()
+        self.context = Context.of(self.keyframes, self.block.vectors, engine.extractors[0].profile)
 
     def labels(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Moments x words: whether it is visible, whether that is known, and whether the video shows it."""
@@ -163,7 +164,7 @@ class Experiment:
         if taught.any():
             matches = Matches.of(self.videos.block, [look for look in looks if len(look)], space)
             is_own = np.broadcast_to(is_own, taught.shape)[taught]
-            values[:, taught] = matches.probabilities(self.videos.keyframes, is_own, space)
+            values[:, taught] = self.videos.context.probabilities(matches.logits(is_own, space), SIGHTING)
         return values
 
     def photo_precisions(self, trials: Sequence[Trial]) -> list[float]:

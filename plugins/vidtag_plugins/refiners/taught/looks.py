@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidtag import Block, Collection, Floats, Ints, Mask, unit
-from vidtag_plugins.refiners.default.context import Context
+from vidtag import Block, Floats, Ints, Mask, unit
 from vidtag_plugins.refiners.taught.space import LookSpace
 
 BEST_VIEWS = 0.1
@@ -46,7 +45,7 @@ class Matches:
         uncertainty = np.array([1 / len(examples) for examples in looks])
         return cls(np.stack(np.broadcast_arrays(matches, tightness, uncertainty), axis=-1), regions)
 
-    def probabilities(self, pictures: Collection, is_own: Mask, space: LookSpace) -> Floats:
-        """`is_own` marks the tags that a picture carries. As for words, a rare match needs higher odds."""
+    def logits(self, is_own: Mask, space: LookSpace) -> Floats:
+        """The log-odds that each picture shows each look. `is_own` marks the tags that a picture carries."""
         own, other = (bias + self.signals @ weights for bias, *weights in space.weights)
-        return Context.of(pictures).probabilities(np.where(is_own, own, other), SIGHTING)
+        return np.where(is_own, own, other)

@@ -2,29 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from vidtag import (
-    Candidates,
-    Collection,
-    Floats,
-    Ints,
-    Profile,
-    Refiner,
-    Scores,
-    everyday_words,
-    named,
-    tag_key,
-)
-from vidtag_plugins.refiners.taught.agreement import agreeing
-from vidtag_plugins.refiners.taught.errors import moved_by_errors, with_twins_answers
-from vidtag_plugins.refiners.taught.looks import Matches
-from vidtag_plugins.refiners.taught.space import LookSpace, fitted_spaces
-
-DESCRIBING = 1.5
-"""Words describe their examples if they match them this many deviations above the everyday words."""
+from vidtag import Candidates, Collection, Refiner, Scores, named, tag_key
+from vidtag_plugins.refiners.taught.lesson import Lesson
+from vidtag_plugins.refiners.taught.space import fitted_spaces
 
 
 @dataclass
@@ -65,118 +48,6 @@ class Taught:
         name = max(
             blocks, key=lambda name: (blocks[name].model in fitted_spaces(), name in candidates.encoders)
         )
-        lesson = _Lesson(self, queries, candidates, name)
+        taught = self.examples_, self.rejected_, self.photos_, self.general_
+        lesson = Lesson(self.base, *taught, queries, candidates, name)
         return lesson.with_corrections(lesson.with_looks(scores))
-
-
-@dataclass
-class _Lesson:
-    """A refiner's examples, applied to one set of queries through the block `name`."""
-
-    refiner: Taught
-    queries: Collection
-    candidates: Candidates
-    name: str
-
-    def __post_init__(self) -> None:
-        self.block = self.queries.blocks[self.name]
-        offered = self.candidates.profile
-        self.profile = offered if offered.model in ("", self.block.model) else Profile(self.block.model)
-        self.space = LookSpace.of(self.block.model, self.profile)
-        self.examples, self.photos = self.refiner.examples_, self.refiner.photos_
-        self.shown = self.examples.carries(self.candidates.tags)
-        self.looks: dict[int, Floats] = {}
-        """The projected examples of each tag that is searched for by them, by its column."""
-
-    def with_looks(self, scores: Scores) -> Scores:
-        """The scores, with those of a look in place of words that are no help."""
-        carried = self.photos.carries(self.candidates.tags)
-        evidence = {}
-        for column in np.flatnonzero(self.shown.any(axis=0) | carried.any(axis=0)).tolist():
-            tag, rows = self.candidates.tags[column], np.flatnonzero(carried[:, column])
-            photos = self.space.project(self._vectors(self.photos, rows))
-            rows = rows[agreeing(photos, self.space, general=tag_key(tag) in self.refiner.general_)]
-            keyframes = self._vectors(self.examples, np.flatnonzero(self.shown[:, column]))
-            vectors = np.concatenate([keyframes, self._vectors(self.photos, rows)])
-            if len(vectors) and not self._words_suffice(column, vectors, scores):
-                self.looks[column] = self.space.project(vectors)
-                evidence[tag] = [self.photos.ids[row] for row in rows.tolist()]
-        if not self.looks:
-            return scores
-
-        columns = list(self.looks)
-        matches = Matches.of(self.block, list(self.looks.values()), self.space)
-        values = scores.values.copy()
-        # Keyframes resemble each other more than photos resemble them, so they get the cautious weights.
-        is_own = self.queries.carries(list(evidence)) & ~self.shown[:, columns].any(axis=0)
-        values[:, columns] = matches.probabilities(self.queries, is_own, self.space)
-        regions = None if scores.regions is None else scores.regions.copy()
-        if regions is not None:
-            regions[:, columns] = matches.regions
-        unjudged = [tag for tag in scores.unjudged if tag not in evidence]
-        return replace(scores, values=values, regions=regions, unjudged=unjudged, examples=evidence)
-
-    def with_corrections(self, scores: Scores) -> Scores:
-        """The scores, moved towards the answers on the corrected keyframes that are alike."""
-        judged = self.shown != self.refiner.rejected_.carries(self.candidates.tags)
-        if not judged.any():
-            return scores
-        # From here on, only the examples and the tags that have a correction.
-        rows, columns = np.flatnonzero(judged.any(axis=1)), np.flatnonzero(judged.any(axis=0))
-        examples = self.examples.take(rows)
-        shown, judged = self.shown[np.ix_(rows, columns)], judged[np.ix_(rows, columns)]
-        guesses = self._guesses(rows, columns)
-        # An example among the queries has been scored in its context, which tells its error better.
-        example_of_query = self.queries.rows_in(examples)
-        is_example = example_of_query >= 0
-        guesses[example_of_query[is_example]] = scores.values[np.ix_(is_example, columns)]
-
-        vectors = examples.blocks[self.name].vectors
-        pictures, projected = self.space.project(self.block.vectors), self.space.project(vectors)
-        values = np.clip(scores.values, 0, 1, dtype=np.float64)
-        for place, column in enumerate(columns):
-            used = judged[:, place]
-            errors = (shown - guesses)[used, place]
-            moved = moved_by_errors(values[:, column], pictures, projected[used], errors, self.space)
-            cosines = self.block.vectors @ vectors[used].T
-            moved = with_twins_answers(moved, cosines, shown[used, place], self.profile)
-            is_own_example = np.isin(example_of_query, np.flatnonzero(used))
-            # An example does not vote for itself, or its correction would spill over its range.
-            own = 0 if column in self.looks else values[:, column]
-            values[:, column] = np.where(is_own_example, own, moved)
-        return replace(scores, values=values)
-
-    def _words_suffice(self, column: int, examples: Floats, scores: Scores) -> bool:
-        """Whether the base finds the tag here by its words, or they describe its examples."""
-        tag = self.candidates.tags[column]
-        if tag in scores.unjudged:
-            return False
-        if scores.values[:, column].max() >= (scores.threshold or 0.5):
-            return True
-        if self.name not in self.candidates.encoders:
-            return False
-        own = examples @ self.candidates.encoders[self.name]([tag])[0]
-        usual = examples @ self._everyday_words.T
-        return bool(np.median(own - usual.mean(axis=1) - DESCRIBING * usual.std(axis=1)) > 0)
-
-    def _guesses(self, rows: Ints, columns: Ints) -> Floats:
-        """The probabilities of some candidates in some examples, each seen without its video or its tags."""
-        examples = replace(self.examples.take(rows), tags=[()] * len(rows))
-        if self.queries.blocks.keys() <= examples.blocks.keys():
-            tags = replace(self.candidates, tags=[self.candidates.tags[column] for column in columns])
-            guesses = self.refiner.base.score(examples, tags).values.copy()
-        else:  # the base may need the other features, so take it to have been wrong
-            guesses = np.where(self.shown[np.ix_(rows, columns)], 0.0, 0.9)
-        for place, column in enumerate(columns.tolist()):
-            if column in self.looks:
-                matches = Matches.of(examples.blocks[self.name], [self.looks[column]], self.space)
-                alone = replace(examples, times=None)
-                guesses[:, [place]] = matches.probabilities(alone, np.zeros(1, bool), self.space)
-        return guesses
-
-    def _vectors(self, pictures: Collection, rows: Ints) -> Floats:
-        return pictures.blocks[self.name].vectors[rows] if len(rows) else self.block.vectors[:0]
-
-    @cached_property
-    def _everyday_words(self) -> Floats:
-        return self.candidates.encoders[self.name](everyday_words())
