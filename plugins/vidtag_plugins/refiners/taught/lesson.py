@@ -89,7 +89,7 @@ class Lesson:
         vectors = examples.blocks[self.name].vectors
         pictures, projected = self.space.project(self.block.vectors), self.space.project(vectors)
         values = np.clip(scores.values, 0, 1, dtype=np.float64)
-        for place, column in enumerate(columns):
+        for place, column in enumerate(columns.tolist()):
             used = judged[:, place]
             errors = (shown - guesses)[used, place]
             moved = moved_by_errors(values[:, column], pictures, projected[used], errors, self.space)
