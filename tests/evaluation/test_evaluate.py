@@ -14,6 +14,11 @@ from vidtag.support import cache
 FORMS = ["html", "json", "csv", "md", "tex", "txt"]
 
 
+def after_contents(printed):
+    """Without the page's list of its tables' titles."""
+    return printed.rpartition("</nav>")[2]
+
+
 def test_a_perfect_method_and_an_indiscriminate_one_side_by_side(evaluate):
     document = figures(evaluate("--json", "--exhaustive", refiners=["match", "everywhere"]))
     match, everywhere = document["methods"]["match"], document["methods"]["everywhere"]
@@ -44,7 +49,7 @@ def test_a_plain_table_of_spans_gives_own_tags_by_category_and_by_tag(evaluate):
 
 @pytest.mark.parametrize("form", ["html", "md", "tex", "txt", "csv"])
 def test_every_form_marks_the_better_method_and_gives_the_difference(evaluate, form):
-    printed = evaluate("-o", f"{form}:-", refiners=["everywhere", "match"]).stdout
+    printed = after_contents(evaluate("-o", f"{form}:-", refiners=["everywhere", "match"]).stdout)
     for title, name in {"Own tags by category": "Music", "Own tags by tag": "red"}.items():
         text = printed.split(title, 1)[1].replace("\\*", "*").replace("{*}", "*")
         if form == "csv":
@@ -75,6 +80,7 @@ def test_a_repeated_threshold_compares_settings(evaluate):
         ("match, threshold 0.4", 0.4, 0.8),  # yellow passes for green
         ("match, threshold 0.9", 0.9, 1),
     ]
+    assert table(document, f"Suggestions by category and threshold: {', '.join(document['methods'])}")
     assert figures(evaluate("--json", "--threshold", "0.4"))["methods"]["match"]["f1"] == 0.8
 
 
@@ -281,7 +287,9 @@ def test_subtitles_in_a_folder_of_their_own_are_not_read(evaluate, spoken):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_format_has_the_evidence_overall_and_by_category(evaluate, spoken, form):
-    printed = evaluate("--text-sources=captions", "-o", f"{form}:-").stdout.replace("\\_", "_")
+    printed = after_contents(evaluate("--text-sources=captions", "-o", f"{form}:-").stdout).replace(
+        "\\_", "_"
+    )
     assert "said_recall" in printed
     by_category, by_tag = printed.split("Said and written by category", 1)[1].split(
         "Said and written by tag", 1

@@ -16,28 +16,10 @@ A4_WIDTH = 703
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a file. A console error, or a request for anything but a local file, fails the test."""
-    context, faults = browser.new_context(offline=True, viewport={"width": 1366, "height": 650}), []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    context.on("request", lambda r: r.url.startswith(("file:", "data:", "blob:")) or faults.append(r.url))
-
-    def open_file(path):
-        page = context.new_page()
-        page.goto(path.as_uri())
-        return page
-
-    yield open_file
-    context.close()
-    assert not faults
-
-
-@pytest.fixture
-def report(evaluate, visit, tmp_path):
+def report(evaluate, open_page, tmp_path):
     def write_and_open(*arguments, **options):
         evaluate("-o", tmp_path / "report.html", *arguments, **options)
-        return visit(tmp_path / "report.html")
+        return open_page(tmp_path / "report.html")
 
     return write_and_open
 
@@ -84,7 +66,7 @@ def test_judging_by_key_and_button_in_two_rounds(report, evaluate, tmp_path):
     assert question(page) == ("yellow", "rg")
     page.click("#judge button:has-text('Unsure')")
     first = saved(page, tmp_path / "first.csv")
-    assert "--verdicts verdicts.csv" in page.inner_text("#judge")
+    assert "the saved file as --verdicts" in page.inner_text("#judge")
 
     page = report("--verdicts", first)
     assert "1.000" in page.inner_text("tr:has-text('suggestion_accuracy')")
@@ -103,11 +85,13 @@ def test_judging_by_key_and_button_in_two_rounds(report, evaluate, tmp_path):
     assert not report("--verdicts", second).locator("#judging").count()
 
 
-def test_the_folders_page_keeps_an_awkward_tag_as_text_without_storage(evaluate, dataset, visit, tmp_path):
+def test_the_folders_page_keeps_an_awkward_tag_as_text_without_storage(
+    evaluate, dataset, open_page, tmp_path
+):
     awkward = "=</script><b>x"
     (dataset / "words.txt").write_text(awkward)
     evaluate("--unjudged", tmp_path / "judging", refiners=["everywhere"])
-    page = visit(tmp_path / "judging" / "index.html")
+    page = open_page(tmp_path / "judging" / "index.html")
     page.evaluate("Storage.prototype.setItem = null")
     page.click("text=Judge suggestions")
     assert page.inner_text("#tag") == awkward
@@ -131,6 +115,9 @@ def test_a_mistake_shows_the_labelled_frame_beside_the_scored_one(report, datase
     page = report("--set=histogram.shortest_shot=60")
     card = page.locator("section:has-text('placed wrongly') .card")
     assert re.fullmatch(r"red flash.mp4\s+0:00.4, labelled absent\s+0:01.\d, scored 1.00", card.inner_text())
+    page.click("text=Contents")
+    page.click("nav >> text=Own tags placed wrongly")
+    assert 0 < card.bounding_box()["y"] < page.viewport_size["height"]
     small = card.locator("img").first.bounding_box()
     card.click()
     assert list(map(colour, page.locator("#card img").all())) == ["b", "r"]

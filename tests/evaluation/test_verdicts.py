@@ -40,6 +40,14 @@ def test_judging_at_one_threshold_fills_no_lower_one_and_measures_no_recall(judg
     assert (document["suggestion_accuracy"], document["word_recall"]) == (0.667, None)
 
 
+def test_a_video_without_labels_is_told_how_its_own_tags_can_be_measured(judge, dataset):
+    (dataset / "truth.csv").unlink()
+    (dataset / "truth.json").write_text('{"one.mp4": {"tags": ["red"]}}')
+    assert "marks.csv" in judge(["one.mp4,blue,2,4,right"])["notices"][-1]
+    document = judge(["one.mp4,red,0,2,right"])
+    assert (document["precision"], document["recall"], document["f1"]) == (1, None, None)
+
+
 def test_unsure_is_neither_scored_nor_asked_again(judge, dataset, tmp_path):
     (dataset / "truth.csv").write_text(UNLABELLED)
     document = judge([*AT_HIGH_THRESHOLD, "two.mp4,Yellow,2,4,Unsure"], "--unjudged", tmp_path / "more")

@@ -6,7 +6,7 @@ from itertools import groupby
 from vidtag.evaluation import formatting
 from vidtag.evaluation.report import Column, Table
 
-SHEET_WIDTH = 100
+SHEET_WIDTH = 102
 """In characters of a heading, besides the rows' names."""
 _NUMBER_WIDTH = 5
 _LONGEST_WORD = 14

@@ -47,6 +47,11 @@ def cell_text(cell: Cell, digits: int) -> str:
     return f"{value_text(cell, digits)} {small_print(cell, digits)}".strip()
 
 
+def has_content(row: Sequence[Cell], numbers: Sequence[int]) -> bool:
+    """Whether the row shows anything in the columns with these numbers."""
+    return any(cell_text(row[number], digits=0) for number in numbers)
+
+
 def group_and_heading(column: Column) -> tuple[str, str]:
     group, heading = ("", column) if isinstance(column, str) else column
     return printable(group), printable(heading)

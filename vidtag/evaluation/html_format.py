@@ -16,7 +16,7 @@ from PIL import Image as Pillow
 
 from vidtag.evaluation import formatting
 from vidtag.evaluation.column_pieces import column_pieces
-from vidtag.evaluation.report import Plot, Questionnaire, Report, Table
+from vidtag.evaluation.report import Gallery, Plot, Questionnaire, Report, Table
 from vidtag.support.privacy import without_folders
 from vidtag.support.text import clock
 
@@ -56,11 +56,14 @@ def to_html(report: Report) -> str:
     details = [part for part in report.parts if isinstance(part, Table) and part.detail]
     main_parts = [part for part in report.parts if not (isinstance(part, Table) and part.detail)]
     extras = report.page_extras()
+    sections: list[Table | Gallery] = [part for part in main_parts if isinstance(part, Table)]
+    sections += extras.galleries
     asked = extras.questionnaire
     script = files("vidtag.evaluation").joinpath("templates/report.js").read_text("utf-8")
     return environment.get_template("report.html").render(
         report=report,
         part_groups=[(kind.__name__, list(parts)) for kind, parts in groupby(main_parts, key=type)],
+        titles=[part.title for part in sections],
         details=details,
         galleries=extras.galleries,
         judging=_judging_json(asked) if asked and asked.questions else None,

@@ -235,3 +235,8 @@ def _notices(methods: MethodsByName) -> Iterator[str]:
             "Unjudged suggestions leave figures blank. Judge them on the page that -o report.html writes, "
             "then use --verdicts."
         )
+    if any(method.figures.get("own_tags_unjudged") for method in methods.values()):
+        yield (
+            "Own tags are not measured in videos without labels. Label them or, for precision alone, mark "
+            "their spans on each result's page and give its marks.csv to --verdicts."
+        )

@@ -129,7 +129,7 @@ function nextStep() {
   const notes = [];
   if (state.verdicts.some(Boolean)) {
     const start = state.saved ? "Saved among your downloads. Run" : "Save, then run";
-    notes.push(`${start} the same vidtag evaluate command with --verdicts verdicts.csv, to get the figures.`);
+    notes.push(`${start} the same vidtag evaluate command with the saved file as --verdicts, to get the figures.`);
     if (earlier.length) notes.push("That file has your earlier verdicts too.");
   }
   if (forMainFigures < total && !state.verdicts.every(Boolean)) {
