@@ -12,7 +12,8 @@ The fitting is the refiner's own, which `vidtag calibrate` also uses.
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import vidtag
@@ -26,6 +27,7 @@ from vidtag_plugins.refiners.default import typical_photos, weights
 from vidtag_plugins.refiners.default.fitting import Examples, fit_calibration
 
 VERDICTS = Path(__file__).with_name("everyday_verdicts.csv")
+RUNS = ("no photos", "photos", "careful")
 FIGURES = [
     "f1",
     "decoys_claimed",
@@ -49,28 +51,39 @@ class Study:
 
     def __init__(self, dataset: Path, vocabulary: Path, photos: Path) -> None:
         self.dataset = vidtag.read_dataset(dataset)
-        self.localizer = vidtag.Localizer(
-            vidtag.Settings(vocabulary=vocabulary, photos=photos, corrections=False)
-        )
+        settings = vidtag.Settings(vocabulary=vocabulary, photos=photos, corrections=False)
+        self.localizer = vidtag.Localizer(settings)
+        self.careful = vidtag.Localizer(replace(settings, method="careful"))
         self.profile = vidtag.Profile.read(PROFILE)
-        self.localizer.engine.profiles.use(self.profile)  # and not one that the user has fitted
+        self.use(self.profile)  # and not one that the user has fitted
         self.videos: dict[str, vidtag.Video] = {}
         self.photos: dict[str, vidtag.Collection] = {}
         self.examples: dict[str, Examples] = {}
         for name, labels in vidtag.read_dataset(dataset, [VERDICTS]).labels.items():
             self.videos[name] = self.localizer.fetch(self.dataset.sources[name], labels.tags)
-            labelled = labelled_video(self.localizer, self.videos[name], labels)
+            labelled = labelled_video(self.careful, self.videos[name], labels)
             self.photos[name] = labelled.photos
-            self.examples[name] = Examples.of(labelled, self.localizer.refiner.plugin_object.evidence)
+            self.examples[name] = self.careful.refiner.plugin_object.examples(labelled)
 
-    def cross_validate(self, without: Sequence[str] = ()) -> dict[str, MethodRun]:
-        runs = {"no photos": MethodRun(), "photos": MethodRun()}
-        for name, video in self.videos.items():
+    def use(self, profile: vidtag.Profile) -> None:
+        for localizer in (self.localizer, self.careful):
+            localizer.engine.profiles.use(profile)
+
+    def folds(self, without: Sequence[str] = ()) -> Iterator[str]:
+        """Each video's name, while the weights in use are those fitted on the others."""
+        for name in self.videos:
             others = [examples for other, examples in self.examples.items() if other != name]
-            parts = {weights.PART: fit_calibration(others, without)}
-            self.localizer.engine.profiles.use(self.profile.with_parts(parts, made_by=""))
-            runs["no photos"].results[name] = self.localizer.run(video, vidtag.Collection.empty())[0]
-            runs["photos"].results[name] = self.localizer.run(video, self.photos[name])[0]
+            self.use(self.profile.with_parts({weights.PART: fit_calibration(others, without)}, made_by=""))
+            yield name
+
+    def cross_validate(self, names: Sequence[str], without: Sequence[str] = ()) -> dict[str, MethodRun]:
+        """The named `RUNS`."""
+        runs = {name: MethodRun() for name in names}
+        for video in self.folds(without):
+            for name, run in runs.items():
+                localizer = self.careful if name == "careful" else self.localizer
+                photos = self.photos[video] if name == "photos" else vidtag.Collection.empty()
+                run.results[video] = localizer.run(self.videos[video], photos)[0]
         return runs
 
     def figures(self, run: MethodRun) -> Mapping:
@@ -97,7 +110,7 @@ def write_weights(study: Study) -> None:
 
 
 def measure(study: Study) -> None:
-    figures = {name: dict(study.figures(run)) for name, run in study.cross_validate().items()}
+    figures = {name: dict(study.figures(run)) for name, run in study.cross_validate(RUNS).items()}
     print(json.dumps(figures, indent=1))
 
 
@@ -105,7 +118,7 @@ def ablate(study: Study) -> None:
     print("without", *FIGURES, sep=" | ")
     for run, ablations in {"no photos": ABLATIONS, "photos": PHOTO_ABLATIONS}.items():
         for name, signals in ({f"nothing, {run}": []} | ablations).items():
-            figures = study.figures(study.cross_validate(signals)[run])
+            figures = study.figures(study.cross_validate([run], signals)[run])
             print(name, *(f"{figures[figure]:.3f}" for figure in FIGURES), sep=" | ", flush=True)
 
 

@@ -15,11 +15,10 @@ import onnx
 
 from vidtag import everyday_words, in_parallel, load_image
 from vidtag.core.arrays import directions
-from vidtag_plugins.features.siglip.extractor import Siglip2
+from vidtag_plugins.features.siglip.extractor import Siglip2, Siglip2Large
 from vidtag_plugins.features.siglip.files import WEIGHTS, locate
 from vidtag_plugins.features.siglip.graph import Builder
 from vidtag_plugins.features.siglip.inputs import patches
-from vidtag_plugins.features.siglip.large import Siglip2Large
 from vidtag_plugins.features.siglip.model import Model, Tower, prompts
 from vidtag_plugins.features.siglip.onnx_towers import Graph, OnnxTowers
 from vidtag_plugins.refiners.default.phrases import COLOURS

@@ -2,7 +2,7 @@
 
 from .api import Localizer, evaluate, export, localize
 from .core.arrays import Floats, Image, Ints, Mask, unit
-from .core.collection import Block, Candidates, Collection, Metric, Neighbours, Scores
+from .core.collection import Block, Candidates, Collection, Metric, Neighbours, Scores, SecondModel
 from .core.corrections import Correction
 from .core.frame import Frame, Transition
 from .core.geometry import Box
@@ -150,6 +150,7 @@ __all__ = [
     "Refiner",
     "Result",
     "Scores",
+    "SecondModel",
     "Service",
     "ServiceError",
     "Settings",

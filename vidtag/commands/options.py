@@ -69,7 +69,10 @@ pad_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 method_option = click.option(
-    "--method", metavar="NAME", default="default", help="default, paper, or a method in the config file."
+    "--method",
+    metavar="NAME",
+    default="default",
+    help="default, careful (a second model; downloads 3.5 GB), paper, or a method in the config file.",
 )
 library_option = click.option(
     "--library",

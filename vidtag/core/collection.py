@@ -162,6 +162,16 @@ class Collection:
 
 
 @dataclass(frozen=True, eq=False)
+class SecondModel:
+    """Another image-text model, which describes only the pictures that a refiner asks for."""
+
+    name: str
+    """As an extractor's `model` names it."""
+    encode: TextEncoder
+    close_ups: CloseUps
+
+
+@dataclass(frozen=True, eq=False)
 class Candidates:
     """The tags to score, a column each, and the means to turn words into vectors."""
 
@@ -174,6 +184,8 @@ class Candidates:
     """The constants of the model that reads the text."""
     close_ups: CloseUps | None = None
     """Describes parts of the queries' pictures for `text_block`. Each costs as much as a keyframe."""
+    second_model: SecondModel | None = None
+    """The feature that the method's `second_opinion` names."""
 
     def __len__(self) -> int:
         return len(self.tags)

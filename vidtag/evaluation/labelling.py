@@ -10,7 +10,7 @@ from vidtag.core.media import Video
 from vidtag.core.tags import Tag, tag_key, visual_queries
 from vidtag.evaluation.trials import ground_truth
 from vidtag.pipeline import Pipeline
-from vidtag.scoring.close_ups import close_ups_of
+from vidtag.scoring.close_ups import with_close_ups
 from vidtag.video.analyse import analyse, with_learned_blocks
 
 
@@ -37,10 +37,9 @@ def labelled_video(pipeline: Pipeline, video: Video, labels: Labels) -> Labelled
     starts = [keyframe.start for keyframe in analysis.timeline.keyframes]
     sizes: dict[TagGroup, int] = {"own": len(own), "listed": len(listed), "broad": len(verdicts)}
     candidates = engine.candidates([tag.query for tag in tags] + [verdict.tag for verdict in verdicts])
-    close_ups = close_ups_of(analysis, engine.build("feature", candidates.text_block))
     return LabelledVideo(
         keyframes=analysis.collection(),
-        candidates=replace(candidates, close_ups=close_ups),
+        candidates=with_close_ups(candidates, analysis, engine),
         groups=[group for group, size in sizes.items() for _ in range(size)],
         photos=photos,
         rows=(np.searchsorted(starts, times, "right") - 1).clip(0),

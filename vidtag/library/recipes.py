@@ -34,6 +34,7 @@ def recipe_of(pipeline: Pipeline, tags: Tags) -> str:
     plugins = [
         detector,
         *engine.extractors,
+        *filter(None, [engine.second_opinion]),
         *engine.text_sources,
         *engine.filters,
         *expanders,

@@ -103,13 +103,21 @@ class Engine:
     def check_video_plugins(self) -> None:
         """Build what a video needs only once it is fetched, so that a wrong option is refused before that."""
         self.build("detector", str(self.choices.detector))
-        _ = self.extractors, self.text_sources, self.filters
+        _ = self.extractors, self.second_opinion, self.text_sources, self.filters
 
     @cached_property
     def extractors(self) -> list[CheckedExtractor]:
         if not self.choices.features:
             raise VidtagError("No feature extractor is chosen. Name one with --features.")
         return [self.build("feature", name) for name in dict.fromkeys(self.choices.features)]
+
+    @cached_property
+    def second_opinion(self) -> CheckedExtractor | None:
+        if not (name := self.choices.second_opinion):
+            return None
+        if not (extractor := self.build("feature", name)).reads_text:
+            raise VidtagError(f"The feature {name!r} does not read text. Choose another second_opinion.")
+        return extractor
 
     @cached_property
     def text_sources(self) -> list[CheckedTextSource]:
@@ -201,7 +209,7 @@ class Engine:
             "detector": [choices.detector],
             "text-source": choices.text_sources,
             "filter": choices.filters,
-            "feature": choices.features,
+            "feature": [*(choices.features or ()), choices.second_opinion],
             "refiner": [choices.refiner, choices.correction_refiner],
         }
         for kind, names in names_by_kind.items():

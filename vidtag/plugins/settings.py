@@ -28,6 +28,8 @@ class Choices:
     video_source: str | None = None
     detector: str | None = None
     features: Sequence[str] | None = None
+    second_opinion: str | None = None
+    """A feature that describes only the keyframes on which the refiner is in doubt."""
     text_sources: Sequence[str] | None = None
     filters: Sequence[str] | None = None
     expanders: Sequence[str] | None = None

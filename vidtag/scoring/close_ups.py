@@ -6,12 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from vidtag.core.analysis import Analysis
-from vidtag.core.collection import Block, CloseUps
+from vidtag.core.collection import Block, Candidates, CloseUps, SecondModel
 from vidtag.core.geometry import Box
 from vidtag.inputs.photos import load_image
 from vidtag.plugins.checked import CheckedExtractor
+from vidtag.plugins.engine import Engine
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.parallel import in_parallel
+
+
+def with_close_ups(candidates: Candidates, analysis: Analysis, engine: Engine) -> Candidates:
+    """The candidates, with the means to look at the video's keyframes again."""
+    if not candidates.encoders:
+        return candidates
+    first, second = engine.build("feature", candidates.text_block), engine.second_opinion
+    model = SecondModel(second.model, second.embed_texts, close_ups_of(analysis, second)) if second else None
+    return replace(candidates, close_ups=close_ups_of(analysis, first), second_model=model)
 
 
 def close_ups_of(analysis: Analysis, extractor: CheckedExtractor) -> CloseUps:

@@ -56,7 +56,8 @@ def discount_lettering(
 
     erased = np.flatnonzero(np.any(list(doubtful.values()), axis=0)).tolist()
     names = [scored.candidates.tags[column] for column in doubtful]
-    candidates = replace(scored.candidates, tags=names, close_ups=None)  # those would show the text
+    # Without another look at the pictures, which would show the text.
+    candidates = replace(scored.candidates, tags=names, close_ups=None, second_model=None)
     again = refiner.score(_without_text(scored.keyframes, erased, analysis, extractor), candidates)
     regions = None if scored.scores.regions is None else scored.scores.regions.copy()
     for place, (column, rows) in enumerate(doubtful.items()):

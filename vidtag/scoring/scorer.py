@@ -12,7 +12,7 @@ from vidtag.core.result import Result, VideoFacts
 from vidtag.core.tags import Tag, distinct, visual_queries
 from vidtag.plugins.checked import CheckedRefiner
 from vidtag.plugins.engine import Engine
-from vidtag.scoring.close_ups import close_ups_of
+from vidtag.scoring.close_ups import with_close_ups
 from vidtag.scoring.corrections import corrected
 from vidtag.scoring.lettering import discount_lettering
 from vidtag.scoring.results import ScoredKeyframes
@@ -47,8 +47,7 @@ class Scorer:
         candidates = self.engine.candidates(distinct(visual_queries(tags)))
         candidates = replace(candidates, broad=self.engine.settings.vocabulary is None)
         extractor = self.engine.build("feature", candidates.text_block) if candidates.encoders else None
-        if extractor:
-            candidates = replace(candidates, close_ups=close_ups_of(analysis, extractor))
+        candidates = with_close_ups(candidates, analysis, self.engine)
         refiner.fit(reference)
         # A library may have a video's text without vectors of this model.
         scores = Scores(np.empty((len(keyframes), 0)), threshold=0.5)

@@ -7,7 +7,7 @@ from vidtag import Offer, hookimpl
 def vidtag_features() -> Offer:
     return {
         "siglip2": f"{__name__}.siglip.extractor:Siglip2",
-        "siglip2-large": f"{__name__}.siglip.large:Siglip2Large",
+        "siglip2-large": f"{__name__}.siglip.extractor:Siglip2Large",
         "correlogram": f"{__name__}.correlogram:Correlogram",
         "edge-histogram": f"{__name__}.edge_histogram:EdgeHistogram",
         "top-sift": f"{__name__}.top_sift:TopSift",

@@ -11,7 +11,7 @@ import numpy as np
 
 from vidtag import Floats, Image, Profile, unit
 from vidtag_plugins.features.siglip.files import locate
-from vidtag_plugins.features.siglip.model import BASE, prompts
+from vidtag_plugins.features.siglip.model import BASE, LARGE, prompts
 
 PROFILE = BASE.data / "profile.json"
 
@@ -78,6 +78,15 @@ class Siglip2:
 
                 self._towers = TorchTowers(self.size, self.folder, str(self.device), self.exact)
             return self._towers
+
+
+@dataclass
+class Siglip2Large(Siglip2):
+    """The large SigLIP 2, at four times the cost a picture. Downloads 3.5 GB once."""
+
+    size = LARGE
+    model = LARGE.identity
+    boxes = LARGE.boxes
 
 
 @cache

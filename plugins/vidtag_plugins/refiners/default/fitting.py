@@ -1,12 +1,13 @@
 """Fitting the default refiner's weights on labelled videos."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from vidtag import Candidates, Collection, Floats, Ints, LabelledVideo, Mask
+from vidtag_plugins.refiners.default import second_opinion
 from vidtag_plugins.refiners.default.context import sigmoid
 from vidtag_plugins.refiners.default.evidence import (
     APPEARANCE_SIGNALS,
@@ -17,6 +18,7 @@ from vidtag_plugins.refiners.default.evidence import (
 )
 from vidtag_plugins.refiners.default.own_tags import OwnTags, fit_second_look, fit_thresholds
 from vidtag_plugins.refiners.default.regression import FEWEST_ANSWERS, regress, select_signals
+from vidtag_plugins.refiners.default.second_opinion import SecondOpinion
 from vidtag_plugins.refiners.default.weights import set_name
 
 ALONE_WEIGHT = 0.5
@@ -44,9 +46,13 @@ class Examples:
     weight: Floats
     own_tags: Sequence[OwnTags] = ()
     """For each video."""
+    opinions: Mapping[str, Floats] = field(default_factory=dict)
+    """By the name of a second model: rows x its signals."""
 
     @classmethod
-    def of(cls, video: LabelledVideo, make_evidence: EvidenceMaker) -> "Examples":
+    def of(
+        cls, video: LabelledVideo, make_evidence: EvidenceMaker, opinion: SecondOpinion | None
+    ) -> "Examples":
         """One video's rows, with every signal that it has."""
         group = np.array([GROUPS.index(name) for name in video.groups], dtype=np.intp)[video.columns]
         shape = (len(video.keyframes), len(video.candidates))
@@ -54,13 +60,15 @@ class Examples:
         own = [tag for tag, name in zip(video.candidates.tags, video.groups, strict=True) if name == "own"]
         tagged = replace(video.keyframes, tags=[own] * len(video.keyframes))
 
+        opinions = {opinion.model.name: opinion.signals(video.rows, video.columns)} if opinion else {}
+
         def rows(keyframes: Collection, weight: Floats) -> "Examples":
             evidence = make_evidence(keyframes, video.candidates, video.photos)
             every = evidence.signals(slice(None), evidence.kinds[0], photos=True)
             signals = {name: np.broadcast_to(signal, shape) for name, signal in every}
             labelled = {name: each[video.rows, video.columns].astype(float) for name, each in signals.items()}
             own_tags = [] if keyframes.times is None else [OwnTags.of(video, evidence, signals)]
-            return cls(labelled, video.visible, group, weight, own_tags)
+            return cls(labelled, video.visible, group, weight, own_tags, opinions)
 
         in_context = rows(tagged, np.ones(len(group)))
         alone = rows(replace(tagged, times=None), np.where(group == LISTED, 0, ALONE_WEIGHT))
@@ -75,6 +83,7 @@ class Examples:
             np.concatenate([part.group for part in parts]),
             np.concatenate([part.weight for part in parts]),
             [video for part in parts for video in part.own_tags],
+            {name: np.concatenate([part.opinions[name] for part in parts]) for name in parts[0].opinions},
         )
 
     def can_fit(self, group: int) -> bool:
@@ -102,6 +111,8 @@ def fit_calibration(videos: Sequence[Examples], without: Container[str] = ()) ->
         base |= fit_thresholds(examples.own_tags, own_weights)
         if kind == "appearance" and "second look" not in without:
             base |= fit_second_look(examples.own_tags, own_weights)
+        if examples.opinions:
+            base["second_opinions"] = _fit_second_opinions(base, examples)
         calibration[kind] = base
         if with_photos:
             photo_names = [name for name in with_photos[0].signals if name in PHOTO_SIGNALS]
@@ -137,6 +148,25 @@ def _with_appearance(base: dict[str, Any], examples: Examples, without: Containe
     weights[:, OWN] = 0
     weights[used, OWN] = regress(table[:, used], visible, weight, offset=np.zeros(len(table)))
     return base | {"weights": dict(zip(names, weights.round(4).tolist(), strict=True))}
+
+
+def _fit_second_opinions(base: dict[str, Any], examples: Examples) -> dict[str, Any]:
+    """For each second model and group, the weights that `SecondOpinion.revise` takes."""
+    logits = _table(examples) @ np.array(list(base["weights"].values()))
+    logits[:, BROAD] = logits[:, LISTED:].min(axis=1)
+    first = logits[np.arange(len(logits)), examples.group]
+    doubtful = (examples.weight == 1) & (np.abs(first) < second_opinion.DOUBT)
+    fitted: dict[str, Any] = {}
+    for model, signals in examples.opinions.items():
+        table = np.column_stack([np.ones(len(first)), first, signals])
+        weights = np.eye(table.shape[1])[1]  # with too few answers, the first logit stands
+        for group in (OWN, LISTED, BROAD):
+            rows = doubtful & (examples.group == group)
+            visible = examples.visible[rows]
+            if min(visible.sum(), (~visible).sum()) >= FEWEST_ANSWERS:
+                weights = regress(table[rows], visible, examples.weight[rows], offset=np.zeros(len(visible)))
+            fitted.setdefault(model, []).append(weights.round(4).tolist())
+    return fitted
 
 
 def _add_photos(base: dict[str, Any], examples: Examples, without: Container[str]) -> dict[str, Any]:

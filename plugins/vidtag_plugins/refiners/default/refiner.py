@@ -1,16 +1,17 @@
 """The default refiner: a logistic regression over a few signals, with weights from the model's profile."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from vidtag import (
     Candidates,
     Collection,
+    Floats,
     LabelledVideo,
     NeighbourIndex,
     Scores,
@@ -24,7 +25,11 @@ from vidtag_plugins.refiners.default.evidence import Evidence
 from vidtag_plugins.refiners.default.matching import Match
 from vidtag_plugins.refiners.default.rivals import KnownWords
 from vidtag_plugins.refiners.default.second_look import look_again
+from vidtag_plugins.refiners.default.second_opinion import SecondOpinion
 from vidtag_plugins.refiners.default.weights import Calibration, WeightSet
+
+if TYPE_CHECKING:
+    from vidtag_plugins.refiners.default.fitting import Examples
 
 # Plain scores are standard deviations above the everyday words. By chance, one word in 700 reaches 3, and
 # one in 30,000 reaches 4, which is few enough for a vocabulary of a thousand.
@@ -65,18 +70,22 @@ class Default:
             return Scores(np.zeros((len(queries), len(candidates)), np.float32))
         evidence = self.evidence(queries, candidates, self.photos_)
         fitted = WeightSet.best_for(evidence, calibration)
-        sighting = SIGHTING if queries.times is None else fitted.sighting  # that one is for a video's best
         carried = queries.carries(candidates.tags)
         values = np.empty(carried.shape, np.float32)
         step = max(1, _SCORES_AT_ONCE // len(queries))
-        for start in range(0, len(candidates), step):
-            columns = slice(start, start + step)
+        parts = [slice(start, start + step) for start in range(0, len(candidates), step)]
+        for columns in parts:
             signals = evidence.signals(columns, fitted.kind, fitted.photos)
             logits = fitted.logits(signals, carried[:, columns], candidates.broad)
-            logits = evidence.with_whole_picture_words(logits, columns)
-            if fitted.second_look:
-                logits = look_again(logits, evidence, columns, fitted.second_look)
-            values[:, columns] = evidence.context.probabilities(logits, sighting)
+            values[:, columns] = evidence.with_whole_picture_words(logits, columns)
+        if fitted.second_look:
+            values = look_again(values, evidence, fitted.second_look)
+        if opinion := self.second_opinion(queries, candidates):
+            own, listed, broad = fitted.weights_of(opinion.model)
+            values = opinion.revise(values, evidence.is_own, own, broad if candidates.broad else listed)
+        sighting = SIGHTING if queries.times is None else fitted.sighting  # that one is for a video's best
+        for columns in parts:
+            values[:, columns] = evidence.context.probabilities(values[:, columns], sighting)
         return Scores(
             values,
             threshold=THRESHOLD,
@@ -88,7 +97,7 @@ class Default:
 
     def calibrate(self, videos: Sequence[LabelledVideo], photos: Collection) -> dict[str, Any]:
         """The parts of a profile that are fitted on these videos: weights, and any new typical photos."""
-        from vidtag_plugins.refiners.default.fitting import Examples, fit_calibration  # loads SciPy
+        from vidtag_plugins.refiners.default.fitting import fit_calibration  # loads SciPy
 
         if self.calibration:
             raise VidtagError("default.calibration would override the new weights. Leave that option out.")
@@ -98,7 +107,7 @@ class Default:
             parts[typical_photos.PART] = typical_photos.fit_typical_photos(photos.blocks[block].vectors)
             profile = profile.with_parts(parts, made_by="")
         videos = [replace(video, candidates=replace(video.candidates, profile=profile)) for video in videos]
-        parts[weights.PART] = fit_calibration([Examples.of(video, self.evidence) for video in videos])
+        parts[weights.PART] = fit_calibration([self.examples(video) for video in videos])
         return parts
 
     def evidence(self, queries: Collection, candidates: Candidates, photos: Collection) -> Evidence:
@@ -107,7 +116,19 @@ class Default:
             from vidtag_plugins.refiners.default.photos import PhotoEvidence  # loads SciPy
 
             votes = PhotoEvidence(self.index, photos, queries, candidates)
-        return Evidence(queries, candidates, self._words(queries, candidates), votes)
+        words = self._words(queries.blocks[candidates.text_block].model, candidates.vectors)
+        return Evidence(queries, candidates, words, votes)
+
+    def second_opinion(self, queries: Collection, candidates: Candidates) -> SecondOpinion | None:
+        if (model := candidates.second_model) is None:
+            return None
+        return SecondOpinion(model, self._words(model.name, model.encode), queries.ids, candidates.tags)
+
+    def examples(self, video: LabelledVideo) -> "Examples":
+        """What `calibrate` fits on."""
+        from vidtag_plugins.refiners.default.fitting import Examples
+
+        return Examples.of(video, self.evidence, self.second_opinion(video.keyframes, video.candidates))
 
     def _plain_scores(self, queries: Collection, candidates: Candidates) -> Scores:
         """How far each tag's match stands above those of the everyday words. Nothing in it is fitted."""
@@ -124,14 +145,13 @@ class Default:
         )
         if not scores.values.size:
             return scores
-        background = self._words(queries, candidates).background
+        background = self._words(queries.blocks[name].model, candidates.vectors).background
         match = Match.of(queries.blocks[name], candidates.vectors(), background)
         return replace(scores, values=match.whole, regions=match.where)
 
-    def _words(self, queries: Collection, candidates: Candidates) -> KnownWords:
-        model = queries.blocks[candidates.text_block].model
+    def _words(self, model: str, encode: Callable[[Sequence[str]], Floats]) -> KnownWords:
         if model not in self._known_words:
-            self._known_words[model] = KnownWords(candidates.vectors)
+            self._known_words[model] = KnownWords(encode)
         return self._known_words[model]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vidtag import Floats
+from vidtag import Floats, Ints
 from vidtag_plugins.refiners.default.evidence import Evidence
 
 KEYFRAMES = 3
@@ -13,13 +13,12 @@ DOUBT = 2.2
 """Log-odds within this of zero are doubtful: a probability from 0.1 to 0.9."""
 
 
-def look_again(logits: Floats, evidence: Evidence, columns: slice, weights: Sequence[float]) -> Floats:
-    """The logits of the candidates in `columns`, revised for the own tags whose best is doubtful.
+def look_again(logits: Floats, evidence: Evidence, weights: Sequence[float]) -> Floats:
+    """The logits, revised for the own tags whose best is doubtful.
 
     `weights` are a bias, and those of the first logit and of the close-up's appearance.
     """
-    can_be_cropped = evidence.is_own & ~evidence.describes_whole
-    is_doubtful = can_be_cropped[columns] & (np.abs(logits.max(axis=0)) < DOUBT)
+    is_doubtful = evidence.is_own & ~evidence.describes_whole & (np.abs(logits.max(axis=0)) < DOUBT)
     pairs = [
         (row, column)
         for column in np.flatnonzero(is_doubtful)
@@ -28,14 +27,19 @@ def look_again(logits: Floats, evidence: Evidence, columns: slice, weights: Sequ
     ]
     if not pairs:
         return logits
-    rows, places = np.transpose(pairs)
-    close_ups = evidence.close_ups(rows, places + columns.start)
-    second = weights[0] + weights[1] * logits[rows, places] + weights[2] * close_ups
+    rows, columns = np.transpose(pairs)
+    second = weights[0] + weights[1] * logits[rows, columns] + weights[2] * evidence.close_ups(rows, columns)
+    return with_revisions(logits, rows, columns, second)
+
+
+def with_revisions(logits: Floats, rows: Ints, columns: Ints, second: Floats) -> Floats:
+    """The logits, with `second` for these pairs where it is not NaN."""
     looked = ~np.isnan(second)
     revised = logits.copy()
-    for place in np.unique(places[looked]):
-        own = looked & (places == place)
-        # The other keyframes were less likely than these, and stay so.
-        revised[:, place] = np.minimum(logits[:, place], second[own].max())
-        revised[rows[own], place] = second[own]
+    for column in np.unique(columns[looked]):
+        own = looked & (columns == column)
+        if logits[:, column].argmax() in rows[own]:
+            # The other keyframes were less likely than the best, and stay so.
+            revised[:, column] = np.minimum(logits[:, column], second[own].max())
+        revised[rows[own], column] = second[own]
     return revised

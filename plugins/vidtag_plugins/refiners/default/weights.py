@@ -1,12 +1,12 @@
 """The default refiner's fitted weights, as a model's profile holds them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from vidtag import Floats, Mask, VidtagError
+from vidtag import Floats, Mask, SecondModel, VidtagError
 from vidtag_plugins.refiners.default.context import SIGHTING, THRESHOLD
 from vidtag_plugins.refiners.default.evidence import HABIT_SIGNALS, Evidence, Kind
 from vidtag_plugins.refiners.default.matching import Signals
@@ -35,6 +35,8 @@ class WeightSet:
     unsure: float | None = None
     """The probability from which a tag is too likely to be called absent."""
     second_look: Sequence[float] | None = None
+    second_opinions: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
+    """By the second model's name: a list of weights for each of the three groups of tags."""
 
     @classmethod
     def best_for(cls, evidence: Evidence, calibration: Calibration) -> "WeightSet":
@@ -49,6 +51,14 @@ class WeightSet:
     def unsure_threshold(self) -> float | None:
         """`unsure`, scaled as the scores of a tag without a sighting are."""
         return None if self.unsure is None else round(self.unsure * THRESHOLD / self.sighting, 4)
+
+    def weights_of(self, model: SecondModel) -> Sequence[Sequence[float]]:
+        if model.name not in self.second_opinions:
+            raise VidtagError(
+                f"No weights have been fitted for a second opinion from {model.name}. "
+                "Run `vidtag calibrate DATASET` with this method, or leave `second_opinion` out."
+            )
+        return self.second_opinions[model.name]
 
     def logits(self, signals: Signals, carried: Mask, broad_list: bool) -> Floats:
         """Queries x tags: the log-odds that each is visible. `carried` marks a query's own tags."""
