@@ -56,7 +56,7 @@ from .core.protocols import (
     TextSource,
     VideoSource,
 )
-from .core.result import Keyframe, Mention, Result, Shot, Span, TagResult, VideoFacts
+from .core.result import Keyframe, Mention, Result, Section, Shot, Span, TagResult, VideoFacts
 from .core.tag_list import TagList
 from .core.tags import CANNOT_BE_JUDGED, Tag, distinct, split_tags, tag_key
 from .core.timed_text import Line, TimedText, Transcript, Word
@@ -74,6 +74,7 @@ from .library.search import Hit
 from .plugins.hookspecs import Offer, hookimpl
 from .plugins.options import named
 from .plugins.settings import Settings
+from .scoring.sections.finder import sections_of
 from .scoring.spans import merge_spans
 from .scoring.verdicts import at_threshold
 from .services import Rate, Service, Unavailable
@@ -83,6 +84,7 @@ from .support.errors import PluginError, ServiceError, Throttled, VidtagError
 from .support.files import atomic_path, home, read_text
 from .support.parallel import cores, in_parallel
 from .support.privacy import without_folders
+from .support.private_strings import is_private
 from .support.progress import log, progress, show_progress
 from .support.text import clock, printable
 from .terminal.scores import score_text
@@ -151,6 +153,7 @@ __all__ = [
     "Result",
     "Scores",
     "SecondModel",
+    "Section",
     "Service",
     "ServiceError",
     "Settings",
@@ -200,6 +203,7 @@ __all__ = [
     "home",
     "hookimpl",
     "in_parallel",
+    "is_private",
     "load_image",
     "localize",
     "log",
@@ -213,6 +217,7 @@ __all__ = [
     "read_photo_folder",
     "read_text",
     "score_text",
+    "sections_of",
     "show_progress",
     "specific_words",
     "split_tags",

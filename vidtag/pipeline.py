@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -15,7 +16,11 @@ from vidtag.inputs.vocabulary import checked_words, everyday_words, read_vocabul
 from vidtag.knowledge import Knowledge, KnowledgeProviders, unknown_queries
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.settings import Settings
+from vidtag.scoring.phrases.content import VideoContent
 from vidtag.scoring.scorer import Scorer
+from vidtag.scoring.sections.finder import find_sections
+from vidtag.scoring.suggesting.picture_fit import picture_fit
+from vidtag.scoring.suggesting.suggester import Suggester
 from vidtag.support import cache, limits
 from vidtag.video.analyse import analyse, with_learned_blocks
 from vidtag.video.transcribe import Transcription, transcribing
@@ -38,6 +43,7 @@ class Pipeline:
         self.engine.check_video_plugins()
         self.providers = KnowledgeProviders(self.engine, needs_photos="photos" in self.refiner.needs)
         self.vocabulary = self._read_vocabulary()
+        self._is_vocabulary_closed = self.engine.settings.vocabulary is not None
         cache.trim()
 
     def fetch(self, source: Source, tags: Tags = None) -> Video:
@@ -64,9 +70,14 @@ class Pipeline:
         analysis = with_learned_blocks(analysis, self.engine.extractors)
 
         own = scorer.teaching.admit(own)
-        tags = own + self._suggestions(video, own, knowledge, list(scorer.teaching.taught.values()))
-        facts = _facts(video, analysis)
-        result = scorer.result(facts, analysis, tags, knowledge.collection, knowledge.examples)
+        proposed = self._suggestions(video, own, knowledge, list(scorer.teaching.taught.values()))
+        suggester = self.suggester(video, analysis, proposed)
+        facts, tags = _facts(video, analysis), own + [tag for tag in proposed if tag.reason is None]
+        result = scorer.result(
+            facts, analysis, tags, knowledge.collection, knowledge.examples, suggester.extended
+        )
+        pictures = next(iter(analysis.blocks.values())).vectors
+        result = replace(result, sections=find_sections(result, suggester.content, pictures, suggester.judge))
         lacking = (*transcription.lacking, *knowledge.lacking)
         notices = (*transcription.notices, *knowledge.notices, *corrections.notices)
         result = replace(result, lacking=lacking, notices=(*notices, *result.notices))
@@ -78,6 +89,19 @@ class Pipeline:
             analysis = analyse(self.engine, video.path)
             transcription = text_sources.finish()
         return replace(analysis, transcripts=tuple(transcription.transcripts)), transcription
+
+    def suggester(self, video: Video, analysis: Analysis, proposed: list[Tag]) -> Suggester:
+        """What adds the video's speech and writing to the `proposed` tags."""
+        is_closed = self._is_vocabulary_closed
+        # The built-in vocabulary has a word for everything, so to be in it says nothing of this video.
+        listed = [tag.text for tag in proposed if is_closed or tag.source != "vocabulary"]
+        content = VideoContent(analysis.transcripts, _facts(video, analysis), listed)
+        reader = next((each for each in self.engine.extractors if each.reads_text), None)
+        fit = None
+        if reader and not is_closed:
+            fit = partial(picture_fit, reader.embed_texts, analysis.blocks[reader.name].vectors)
+        judge = partial(self.engine.filter_tags, video=video)
+        return Suggester(content, proposed, judge, is_closed, fit)
 
     def _with_provenance(self, result: Result, analysis: Analysis, knowledge: Knowledge) -> Result:
         """The result with its pictures, text and photos, any damage to the file, and how it was made."""
@@ -98,14 +122,14 @@ class Pipeline:
     ) -> list[Tag]:
         """The tags that may be suggested: the vocabulary and, unless it is closed, others' tags."""
         proposed = list(self.vocabulary)
-        if self.engine.settings.vocabulary is None:
+        if not self._is_vocabulary_closed:
             corrected = [Tag(text, "suggested", source="correction") for text in taught]
             others = [*knowledge.tags, *_shared_tags(knowledge.collection)]
             proposed = [*corrected, *proposed, *self.engine.filter_tags(others, video)]
         taken = {tag_key(text) for tag in own for text in (tag.text, tag.query)}
         suggestions = []
         for tag in proposed:
-            if tag.reason is None and tag_key(tag.query) not in taken:
+            if not tag.is_dropped and tag_key(tag.query) not in taken:
                 taken.add(tag_key(tag.query))
                 suggestions.append(replace(tag, text=tag.query, core=None))
         return suggestions

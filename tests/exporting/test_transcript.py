@@ -13,7 +13,7 @@ from vidtag.plugins.settings import Settings
 
 CAPTIONS = """1
 00:00:01,000 --> 00:00:09,000
-First the xylophonist walks on and on and on until Tasmania comes into view.
+Whimsically we stroll and walk on and on and on until Tasmania comes into view.
 
 2
 00:00:12,000 --> 00:00:20,000
@@ -22,7 +22,7 @@ My password is swordfish.
 TRANSCRIPT = """talk
 
 Said (captions, en)
-0:01.0-0:09.0  First the xylophonist walks on and on and on until Tasmania comes into view.
+0:01.0-0:09.0  Whimsically we stroll and walk on and on and on until Tasmania comes into view.
 0:12.0-0:20.0  My password is swordfish.
 """
 COUNTING_PLUGIN = """
@@ -105,7 +105,7 @@ def test_no_other_format_holds_words_far_from_a_mention(localized, tmp_path, nam
     vidtag.export(localized, f"transcript:{tmp_path / 'whole'}", f"{name}:{folder / 'x'}")
     content = b"".join(file.name.encode() + file.read_bytes() for file in folder.rglob("*") if file.is_file())
     assert content
-    for words in (b"xylophonist", b"swordfish", b"Nothing of note is written"):
+    for words in (b"Whimsically", b"swordfish", b"Nothing of note is written"):
         assert words in (tmp_path / "whole").read_bytes()
         assert words not in content
     if name in ("json", "csv", "otio", "edl", "xmeml", "fcpxml"):

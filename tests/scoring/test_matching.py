@@ -125,26 +125,11 @@ def test_a_misheard_name_is_likelier_where_it_is_also_spelled_right():
 
 
 def test_a_mention_has_its_words_own_times_and_only_a_few_around_it():
-    texts = [
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "wild",
-        "horses",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-    ]
+    texts = [*"abcdef", "wild", "horses", *"ghijkl"]
     words = tuple(Word(f" {text}", second, second + 0.5) for second, text in enumerate(texts))
     [mention] = find("wild horses", Line(" ".join(texts), 0, 14, words=words))
     assert (mention.kind, mention.start, mention.end) == ("said", 6, 7.5)
-    assert mention.text == "three four five six wild horses seven eight nine ten"
+    assert mention.text == "c d e f wild horses g h i j"
 
 
 def test_a_phrase_runs_on_into_the_next_caption_but_not_across_a_pause():

@@ -44,6 +44,15 @@ class Shot:
 
 
 @dataclass(frozen=True)
+class Section:
+    """The time that one topic takes: a chapter."""
+
+    start: float
+    end: float
+    title: str
+
+
+@dataclass(frozen=True)
 class Keyframe:
     """A frame that stands for the stretch from `start` to `end` of one shot. Stretches never overlap."""
 
@@ -208,6 +217,8 @@ class Result:
     """All that is said and written. Not in the JSON form either, as that is made to be shared."""
     unsure_threshold: float | None = None
     """The least score at which an own tag is `unsure`, if the refiner gave one."""
+    sections: tuple[Section, ...] = ()
+    """They tile the video. An older result has none."""
 
     def __getitem__(self, tag: str) -> TagResult:
         return {found.tag.casefold(): found for found in reversed(self.tags)}[tag.casefold()]

@@ -46,7 +46,9 @@ class Tag:
         """Whether it is looked for nowhere: not in pictures, and not in speech or writing either."""
         if self.reason is None:
             return False
-        return self.origin != "video" or not (self.general or self.reason == CANNOT_BE_JUDGED)
+        if self.general:  # nobody needs "funny" to be suggested
+            return self.origin != "video"
+        return self.reason != CANNOT_BE_JUDGED
 
     def filtered(self, reason: str) -> "Tag":
         """The tag dropped for this reason or, for `CANNOT_BE_JUDGED`, left to speech and writing."""

@@ -10,7 +10,7 @@ from typing import Self
 
 from vidtag.core.collection import Collection
 from vidtag.core.media import Photo, Video
-from vidtag.core.tags import Tag, distinct, tag_key
+from vidtag.core.tags import Tag, distinct, tag_key, visual_queries
 from vidtag.knowledge.job_queue import JobGroup, JobQueue, Provider
 from vidtag.knowledge.photo_collector import PhotoCollector
 from vidtag.knowledge.searches import OwnSearches
@@ -127,7 +127,7 @@ class KnowledgeLookup:
             with self._filter_lock:
                 if not self._stopped:
                     judged = self.engine.filter_tags(proposed, self.video)
-                    self._added[expander] = [tag for tag in judged if tag.reason is None]
+                    self._added[expander] = [tag for tag in judged if not tag.is_dropped]
             if self._collector:
                 self._collector.request(self._queries_to_search(self._added.get(expander, [])), tier=1)
 
@@ -141,7 +141,7 @@ class KnowledgeLookup:
     def _queries_to_search(self, added: Sequence[Tag]) -> list[str]:
         """Which of an expander's tags fetch photos. Each expander has a fixed share, so none waits."""
         own = set(map(tag_key, self.queries))
-        new = distinct(tag.query for tag in added if tag_key(tag.query) not in own)
+        new = distinct(query for query in visual_queries(added) if tag_key(query) not in own)
         # A run with a deadline asks for no more than the service will answer at once.
         search_limit = self.source.searches_a_minute if self.source and not self.needs_photos else math.inf
         searches_left = min(max(search_limit - len(self._own.all), 0), ADDED_TAGS_SEARCHED)

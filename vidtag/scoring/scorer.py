@@ -1,6 +1,6 @@
 """Scoring tags on an analysed video, under a user's corrections."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -37,10 +37,12 @@ class Scorer:
         tags: Sequence[Tag],
         reference: Collection,
         examples: Collection | None = None,
+        suggest: Callable[[Result, VideoText], Result] = lambda result, text: result,
     ) -> Result:
         """The verdicts on `tags`, which have been filtered and admitted, with `reference` as the photos.
 
-        `examples` are the photos that may teach the tags that found them.
+        `examples` are the photos that may teach the tags that found them. `suggest` may add to the
+        suggestions, before the corrections are applied.
         """
         refiner, tags = self.teaching.prepare(tags, examples or Collection.empty())
         keyframes = analysis.collection(visual_queries(tag for tag in tags if tag.origin == "video"))
@@ -66,4 +68,4 @@ class Scorer:
         result = replace(result, notices=tuple(scores.notices))
         if scores.neighbours is not None:
             result = replace(result, settings={"neighbours": scores.neighbours.shape[1]})
-        return corrected(result, self.corrections.corrections)
+        return corrected(suggest(result, text), self.corrections.corrections)

@@ -38,8 +38,12 @@ class VideoText:
         if tag not in self._evidence:
             has_lines = any(each.text.lines for each in self._transcripts)
             mentions, possible = self._finder.find(tag) if has_lines else ([], [])
-            self._evidence[tag] = TextEvidence(mentions, possible, self._kinds_checked(tag))
+            self._evidence[tag] = TextEvidence(mentions, possible, self.kinds_checked(tag))
         return self._evidence[tag]
+
+    def mentions_to_suggest(self, tag: Tag) -> list[Mention]:
+        """Its mentions as a suggestion may show them: none in a private string, and few words quoted."""
+        return self._finder.find_to_suggest(tag)
 
     def written_words(self, tag: Tag) -> list[Mention]:
         """Where the tag, or any word of it that carries meaning, is written."""
@@ -54,7 +58,7 @@ class VideoText:
 
         return MentionFinder(self._transcripts)
 
-    def _kinds_checked(self, tag: Tag) -> list[TextKind]:
+    def kinds_checked(self, tag: Tag) -> list[TextKind]:
         """The kinds of text that were read in full, by a source that could have read this tag."""
         complete = [each for each in self._transcripts if not each.text.problem]
         return sorted({each.kind for each in complete if _is_in_scripts(tag.text, each.text.scripts)})

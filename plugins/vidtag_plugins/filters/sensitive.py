@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from vidtag import CANNOT_BE_JUDGED, Tag, Video, tag_key
+from vidtag import CANNOT_BE_JUDGED, Tag, Video, is_private, tag_key
 from vidtag_plugins.filters.lists import entries, keys
 from vidtag_plugins.filters.phrases import words
 
 
 @dataclass
 class Sensitive:
-    """Drops suggested slurs, sexual terms, and guesses at anyone's origin, religion, health or identity.
+    """Drops suggested slurs, sexual terms, private strings, and words for anyone's origin, faith or health.
 
-    A video's own tags are its author's words, and stay. A person's name is never judged from a picture.
+    A video's own tags are its author's words, and stay. A person's name is never judged from a picture, so
+    it is suggested only if it is said or written.
     """
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
@@ -24,7 +25,9 @@ class Sensitive:
 
 def _judged(tag: Tag) -> Tag:
     if tag.origin == "suggested":
-        return tag.filtered("sensitive") if is_sensitive(tag.query) else tag
+        if any(map(is_sensitive, {tag.text, tag.query})) or is_private(tag.text):
+            return tag.filtered("sensitive")
+        return tag.filtered(CANNOT_BE_JUDGED) if _names_somebody().search(_plain(tag.query)) else tag
     return tag.filtered(CANNOT_BE_JUDGED) if not tag.reason and _is_personal_name(tag.query) else tag
 
 
@@ -58,7 +61,7 @@ def _things() -> re.Pattern[str]:
 @cache
 def _forbidden() -> re.Pattern[str]:
     word, origin, trait, people = map(_any_of, ("words", "origins", "traits", "people"))
-    quality, name = f"(?:{word}|{origin}|{trait})", _any_of("given_names")
+    quality = f"(?:{word}|{origin}|{trait})"
     patterns = [
         _any_of("stems"),
         rf"\b{word}s?\b",
@@ -66,7 +69,11 @@ def _forbidden() -> re.Pattern[str]:
         rf"{quality}{people}s?\b|\b{quality}(?: \w+)? {people}s?\b",  # "youngindiangirl", "Thai street kids"
         rf"\b{people}s? ?{quality}s?\b",  # "femme noire"
         rf"\b{origin}s? (?:in|of)\b",
-        rf"^(?:(?:king|queen|prince|princess|pope|sir|lady|dr|mrs?) )?{name}\b",
-        rf"^{name}{_any_of('family_names')}$",
     ]
     return re.compile("|".join(patterns))
+
+
+@cache
+def _names_somebody() -> re.Pattern[str]:
+    name, title = _any_of("given_names"), "(?:king|queen|prince|princess|pope|sir|lady|dr|mrs?)"
+    return re.compile(rf"^(?:{title} )?{name}\b|^{name}{_any_of('family_names')}$")

@@ -15,9 +15,8 @@ from hypothesis import strategies as st
 
 from mentions import talk, with_mentions
 from results import AWKWARD, awkward, crowded, made_up, wildlife
-from vidtag import Mention, Result, VidtagError
+from vidtag import Mention, Result, Section, VidtagError, sections_of
 from vidtag_plugins.exporters.common import one_line
-from vidtag_plugins.exporters.scenes import find_scenes
 from vidtag_plugins.exporters.subtitles import VTT_MARK
 
 CUES = [
@@ -76,31 +75,47 @@ def test_subtitles_past_an_hour_and_without_suggestions(exported):
     assert text == f"WEBVTT\n\n{VTT_MARK}\n\n01:01:01.500 --> 01:01:02.250\nkoala\n"
 
 
-def test_chapters_follow_the_subjects_and_are_named_by_what_sets_them_apart(exported):
+def with_sections(edges, titles):
+    return replace(made_up([0, edges[-1]], {}), sections=tuple(map(Section, edges, edges[1:], titles)))
+
+
+def test_chapters_are_the_sections_of_a_saved_result(exported):
+    result = with_sections([0, 20.4, 3665.7, 3700], ["Koala", "Tiger", "<1:30>"])
+    lines = exported(Result.from_json(result.to_json()), "x.txt").read_text("utf-8").splitlines()
+    assert lines == ["00:00 Koala", "00:20 Tiger", "1:01:06 ‹1∶30›"]
+
+
+def test_a_short_chapter_takes_its_longer_neighbours_title(exported):
+    result = with_sections([0, 12, 50, 62, 100, 140, 152], "abcdef")
+    lines = exported(result, "x.txt", chapters={"shortest": 30}).read_text("utf-8").splitlines()
+    assert lines == ["00:00 b", "00:50 d", "01:40 e"]
+
+
+def test_a_result_without_sections_gets_chapters_from_what_sets_its_parts_apart(exported):
     own = {"zoo": [1] * 9, "koala": [1, 1, 1, 0, 0, 0, 0, 0, 0], "tiger": [0, 0, 0, 1, 0, 1, 1, 0, 0]}
-    result = made_up([0, 5, 9, 20.4, 30, 32, 40, 65.02, 70, 80], own, {"<1:30>": [0] * 7 + [1, 1]})
+    result = made_up([0, 5, 9, 20.4, 30, 32, 40, 65.02, 70, 80], own, {"penguin": [0] * 7 + [1, 1]})
     lines = exported(result, "x.txt").read_text("utf-8").splitlines()
-    assert lines == ["00:00 Koala", "00:21 Tiger", "01:05 ‹1∶30›"]
+    assert lines == ["00:00 Koala", "00:20 Tiger", "01:05 Penguin"]
 
 
 @given(st.lists(st.floats(0.2, 25), min_size=1, max_size=12), st.randoms())
-def test_scenes_keep_youtubes_rules_whenever_the_cuts_allow(lengths, chance):
+def test_sections_keep_youtubes_rules_whenever_the_cuts_allow(lengths, chance):
     cuts = [sum(lengths[:n]) for n in range(len(lengths) + 1)]
-    result = made_up(cuts, {tag: [chance.random() for _ in lengths] for tag in "abc"})
-    scenes = find_scenes(result, 10, fewest=3, whole_seconds=True)
+    sections = sections_of(made_up(cuts, {tag: [chance.random() for _ in lengths] for tag in "abc"}))
     starts = [0]
-    for cut in (-int((0.1 - cut) // 1) for cut in cuts[:-1]):
+    for cut in map(round, cuts[:-1]):
         if starts[-1] + 10 <= cut <= int(cuts[-1]) - 10:
             starts.append(cut)
-    assert (len(scenes) >= 3) == (len(starts) >= 3)
-    if len(scenes) >= 3:
-        assert (scenes[0].start, scenes[-1].end) == (0, int(cuts[-1]))
-        assert all(scene.end - scene.start >= 10 and scene.name for scene in scenes)
-        assert all(one.end == other.start and one.name != other.name for one, other in pairwise(scenes))
+    assert (sections[0].start, sections[-1].end) == (0, cuts[-1])
+    assert all(one.end == other.start and one.title != other.title for one, other in pairwise(sections))
+    if cuts[-1] >= 30:
+        edges = [*(round(section.start) for section in sections), int(cuts[-1])]
+        assert (len(sections) >= 3) == (len(starts) >= 3)
+        assert all(end - start >= 10 for start, end in pairwise(edges))
 
 
 def test_a_long_video_gets_a_readable_number_of_chapters():
-    assert 3 <= len(find_scenes(crowded(2000, tags=3, suggestions=5), 10, fewest=3)) <= 30
+    assert 3 <= len(sections_of(crowded(2000, tags=3, suggestions=5))) <= 30
 
 
 @pytest.mark.parametrize(("cuts", "why"), [([0, 9, 18, 27], "only 27 s"), ([0, 1, 2, 90], "do not divide")])
@@ -110,19 +125,21 @@ def test_it_says_why_there_can_be_no_chapters(exported, tmp_path, cuts, why):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("result", [awkward(), made_up([0, 5, 10], {"ends in \\": [1, 0], "b": [0, 1]})])
-def test_ffmpeg_reads_the_chapters(exported, result):
+def test_ffmpeg_reads_the_chapters(exported):
+    titles = [*AWKWARD, "ends in \\", "b"]
+    sections = tuple(Section(4.5 * n, 4.5 * (n + 1), title) for n, title in enumerate(titles))
+    result = replace(awkward(), sections=sections)
     with av.open(str(exported(result, "x.ffmetadata")), format="ffmetadata") as file:
         assert file.metadata["title"] == one_line(result.video.title)
         chapters = [
-            (c["start"] * c["time_base"], c["end"] * c["time_base"], c["metadata"]["title"].lower().strip())
+            (c["start"] * c["time_base"], c["end"] * c["time_base"], c["metadata"]["title"].strip())
             for c in file.chapters()
         ]
-    assert chapters == [(tag.spans[0].start, tag.spans[0].end, one_line(tag.tag)) for tag in result.tags]
+    assert chapters == [(each.start, each.end, one_line(each.title)) for each in sections]
 
 
 def test_a_single_frame_is_one_chapter(exported):
-    assert "START=0\nEND=40\ntitle=Scene 1" in exported(made_up([0, 0.04], {}), "x.ffmeta").read_text("utf-8")
+    assert "START=0\nEND=40\ntitle=Part 1" in exported(made_up([0, 0.04], {}), "x.ffmeta").read_text("utf-8")
 
 
 def test_googles_client_parses_the_labels(exported):
@@ -199,8 +216,6 @@ def test_a_talk_in_one_shot_gets_chapters_from_its_slides_and_speech(exported):
     result = with_mentions(made_up([0, 180], {}), mentions)
     lines = exported(result, "x.txt").read_text("utf-8").splitlines()
     assert lines == ["00:00 Heaps", "01:00 Dijkstra", "02:00 Questions"]
-    with pytest.raises(VidtagError, match="do not divide"):
-        exported(result, "x.txt", chapters={"only": "seen"})
 
 
 def test_googles_labels_mean_seen_and_its_texts_written(exported):

@@ -106,6 +106,16 @@ def test_guesses_about_people_are_not_suggested_but_may_be_asked_for():
     assert kept(Sensitive(), texts, "video") == [text for text in texts if text != "Barack Obama"]
 
 
+def test_a_suggested_name_is_left_to_speech_and_writing_and_a_private_string_is_dropped():
+    tags = [Tag(text, "suggested") for text in ("Barack Obama", "555-014-2297", "ada@example.org")]
+    judged = Sensitive().filter(tags, None)
+    assert [(tag.reason, tag.is_dropped) for tag in judged] == [
+        ("cannot be judged", False),
+        ("sensitive", True),
+        ("sensitive", True),
+    ]
+
+
 def test_a_persons_name_is_never_judged_from_a_picture():
     judged = Sensitive().filter([Tag("Anna"), Tag("barack obama"), Tag("Alice in Wonderland")], None)
     assert [tag.reason for tag in judged] == ["cannot be judged", "cannot be judged", None]

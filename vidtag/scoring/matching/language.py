@@ -68,6 +68,7 @@ class Language:
 
     def __init__(self, code: str) -> None:
         codes = list(dict.fromkeys([re.split("[-_]", code.lower())[0], "en"]))
+        self.code = codes[0]
         self._is_only_english = len(codes) == 1
         self._frequencies = [_frequencies(code) for code in codes]
         self._stemmers = [stemmer for code in codes if (stemmer := _stemmer(code))]

@@ -194,8 +194,7 @@ def _is_capitalised(index: TextIndex, row: int) -> bool:
 
 
 def _spelling(index: TextIndex, row: int) -> str:
-    token = index.tokens[row]
-    return index.passages[row].text[token.first : token.last]
+    return index.passages[row].spelling(index.tokens[row])
 
 
 def _has_other_given_name(index: TextIndex, row: int) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from vidtag.core.result import Mention
 from vidtag.core.tags import Tag, tag_key
@@ -20,6 +21,8 @@ POSSIBLE_THRESHOLD = 0.3
 """A match from here up to `MENTION_THRESHOLD` is only a possible mention."""
 WORDS_QUOTED = 4
 """On each side of a match. In scripts without spaces, twice as many characters."""
+WORDS_QUOTED_UNASKED = 2
+"""The same for a suggestion."""
 MERGED_WITHIN: dict[TextKind, float] = {"said": 0.0, "written": 1.0}
 """Seconds. Text on screen that goes and comes back this soon was only missed for a moment."""
 
@@ -43,6 +46,26 @@ class MentionFinder:
         if sure := self._mentions(scored, MENTION_THRESHOLD):
             return sure, []
         return [], self._mentions(scored, POSSIBLE_THRESHOLD)
+
+    def find_to_suggest(self, tag: Tag) -> list[Mention]:
+        """The mentions outside private strings. Only the best of each kind quotes words around the tag's.
+
+        Nobody asked for these, and twenty suggestions that quoted freely would spell out the transcript.
+        """
+        scored = [
+            (match, score)
+            for match in self.matches(tag)
+            if (score := probability(match.differences, self._weights)) >= MENTION_THRESHOLD
+            and not any(map(self._is_private, range(match.first, match.last + 1)))
+        ]
+        best_first = sorted(scored, key=lambda pair: -pair[1])
+        found: list[Mention] = []
+        kinds_quoted = set()
+        for match, score in best_first:
+            kind = self.index.passages[match.first].kind
+            found.append(self._mention(match, score, 0 if kind in kinds_quoted else WORDS_QUOTED_UNASKED))
+            kinds_quoted.add(kind)
+        return _merged(found)
 
     def matches(self, tag: Tag) -> list[Occurrence]:
         """Every run of words that may be the tag, however unlikely, with all that the calibration weighs."""
@@ -95,30 +118,42 @@ class MentionFinder:
         return match.differences.keys() <= {"inflected", "divided", "doubt about a short word"}
 
     def _mentions(self, scored: Sequence[tuple[Occurrence, float]], threshold: float) -> list[Mention]:
-        found = [self._mention(match, score) for match, score in scored if score >= threshold]
-        merged = [
-            mention
-            for kind, gap in MERGED_WITHIN.items()
-            for mention in merge_spans((each for each in found if each.kind == kind), gap)
-        ]
-        return sorted(merged, key=lambda mention: mention.start)
+        return _merged([self._mention(match, score) for match, score in scored if score >= threshold])
 
-    def _mention(self, match: Occurrence, score: float) -> Mention:
+    def _mention(self, match: Occurrence, score: float, words_quoted: int = WORDS_QUOTED) -> Mention:
         passage = self.index.passages[match.first]
         start = max(0.0, self.index.tokens[match.first].start)
         end = max(start + _SHORTEST_SECONDS, self.index.tokens[match.last].end)
-        return Mention(
-            passage.kind, round(start, 3), round(end, 3), round(score, 4), self._quote(match), passage.box
-        )
+        quote = self._quote(match, words_quoted)
+        return Mention(passage.kind, round(start, 3), round(end, 3), round(score, 4), quote, passage.box)
 
-    def _quote(self, match: Occurrence) -> str:
-        """The matched words and a few on each side, within their passage."""
+    def _quote(self, match: Occurrence, words: int) -> str:
+        """The matched words and a few on each side, within their passage and short of any private string."""
         tokens, passage = self.index.tokens, self.index.passages[match.first]
-        reach = WORDS_QUOTED * (2 if is_unspaced(tokens[match.first].key) else 1)
+        reach = words * (2 if is_unspaced(tokens[match.first].key) else 1)
         earliest = tokens[match.first].first - _MOST_CHARACTERS_QUOTED
         latest = tokens[match.last].last + _MOST_CHARACTERS_QUOTED
-        rows = range(max(0, match.first - reach), min(len(tokens), match.last + reach + 1))
-        near = [tokens[row] for row in rows if self.index.passages[row] is passage]
-        quoted = [token for token in near if earliest <= token.first and token.last <= latest]
-        text = passage.text[quoted[0].first : quoted[-1].last]
+
+        def may_be_quoted(row: int) -> bool:
+            is_near = earliest <= tokens[row].first and tokens[row].last <= latest
+            return self.index.passages[row] is passage and is_near and not self._is_private(row)
+
+        before = range(match.first - 1, max(0, match.first - reach) - 1, -1)
+        after = range(match.last + 1, min(len(tokens), match.last + reach + 1))
+        first = min(takewhile(may_be_quoted, before), default=match.first)
+        last = max(takewhile(may_be_quoted, after), default=match.last)
+        text = passage.text[tokens[first].first : tokens[last].last]
         return " ".join(unicodedata.normalize("NFKC", text).split())
+
+    def _is_private(self, row: int) -> bool:
+        return self.index.passages[row].is_private(self.index.tokens[row])
+
+
+def _merged(mentions: Sequence[Mention]) -> list[Mention]:
+    """In time order, with those of one kind that run into each other made one."""
+    merged = [
+        mention
+        for kind, gap in MERGED_WITHIN.items()
+        for mention in merge_spans((each for each in mentions if each.kind == kind), gap)
+    ]
+    return sorted(merged, key=lambda mention: mention.start)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import regex
@@ -10,6 +11,7 @@ import regex
 from vidtag.core.geometry import Box
 from vidtag.core.timed_text import Line, TextKind, Word
 from vidtag.scoring.matching.words import WORD, fold, is_unspaced
+from vidtag.support.private_strings import is_secret_label, private_ranges
 
 LONGEST_PAUSE = 2.0
 """Seconds. A phrase does not go on across a longer silence."""
@@ -45,6 +47,19 @@ class Passage:
     text: str
     tokens: Sequence[Token]
     box: Box | None = None
+    is_secret: bool = False
+    """Whether it stands beside a label such as "Password"."""
+
+    def is_private(self, token: Token) -> bool:
+        """Whether the token is part of an e-mail address, a telephone number, a key or the like."""
+        return self.is_secret or token.first in self._private_places or token.last - 1 in self._private_places
+
+    def spelling(self, token: Token) -> str:
+        return self.text[token.first : token.last]
+
+    @cached_property
+    def _private_places(self) -> set[int]:
+        return {place for places in private_ranges(self.text) for place in places}
 
 
 def passages(kind: TextKind, lines: Sequence[Line]) -> Iterator[Passage]:
@@ -54,14 +69,32 @@ def passages(kind: TextKind, lines: Sequence[Line]) -> Iterator[Passage]:
         for run in _between_pauses(lines):
             yield _passage(kind, [word for line in run for word in _spoken_words(line)])
         return
+    secrets = secret_lines(lines)
     for line in lines:
-        yield _passage(kind, [_as_word(line)], line.box)
+        yield _passage(kind, [_as_word(line)], line.box, line in secrets)
     for line, following in _continued(lines):
-        box = _around(line.box, following.box) if line.box and following.box else None
-        yield _passage(kind, [_as_word(line), _as_word(following)], box)
+        box = around(line.box, following.box) if line.box and following.box else None
+        yield _passage(kind, [_as_word(line), _as_word(following)], box, bool({line, following} & secrets))
 
 
-def _passage(kind: TextKind, words: Sequence[Word], box: Box | None = None) -> Passage:
+def secret_lines(lines: Sequence[Line]) -> set[Line]:
+    """The written lines that stand after or just under a label such as "Password"."""
+    labels = [line for line in lines if is_secret_label(line.text)]
+    return {line for label in labels for line in lines if _is_value_of(label, line)}
+
+
+def _is_value_of(label: Line, line: Line) -> bool:
+    if not (line.start < label.end and label.start < line.end and label.box and line.box):
+        return False
+    left, top, right, bottom = label.box
+    is_after = line.box[0] > left and top < (line.box[1] + line.box[3]) / 2 < bottom
+    is_under = top < line.box[1] < bottom + 2 * (bottom - top) and line.box[0] < right and left < line.box[2]
+    return is_after or is_under
+
+
+def _passage(
+    kind: TextKind, words: Sequence[Word], box: Box | None = None, is_secret: bool = False
+) -> Passage:
     text = "".join(word.text for word in words)
     owners = [word for word in words for _ in word.text]
     tokens: list[Token] = []
@@ -71,7 +104,7 @@ def _passage(kind: TextKind, words: Sequence[Word], box: Box | None = None) -> P
         opening, closing = owners[first], owners[last - 1]
         confidence = min(opening.confidence, closing.confidence)
         tokens.append(Token(key, first, last, opening.start, closing.end, confidence, after))
-    return Passage(kind, text, tokens, box)
+    return Passage(kind, text, tokens, box, is_secret)
 
 
 def _punctuation(previous: Token, between: str) -> Punctuation:
@@ -121,9 +154,9 @@ def _continued(lines: Sequence[Line]) -> Iterator[tuple[Line, Line]]:
             start, end = line.start, min(earlier.end, line.end)
             if end > start:
                 for first, second in ((earlier, line), (line, earlier)):
-                    if first.box and second.box and _reads_on(first.box, second.box):
+                    if first.box and second.box and reads_on(first.box, second.box):
                         yield replace(first, start=start, end=end), replace(second, start=start, end=end)
-            elif _overlap(earlier.box, line.box) and _is_brief(earlier) and _is_brief(line):
+            elif overlap(earlier.box, line.box) and _is_brief(earlier) and _is_brief(line):
                 yield earlier, line
         recent.append(line)
 
@@ -132,7 +165,7 @@ def _is_brief(line: Line) -> bool:
     return line.end - line.start <= 2 * LONGEST_PAUSE
 
 
-def _reads_on(first: Box, second: Box) -> bool:
+def reads_on(first: Box, second: Box) -> bool:
     """Whether the second line is of like size, and just under the first or just after it in its row."""
     left, top, right, bottom = first
     next_left, next_top, next_right, next_bottom = second
@@ -145,9 +178,9 @@ def _reads_on(first: Box, second: Box) -> bool:
     return is_under and next_left < right and left < next_right
 
 
-def _overlap(one: Box, other: Box) -> bool:
+def overlap(one: Box, other: Box) -> bool:
     return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
 
 
-def _around(one: Box, other: Box) -> Box:
+def around(one: Box, other: Box) -> Box:
     return min(one[0], other[0]), min(one[1], other[1]), max(one[2], other[2]), max(one[3], other[3])

@@ -1,0 +1,1 @@
+"""The phrases and headings of what a video says and writes."""

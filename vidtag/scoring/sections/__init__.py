@@ -1,0 +1,1 @@
+"""Dividing a video where its topic changes, and naming each section."""
