@@ -11,7 +11,7 @@ CAT, PAGODA, COFFEE, ROCKET, FLOWER, GALAXIES = range(6)
 QUICK = {"vocabulary": ["sofa"], "text_sources": "", "expanders": ""}
 PHOTOS = {
     "Bella": [CAT] * 4 + [ROCKET, COFFEE],
-    "Biscuit": [FLOWER] * 2,
+    "Biscuit": [FLOWER],
     "inspiration": [CAT, PAGODA, COFFEE, ROCKET, GALAXIES],
     "2019": [COFFEE] * 2,
     "rocket": [ROCKET] * 2,

@@ -15,6 +15,20 @@ from vidtag_plugins.refiners.taught.space import LookSpace
 
 DESCRIBING = 1.5
 """Words describe their examples if they match them this many deviations above the everyday words."""
+OVERRULING = 0.8
+"""A lone photo may just be wrongly tagged, so it overrules words only with a match this likely."""
+
+
+@dataclass(frozen=True)
+class _Look:
+    """What one candidate looks like."""
+
+    tag: str
+    column: int
+    examples: Floats
+    """Its corrected keyframes and agreeing photos, projected."""
+    photos: list[str]
+    """The ids of those photos, the most typical first."""
 
 
 @dataclass
@@ -39,35 +53,34 @@ class Lesson:
         self.profile = offered if offered.model in ("", self.block.model) else Profile(self.block.model)
         self.space = LookSpace.of(self.block.model, self.profile)
         self.shown = self.examples.carries(self.candidates.tags)
-        self.looks: dict[int, Floats] = {}
-        """The projected examples of each tag that is searched for by them, by its column."""
+        self.looks: dict[int, _Look] = {}
+        """Those that `with_looks` went by, by column."""
 
     def with_looks(self, scores: Scores) -> Scores:
         """The scores, with those of a look in place of words that are no help."""
-        carried = self.photos.carries(self.candidates.tags)
-        evidence = {}
-        for column in np.flatnonzero(self.shown.any(axis=0) | carried.any(axis=0)).tolist():
-            tag, rows = self.candidates.tags[column], np.flatnonzero(carried[:, column])
-            photos = self.space.project(self._vectors(self.photos, rows))
-            rows = rows[agreeing(photos, self.space, general=tag_key(tag) in self.general)]
-            keyframes = self._vectors(self.examples, np.flatnonzero(self.shown[:, column]))
-            vectors = np.concatenate([keyframes, self._vectors(self.photos, rows)])
-            if len(vectors) and not self._words_suffice(column, vectors, scores):
-                self.looks[column] = self.space.project(vectors)
-                evidence[tag] = [self.photos.ids[row] for row in rows.tolist()]
-        if not self.looks:
+        if not (looks := self._looks(scores)):
             return scores
-
-        columns = list(self.looks)
-        matches = Matches.of(self.block, list(self.looks.values()), self.space)
-        values = scores.values.copy()
-        # Keyframes resemble each other more than photos resemble them, so they get the cautious weights.
-        is_own = self.queries.carries(list(evidence)) & ~self.shown[:, columns].any(axis=0)
+        matches = Matches.of(self.block, [look.examples for look in looks], self.space)
+        # The cautious weights suit a lone photo, which nothing confirms, and keyframes, which all look alike.
+        is_agreed = np.array([len(look.photos) > 1 for look in looks])
+        is_own = self.queries.carries([look.tag for look in looks]) & is_agreed
         context = Context.of(self.queries, self.block.vectors, self.profile)
-        values[:, columns] = context.probabilities(matches.logits(is_own, self.space), SIGHTING)
+        found = context.probabilities(matches.logits(is_own, self.space), SIGHTING)
+
+        values = scores.values.copy()
         regions = None if scores.regions is None else scores.regions.copy()
-        if regions is not None:
-            regions[:, columns] = matches.regions
+        for place, look in enumerate(looks):
+            if (
+                len(look.photos) == 1
+                and look.tag not in scores.unjudged
+                and found[:, place].max() < OVERRULING
+            ):
+                continue
+            self.looks[look.column] = look
+            values[:, look.column] = found[:, place]
+            if regions is not None:
+                regions[:, look.column] = matches.regions[:, place]
+        evidence = {look.tag: look.photos for look in self.looks.values()}
         unjudged = [tag for tag in scores.unjudged if tag not in evidence]
         return replace(scores, values=values, regions=regions, unjudged=unjudged, examples=evidence)
 
@@ -97,10 +110,25 @@ class Lesson:
             moved = with_twins_answers(moved, cosines, shown[used, place], self.profile)
             is_own_example = np.isin(example_of_query, np.flatnonzero(used))
             # An example does not vote for itself, or its correction would spill over its range.
-            rests_on_corrections = column in self.looks and not scores.examples[self.candidates.tags[column]]
+            rests_on_corrections = column in self.looks and not self.looks[column].photos
             own = 0 if rests_on_corrections else values[:, column]
             values[:, column] = np.where(is_own_example, own, moved)
         return replace(scores, values=values)
+
+    def _looks(self, scores: Scores) -> list[_Look]:
+        """Those of the tags that have examples, and whose words do not suffice."""
+        carried = self.photos.carries(self.candidates.tags)
+        looks = []
+        for column in np.flatnonzero(self.shown.any(axis=0) | carried.any(axis=0)).tolist():
+            tag, rows = self.candidates.tags[column], np.flatnonzero(carried[:, column])
+            photos = self.space.project(self._vectors(self.photos, rows))
+            rows = rows[agreeing(photos, self.space, general=tag_key(tag) in self.general)]
+            keyframes = self._vectors(self.examples, np.flatnonzero(self.shown[:, column]))
+            vectors = np.concatenate([keyframes, self._vectors(self.photos, rows)])
+            if len(vectors) and not self._words_suffice(column, vectors, scores):
+                ids = [self.photos.ids[row] for row in rows.tolist()]
+                looks.append(_Look(tag, column, self.space.project(vectors), ids))
+        return looks
 
     def _words_suffice(self, column: int, examples: Floats, scores: Scores) -> bool:
         """Whether the base finds the tag here by its words, or they describe its examples."""
@@ -125,7 +153,7 @@ class Lesson:
             guesses = np.where(self.shown[np.ix_(rows, columns)], 0.0, 0.9)
         for place, column in enumerate(columns.tolist()):
             if column in self.looks:
-                matches = Matches.of(examples.blocks[self.name], [self.looks[column]], self.space)
+                matches = Matches.of(examples.blocks[self.name], [self.looks[column].examples], self.space)
                 guesses[:, [place]] = sigmoid(matches.logits(np.zeros(1, bool), self.space))
         return guesses
 
