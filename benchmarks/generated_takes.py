@@ -20,7 +20,7 @@ from vidtag.video.scan import Scan
 
 WIDTH, HEIGHT, RATE, SECONDS = 384, 216, 12, 18
 SPLITS = ("tune", "report")
-AREAS = (0.04, 0.1, 0.2)
+AREAS = (0.05, 0.12, 0.25)
 """Of the object's box, as a share of the picture."""
 CASES = [
     *product(["static"], ["one second", "one second", "crosses", "stays"]),
@@ -32,6 +32,7 @@ REPEATS = 3
 CLASSES = {
     *("airplane", "bus", "motorcycle", "train", "fire hydrant", "stop sign", "clock", "teddy bear"),
     *("cat", "cow", "elephant", "giraffe", "sheep", "zebra", "banana", "broccoli", "pizza", "laptop"),
+    *("horse", "dog", "cake", "truck", "umbrella", "bench"),
 }
 TIMES = np.arange(SECONDS * RATE) / RATE
 
@@ -82,7 +83,7 @@ class Maker:
         self.coco, self.random = coco, np.random.default_rng(seed)
         self.scenery = [photo for photo in photos if set(photo["things"]) <= {"person"}]
         self.objects = [
-            (photo, box) for photo in photos for box in photo.get("boxes", ()) if is_whole_and_large(box)
+            (photo, box) for photo in photos for box in photo.get("boxes", ()) if is_subject(box, photo)
         ]
 
     def thing(self, area: float) -> Thing:
@@ -163,10 +164,13 @@ class Maker:
         return items[self.random.integers(len(items))]
 
 
-def is_whole_and_large(box: list) -> bool:
+def is_subject(box: list, photo: dict) -> bool:
+    """Whether the object is whole and large, and most of the photo's captions name it."""
     left, top, right, bottom, name = box
-    inside = min(left, top) > 0.01 and max(right, bottom) < 0.99
-    return name in CLASSES and inside and min(right - left, bottom - top) > 0.3
+    is_whole = min(left, top) > 0.01 and max(right, bottom) < 0.99
+    is_large = min(right - left, bottom - top) > 0.25
+    is_named = sum(name in caption.lower() for caption in photo.get("captions", ())) >= 3
+    return name in CLASSES and is_whole and is_large and is_named
 
 
 def filling(picture: np.ndarray) -> np.ndarray:

@@ -6,13 +6,15 @@ width is. Constants were chosen on the split `tune`, and the figures in the docs
 
 import argparse
 import json
+import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 import vidtag
-from generated_takes import RATE, SPLITS, generate
+from generated_takes import RATE, SPLITS, encode, filling, generate
 
 IN_PICTURE = 1 / 3
 TOLERANCE = 0.5
@@ -24,19 +26,48 @@ def appearances(shown: list[float]) -> np.ndarray:
     return np.flatnonzero(np.diff(present, prepend=False, append=False)).reshape(-1, 2) / RATE
 
 
-def count(result: vidtag.Result, take: dict) -> Counter:
-    """An appearance is recognised if any span overlaps it. Its edges are the outer ones of all such spans."""
-    spans, counts = result[take["tag"]].spans, Counter(takes=1, keyframes=len(result.keyframes))
+def close_edges(spans: Sequence[vidtag.Span], start: float, end: float) -> int | None:
+    """How many of the two outer edges of the spans on an appearance are close. None if no span is on it."""
+    if not (overlapping := [span for span in spans if span.start < end and start < span.end]):
+        return None
+    return sum(abs(error) <= TOLERANCE for error in (overlapping[0].start - start, overlapping[-1].end - end))
+
+
+def is_recognised_alone(localizer: vidtag.Localizer, path: Path, time: float, tag: str) -> bool:
+    """Whether the tag is seen in a video that shows only the frame at this time."""
+    [picture] = vidtag.Footage(path).pictures([time])
+    with tempfile.TemporaryDirectory() as folder:
+        encode(iter([filling(picture)] * 4), still := Path(folder, "still.mp4"))
+        return bool(localizer.localize(still, [tag])[tag].spans)
+
+
+def count(localizer: vidtag.Localizer, path: Path, take: dict) -> Counter:
+    result = localizer.localize(path, [take["tag"]])
+    showing = [k for k in result.keyframes if take["shown"][round(k.time * RATE - 0.4)] >= IN_PICTURE]
+    faultless = vidtag.merge_spans(vidtag.Span(keyframe.start, keyframe.end, 1) for keyframe in showing)
+    counts = Counter(takes=1, keyframes=len(result.keyframes))
     for start, end in appearances(take["shown"]):
         counts["appearances"] += 1
-        if overlapping := [span for span in spans if span.start < end and start < span.end]:
-            errors = np.abs([overlapping[0].start - start, overlapping[-1].end - end])
-            counts["recognised"] += 1
-            counts["close edges"] += int((errors <= TOLERANCE).sum())
-            counts["edges within a second"] += int((errors <= 1).sum())
-        inside = [keyframe for keyframe in result.keyframes if start <= keyframe.time < end]
-        counts["with a keyframe"] += bool(inside)
+        for name, spans in (("vidtag", result[take["tag"]].spans), ("faultless", faultless)):
+            if (close := close_edges(spans, start, end)) is not None:
+                counts[name, "found"] += 1
+                counts[name, "edges"] += close / 2
+        if is_recognised_alone(localizer, path, (start + end) / 2, take["tag"]):
+            counts["alone"] += 1
+            counts["alone and found"] += close_edges(result[take["tag"]].spans, start, end) is not None
     return counts
+
+
+COLUMNS = {
+    "found": (("vidtag", "found"), "appearances"),
+    "recognised in a still": ("alone", "appearances"),
+    "found, of those": ("alone and found", "alone"),
+    "edges within 0.5 s": (("vidtag", "edges"), ("vidtag", "found")),
+    "faultless scorer: found": (("faultless", "found"), "appearances"),
+    "faultless scorer: edges": (("faultless", "edges"), ("faultless", "found")),
+    "keyframes a take": ("keyframes", "takes"),
+}
+"""Each is one count divided by another."""
 
 
 def measure(folder: Path) -> None:
@@ -44,21 +75,16 @@ def measure(folder: Path) -> None:
     rows: dict[str, Counter] = defaultdict(Counter)
     total: Counter = Counter()
     for name, take in json.loads((folder / "takes.json").read_bytes()).items():
-        result, _ = localizer.run(localizer.fetch(folder / name, [take["tag"]]))
-        counts = count(result, take)
+        counts = count(localizer, folder / name, take)
         rows[take["background"] + ", for one second" * (take["action"] == "one second")] += counts
         rows[f"objects of {take['area']:.0%}"] += counts
         total += counts
 
-    print(
-        "| takes | appearances | with a keyframe | recognised | edges within 0.5 s | within 1 s | keyframes |"
-    )
-    print("|---" + "|--:" * 6 + "|")
+    print(f"| takes | appearances | {' | '.join(COLUMNS)} |")
+    print("|---" + "|--:" * (1 + len(COLUMNS)) + "|")
     for name, n in [*sorted(rows.items(), key=lambda row: row[0].startswith("objects")), ("all", total)]:
-        found = [n[key] / n["appearances"] for key in ("with a keyframe", "recognised")]
-        edges = [n[key] / max(2 * n["recognised"], 1) for key in ("close edges", "edges within a second")]
-        shares = " | ".join(f"{share:.2f}" for share in found + edges)
-        print(f"| {name} | {n['appearances']} | {shares} | {n['keyframes'] / n['takes']:.1f} |")
+        figures = " | ".join(f"{n[part] / max(n[whole], 1):.2f}" for part, whole in COLUMNS.values())
+        print(f"| {name} | {n['appearances']} | {figures} |")
 
 
 if __name__ == "__main__":

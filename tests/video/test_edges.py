@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from clips import flat, scene
 from vidtag import Keyframe
-from vidtag.video.edges import ADDED_AT_LEAST, ADDED_SHARE, with_edges
+from vidtag.video.edges import ADDED_COUNT, ADDED_SHARE, with_edges
 from vidtag.video.repeats import RecentPictures
 
 
@@ -37,7 +37,7 @@ def test_an_edge_that_the_thumbnails_gave_stays():
 
 def test_the_added_keyframes_are_bounded_however_much_changes():
     keyframes = refined(evenly_spaced(100, 8), lambda time: np.array([np.cos(time), np.sin(time)]))
-    assert len(keyframes) == 100 + ADDED_AT_LEAST + ADDED_SHARE * 100
+    assert len(keyframes) == 100 + ADDED_COUNT + ADDED_SHARE * 100
 
 
 def slide(word):

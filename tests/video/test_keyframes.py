@@ -70,6 +70,18 @@ def test_a_thing_that_was_there_from_the_start_is_seen_to_leave(scan, tmp_path):
     assert stretches(timeline)[:, 0] == pytest.approx([0, 15], abs=0.3)
 
 
+@pytest.mark.parametrize("direction", [1, -1], ids=["comes near", "goes away"])
+def test_a_thing_that_slowly_changes_its_size_has_a_keyframe_in_a_long_take(direction, scan, tmp_path):
+    frames = still(scene(1), 40, 5)
+    for number, side in enumerate(np.linspace(1, 16, 50).astype(int), 125):
+        frames[number] = frames[0].copy()
+        frames[number][48 - side : 48 + side, 80 - side : 80 + side] = (250, 250, 20)
+    timeline, pictures = scan(write_video(tmp_path / "v.mp4", frames[::direction], rate=5))
+    shows_it = [picture[48 + 6, 80, :2].min() > 220 for picture in pictures]
+    seconds = np.diff(stretches(timeline)[shows_it]).sum()
+    assert 3 <= seconds <= 10
+
+
 def test_a_car_that_darkens_a_plain_road_makes_no_cut(scan, tmp_path):
     road = (90 + 0.1 * scene(1).mean(axis=2, keepdims=True) + np.linspace(0, 30, 160)[:, None]).repeat(
         3, axis=2

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vidtag.core.analysis import Analysis, Timeline
-from vidtag.core.arrays import Floats
+from vidtag.core.arrays import Floats, Image
 from vidtag.core.collection import Block
 from vidtag.core.result import Keyframe, VideoFacts
 from vidtag.inputs.photos import load_image
-from vidtag.plugins.checked import CheckedDetector, CheckedExtractor
+from vidtag.plugins.checked import CheckedExtractor
 from vidtag.plugins.engine import Engine
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.files import fingerprint
 from vidtag.support.hashing import content_hash
 from vidtag.support.parallel import batches, in_parallel
+from vidtag.support.progress import progress
 from vidtag.video.describing import Describer, Description
 from vidtag.video.edges import with_edges
 
+if TYPE_CHECKING:
+    from vidtag.video.scan import Scan
+
 THUMBNAIL_SIDE = 384
-DECODING_VERSION = 4
+DECODING_VERSION = 5
 """Part of each cached analysis's key. Raise it when a file would get other times or pictures."""
 
 
@@ -30,11 +35,21 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     detector = engine.build("detector", str(engine.choices.detector))
     extractors = [extractor for extractor in engine.extractors if not extractor.learns]
     sha256, cache = content_hash(path), Cache("analyses")
-    key = cache_key(DECODING_VERSION, sha256, detector, [e.key for e in extractors], engine.settings.fast)
+    fast = engine.settings.fast
+    # Only a model that reads text has vectors that follow what a tag could name.
+    edge_model = None if fast else next((e for e in extractors if e.reads_text), None)
+    models = [e.key for e in extractors], edge_model and edge_model.profile.twin_cosine
+    key = cache_key(DECODING_VERSION, sha256, detector, models, fast)
     if not engine.settings.fresh and (arrays := cache.load_arrays(key)):
         return Analysis.from_arrays(arrays)
 
-    timeline, descriptions = _watch(path, detector, extractors, engine.settings.fast)
+    from vidtag.video.scan import Scan
+
+    scan, describer = Scan(path, detector, fast), Describer(extractors, THUMBNAIL_SIDE)
+    descriptions = describer.describe(scan)
+    timeline = scan.timeline
+    if edge_model and scan.unsure_starts:
+        timeline, descriptions = _look_between_keyframes(scan, descriptions, describer, edge_model)
     blocks = {e.name: Block.joined([each.blocks[e.name] for each in descriptions]) for e in extractors}
     thumbnails = [each.thumbnail for each in descriptions]
     analysis = Analysis(fingerprint(path), timeline, blocks, thumbnails, sha256)
@@ -44,31 +59,28 @@ def analyse(engine: Engine, path: Path) -> Analysis:
     return analysis
 
 
-def _watch(
-    path: Path, detector: CheckedDetector, extractors: Sequence[CheckedExtractor], fast: bool
+def _look_between_keyframes(
+    scan: Scan, descriptions: list[Description], describer: Describer, model: CheckedExtractor
 ) -> tuple[Timeline, list[Description]]:
-    """Decode the file, and then any more frames that its edges need. There is a description a keyframe."""
+    """The scan's timeline and descriptions, with those of the further frames that its edges need."""
     from vidtag.video.footage import Footage
-    from vidtag.video.scan import Scan
 
-    scan, describer = Scan(path, detector, fast), Describer(extractors, THUMBNAIL_SIDE)
-    descriptions = describer.describe(scan)
-    timeline = scan.timeline
-    # Only a model that reads text has vectors that follow what a tag could name.
-    reader = next((extractor for extractor in extractors if extractor.reads_text), None)
-    if fast or not (reader and scan.unsure_starts):
-        return timeline, descriptions
+    footage, keyframes = Footage(scan.path), scan.timeline.keyframes
+    described = {keyframe.time: each for keyframe, each in zip(keyframes, descriptions, strict=True)}
 
-    footage = Footage(path)
-    described = dict(zip((keyframe.time for keyframe in timeline.keyframes), descriptions, strict=True))
+    def pictures(times: list[float]) -> Iterator[Image]:
+        with progress("Finding edges", len(times)) as advance:
+            for picture in footage.pictures(times):
+                advance()
+                yield picture
 
     def vectors_at(times: Sequence[float]) -> list[Floats]:
         if new := [time for time in times if time not in described]:
-            described.update(zip(new, describer.describe(footage.pictures(new)), strict=True))
-        return [described[time].blocks[reader.name].vectors[0] for time in times]
+            described.update(zip(new, describer.describe(pictures(new)), strict=True))
+        return [described[time].blocks[model.name].vectors[0] for time in times]
 
-    keyframes = with_edges(timeline.keyframes, scan.unsure_starts, vectors_at, reader.profile.twin_cosine)
-    return replace(timeline, keyframes=tuple(keyframes)), [described[each.time] for each in keyframes]
+    keyframes = tuple(with_edges(keyframes, scan.unsure_starts, vectors_at, model.profile.twin_cosine))
+    return replace(scan.timeline, keyframes=keyframes), [described[keyframe.time] for keyframe in keyframes]
 
 
 def with_learned_blocks(analysis: Analysis, extractors: Sequence[CheckedExtractor]) -> Analysis:

@@ -7,16 +7,19 @@ with time reversed, so it needs no memory of the picture before the thing came.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import takewhile
 
 import numpy as np
 
 from vidtag.core.arrays import Mask
+from vidtag.video.changes import share_of
 from vidtag.video.stretches import Sample
 
-APPEARANCE_AREA = 0.012
+APPEARANCE_AREA = 0.007
 """The share of a still picture that something must cover."""
 
+_AREA_BESIDE_MOTION = 0.012
 _FIRST_SIGN_AREA = 0.004
 _EDGE_LEVEL = 0.3
 """The edge is where this share of the change has come about. Shadows and reflections come before it."""
@@ -31,11 +34,15 @@ _SECOND = 3
 """Samples."""
 _RESTLESS_MARGIN = 2
 _LEAST_STILL_SHARE = 0.3
+_STILL_AREA = 0.08
+"""A picture is still if no more than this share of it changes in a second."""
+_BUSY_AREA = 0.25
+"""Nothing is looked for in a picture of which this share changes from one sample to the next."""
 _CLOSEST_SAMPLES = 0.2
 
 
 class AppearanceDetector:
-    """Sets `is_edge` on samples, some time after they were added."""
+    """Sets `is_edge` and `is_still` on samples, some time after they were added."""
 
     def __init__(self) -> None:
         self._samples: list[Sample] = []
@@ -67,12 +74,20 @@ class AppearanceDetector:
         before, after = self._samples[: self._next][::-1], self._samples[self._next :]
         entering, leaving = _steps_to_edge(before, after), _steps_to_edge(after, before)
         if entering is not None and not self._was_entering:
-            after[entering].is_edge = True
+            _mark(after[entering], calm=before)
         if leaving is None and self._leaving_at:
-            self._leaving_at.is_edge = True
+            _mark(self._leaving_at, calm=[before[0], *after])
+        if len(after) >= _LONGEST_CALM:
+            after[0].is_still = share_of(after[0].changed_from(after[_LONGEST_CALM - 1])) < _FIRST_SIGN_AREA
         self._was_entering = entering is not None
         self._leaving_at = None if leaving is None else [after[0], *before][leaving]
         self._next += 1
+
+
+def _mark(edge: Sample, calm: Sequence[Sample]) -> None:
+    edge.is_edge = True
+    # In place, as a camera that moves may uncover something else nearby.
+    edge.is_sure_edge |= share_of(calm[0].grid.changed_in_place(calm[_SECOND].grid)) <= _STILL_AREA
 
 
 def _steps_to_edge(calm: Sequence[Sample], event: Sequence[Sample]) -> int | None:
@@ -80,12 +95,13 @@ def _steps_to_edge(calm: Sequence[Sample], event: Sequence[Sample]) -> int | Non
 
     Both lists lead away from the same moment.
     """
-    if len(calm) < min(_CALM_RUNS) or _unlike(event[0], calm[:1]).mean() < _FIRST_SIGN_AREA:
+    if len(calm) < min(_CALM_RUNS) or share_of(event[0].changed_from(calm[0])) < _FIRST_SIGN_AREA:
+        return None
+    if share_of(calm[0].changed_from(calm[1])) > _BUSY_AREA:
         return None
     for count, caution in _CALM_RUNS.items():
-        new = [_unlike(sample, calm[:count]) for sample in event[:_EVENT_SAMPLES]]
         for watched, first_sign, least in _tests(calm[:count], caution):
-            shares = (np.count_nonzero(cells & watched) / cells.size for cells in new)
+            shares = (share_of(watched & _unlike(sample, calm[:count])) for sample in event[:_EVENT_SAMPLES])
             lasting = list(takewhile(first_sign.__le__, shares))
             if len(lasting) >= 2 and sorted(lasting)[-2] >= least:
                 return next(n for n, share in enumerate(lasting) if share >= _EDGE_LEVEL * max(lasting))
@@ -97,19 +113,19 @@ def _tests(calm: Sequence[Sample], caution: float) -> Iterator[tuple[Mask, float
 
     Either far more changes than is usual, or a little changes where nothing did.
     """
-    in_a_step = max(_unlike(calm[0], calm[1:]).mean(), _unlike(calm[1], calm[2:]).mean())
+    in_a_step = max(share_of(_unlike(calm[0], calm[1:])), share_of(_unlike(calm[1], calm[2:])))
     nearest, farthest = _unlike(calm[0], calm[_SECOND:]), _unlike(calm[-1], calm[:-_SECOND])
-    in_a_second = max(nearest.mean(), farthest.mean())
+    in_a_second = max(share_of(nearest), share_of(farthest))
     yield np.ones_like(nearest), _FIRST_SIGN_AREA + in_a_step, APPEARANCE_AREA + caution * in_a_second
 
-    still = ~_widened(nearest | farthest | _unlike(calm[0], calm[1:2]), _RESTLESS_MARGIN)
-    if still.mean() > _LEAST_STILL_SHARE:
-        yield still, _FIRST_SIGN_AREA, APPEARANCE_AREA
+    still = ~_widened(nearest | farthest | calm[0].changed_from(calm[1]), _RESTLESS_MARGIN)
+    if share_of(still) > _LEAST_STILL_SHARE:
+        yield still, _FIRST_SIGN_AREA, _AREA_BESIDE_MOTION
 
 
 def _unlike(sample: Sample, others: Sequence[Sample]) -> Mask:
     """The sample's cells that match none of the others."""
-    return np.logical_and.reduce([sample.changed_from(other) for other in others])
+    return reduce(np.logical_and, map(sample.changed_from, others))
 
 
 def _widened(cells: Mask, margin: int) -> Mask:

@@ -86,6 +86,10 @@ class Grid:
         return spectrum / (np.abs(spectrum) + 20)
 
 
+def share_of(cells: Mask) -> float:
+    return int(np.count_nonzero(cells)) / cells.size
+
+
 def exposure_gain(brightness: Floats, other: Floats) -> float:
     """The factor by which most of a picture is brighter than the other. Both are above zero."""
     ratios = (brightness / other).ravel()

@@ -6,6 +6,7 @@ stretches in every run, and in the library.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -15,10 +16,11 @@ from vidtag.core.result import Keyframe
 
 LONGEST_GAP = 1.0
 """Seconds. The middle of such a gap is within half a second of whatever changes in it."""
-ADDED_AT_LEAST, ADDED_SHARE = 40, 0.5
-"""A video may gain so many keyframes, and this share of those that it has."""
+ADDED_COUNT, ADDED_SHARE = 12, 0.25
+"""A video may gain this many keyframes, plus this share of those that it has."""
 
 _MOST_ROUNDS = 8
+_NEAR_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class _Gap:
 
     @property
     def middle(self) -> float:
-        return round((self.start + self.end) / 2, 3)
+        """Where to split it: the middle one of the fewest even steps that are short enough."""
+        steps = math.ceil(self.seconds / LONGEST_GAP)
+        return round(self.start + self.seconds * (steps // 2) / steps, 3)
 
     @property
     def seconds(self) -> float:
@@ -57,10 +61,9 @@ def with_edges(
             if end - start > LONGEST_GAP and cosine < same_cosine:
                 yield _Gap(start, end, 1 - cosine)
 
-    unsure = [
-        (a.time, b.time) for a, b in pairwise(keyframes) if b.start in unsure_starts and a.shot == b.shot
-    ]
-    allowed = ADDED_AT_LEAST + int(ADDED_SHARE * len(keyframes))
+    touching = ((a, b) for a, b in pairwise(keyframes) if a.shot == b.shot and a.end == b.start)
+    unsure = [(a.time, b.time) for a, b in touching if b.start in unsure_starts]
+    allowed = ADDED_COUNT + int(ADDED_SHARE * len(keyframes))
     gaps = list(open_gaps(unsure))
     added: list[float] = []
     for _ in range(_MOST_ROUNDS):
@@ -73,7 +76,7 @@ def with_edges(
 
 
 def _inserted(keyframes: Sequence[Keyframe], times: list[float]) -> list[Keyframe]:
-    """The keyframes with new ones at `times`. A new one's stretch reaches halfway to each neighbour."""
+    """The keyframes with new ones at `times`."""
     merged, waiting = [keyframes[0]], times[::-1]
     for following in keyframes[1:]:
         between = []
@@ -83,7 +86,13 @@ def _inserted(keyframes: Sequence[Keyframe], times: list[float]) -> list[Keyfram
             merged.append(following)
             continue
         for keyframe in (*between, following):
-            boundary = round((merged[-1].time + keyframe.time) / 2, 3)
+            boundary = _boundary(merged[-1].time, keyframe.time, following.start)
             merged[-1] = replace(merged[-1], end=boundary)
             merged.append(replace(keyframe, start=boundary))
     return merged
+
+
+def _boundary(before: float, after: float, known: float) -> float:
+    """Where the stretches of two keyframes meet: halfway, or at the `known` boundary if that is near."""
+    middle = (before + after) / 2
+    return known if before < known <= after and abs(known - middle) <= _NEAR_SECONDS else round(middle, 3)

@@ -1,7 +1,9 @@
 """Reads a video's frames and sound at given times, by seeking."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -89,8 +91,7 @@ class Footage:
         frames: Iterator[TimedFrame] = iter(())
         frame, following, previous_time = None, None, float("inf")
         for time in times:
-            is_far_ahead = following is not None and time > following[0] + _SHORTEST_SEEK_SECONDS
-            if time < previous_time or (self._seekable and is_far_ahead):
+            if time < previous_time or (following and self._is_seek_quicker(following[0], time)):
                 frames = self._frames_from(time)
                 _, frame = next(frames)
                 following = next(frames, None)
@@ -112,6 +113,21 @@ class Footage:
                 time = sound.time - self.start_time
             yield time or 0, sound
             time = (time or 0) + sound.samples / sound.sample_rate
+
+    def _is_seek_quicker(self, position: float, time: float) -> bool:
+        """Whether to seek ahead. Without an I-frame on the way, that would decode the same frames again."""
+        if not (self._seekable and time > position + _SHORTEST_SEEK_SECONDS):
+            return False
+        following = bisect_right(self._intra_times, position)
+        return following == len(self._intra_times) or self._intra_times[following] <= time
+
+    @cached_property
+    def _intra_times(self) -> list[float]:
+        """Of the I-frames in the file's index, which may be empty or end early."""
+        with open_video(self.path) as container:
+            track = Track(container, self.path)
+            entries = track.stream.index_entries
+            return [entry.timestamp * track.tick - self.start_time for entry in entries if entry.is_keyframe]
 
     def _frames_from(self, start: float) -> Iterator[TimedFrame]:
         """From a frame at or before `start` to the last."""

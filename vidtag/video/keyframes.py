@@ -18,8 +18,6 @@ SAMPLE_SECONDS = 0.29
 """How often a frame is sampled, unless the picture changes suddenly."""
 SHORTEST_STRETCH = 1.0
 """Seconds. Only a shorter shot, a blank or a brief appearance makes a shorter stretch."""
-DRIFT_LIMIT = 1.2
-"""A stretch ends when its drift reaches this. A drift of 1 is one second with all of the picture changed."""
 
 _SHORTEST_APPEARANCE = 0.55
 _SHORTEST_BLANK = 0.4
@@ -38,7 +36,7 @@ class KeyframeSelector:
         self.stretches: list[tuple[float, float, float]] = []
         """The keyframe's time, the start and the end of each."""
         self.unsure_starts: set[float] = set()
-        """The starts of the stretches that began by drift. The content need not change just then."""
+        """The starts of the stretches in a moving picture, whose content need not change just then."""
         self.placed_until = 0.0
         """A boundary before this time comes too late."""
         self._delay, self._on_keyframe = max(delay, 0), on_keyframe
@@ -101,7 +99,7 @@ class KeyframeSelector:
             if not sample.blank and self._needs_new_stretch(self._stretch, sample):
                 self._start_stretch(sample.time, sample)
                 self._follows_edge = sample.is_edge
-                if not sample.is_edge:
+                if not sample.is_sure_edge:
                     self.unsure_starts.add(sample.time)
             else:
                 self._stretch.add(sample)
@@ -110,7 +108,7 @@ class KeyframeSelector:
 
     def _needs_new_stretch(self, stretch: Stretch, sample: Sample) -> bool:
         """Whether the picture has changed, and enough of the shot is left for another keyframe."""
-        if sample.in_transition or not (sample.is_edge or stretch.drift >= DRIFT_LIMIT):
+        if sample.in_transition or not (sample.is_edge or stretch.has_changed_by(sample)):
             return False
         upcoming = self._upcoming(sample, SHORTEST_STRETCH)
         shot_ends_soon = bool(self._boundaries) and self._boundaries[0] < sample.time + SHORTEST_STRETCH

@@ -9,10 +9,14 @@ import numpy as np
 
 from vidtag.core.arrays import Mask
 from vidtag.core.frame import Frame
-from vidtag.video.changes import Grid
+from vidtag.video.changes import Grid, share_of
 
 CANDIDATES = 6
 """How many of its frames a stretch keeps to choose from."""
+DRIFT_LIMIT = 1.2
+"""A stretch ends when its drift reaches this. A drift of 1 is one second with all of the picture changed."""
+SLOW_CHANGE_AREA = 0.025
+"""A stretch that is still at some time differs from that picture by less than this share, throughout."""
 
 
 class Sample:
@@ -24,6 +28,10 @@ class Sample:
         self.in_transition = False
         self.is_edge = False
         """Whether something enters with it, or has just left."""
+        self.is_sure_edge = False
+        """Whether the picture was still on one side of that edge, so that nothing else can have changed."""
+        self.is_still = False
+        """Whether the picture stays as it is for the next few seconds."""
         self._changes: dict[float, Mask] = {}
 
     def changed_from(self, other: Sample) -> Mask:
@@ -47,18 +55,32 @@ class Stretch:
         self._first = self.last = first
         self._count, self._mean = 1, first.grid.cells.copy()
         self._candidates = [first]
+        self._still = first if first.is_still else None
 
     @property
     def is_all_transition(self) -> bool:
         return all(candidate.in_transition for candidate in self._candidates)
+
+    def has_changed_by(self, sample: Sample) -> bool:
+        """Whether the sample has drifted too far, or has slowly left or reached a still picture."""
+        if self.drift >= DRIFT_LIMIT:
+            return True
+        if self._still:
+            return share_of(sample.grid.changed(self._still.grid)) >= SLOW_CHANGE_AREA
+        earlier = (each for each in self._candidates[1:] if not each.in_transition)
+        return sample.is_still and any(
+            share_of(sample.changed_from(each)) >= SLOW_CHANGE_AREA for each in earlier
+        )
 
     def add(self, sample: Sample) -> None:
         """Extend the stretch. With too many candidates, the worse of the two closest in time is dropped."""
         if self._first.in_transition:
             self._first, self._count = sample, 0
         changed = sample.grid.changed_in_place(self._first.grid)
-        self.drift += np.count_nonzero(changed) / changed.size * (sample.time - self.last.time)
+        self.drift += share_of(changed) * (sample.time - self.last.time)
         self.last = sample
+        if sample.is_still and not self._still:
+            self._still = sample
         if not sample.in_transition:
             self._count += 1
             self._mean += (sample.grid.cells - self._mean) / self._count
