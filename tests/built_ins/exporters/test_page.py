@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import clips
 from pages import VIDEO, assert_plays_from, lane, save_marks, talk, verdicts
 from results import AWKWARD, awkward, crowded, made_up, wildlife
-from vidtag import Photo, at_threshold, clock, score_text, to_jpeg
+from vidtag import Photo, Section, at_threshold, clock, score_text, to_jpeg
 from vidtag.inputs.verdict_table import read_verdicts
 
 
@@ -99,6 +99,16 @@ def test_the_keyboard_reaches_spans_and_shots(show):
     page.keyboard.type("/KOÁ")
     assert names(page) == ["koala"]
     expect(page.locator(".shot")).to_have_count(1)
+
+
+def test_chapters_play_and_stay_out_of_an_excerpt(show, filmed, tmp_path):
+    result = replace(filmed, sections=(Section(0, 6, "Wild <b>horses"), Section(6, 10, "A secret topic")))
+    page = show(result)
+    expect(page.locator("#chapter-list li")).to_have_text(["0:00 Wild <b>horses", "0:06 A secret topic"])
+    assert_plays_from(page, 6, page.locator("#chapter-list").get_by_text("secret").click)
+    expect(page.locator(".chapter.on")).to_have_text("A secret topic")
+    expect(show(result, html={"excerpt": True}).locator("#chapters")).to_be_hidden()
+    assert "secret" not in (tmp_path / "page.html").read_text("utf-8")
 
 
 def test_k_plays_and_pauses(show, filmed):

@@ -49,6 +49,7 @@ def describe(result: Result, folder: Path, excerpt: bool) -> dict[str, Any]:
         "highest": high,
         "unsure": result.unsure_threshold,
         "shots": [vars(shot) for shot in result.shots],
+        "sections": [] if excerpt else [vars(section) for section in result.sections],
         "keyframes": [vars(keyframe) for keyframe in result.keyframes],
         "tags": tags,
         "tagList": {"limit": tag_list.limit, "mostAdded": tag_list.most_added},

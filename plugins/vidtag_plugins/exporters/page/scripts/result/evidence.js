@@ -60,7 +60,7 @@ function withoutPlace(tag) {
 }
 
 function origins({ core, source }) {
-  const isNamed = source && !["vocabulary", "correction"].includes(source);
+  const isNamed = source && !["vocabulary", "correction", "speech", "screen"].includes(source);
   return [core && `Looked for “${core}”. `, isNamed && `Source: ${source}.`];
 }
 
