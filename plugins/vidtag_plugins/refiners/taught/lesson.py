@@ -69,17 +69,17 @@ class Lesson:
 
         values = scores.values.copy()
         regions = None if scores.regions is None else scores.regions.copy()
+        videos = np.unique(self.queries.videos or self.queries.ids, return_inverse=True)[1]
         for place, look in enumerate(looks):
-            if (
-                len(look.photos) == 1
-                and look.tag not in scores.unjudged
-                and found[:, place].max() < OVERRULING
-            ):
+            # Where the words do find the tag, the model knows it, and the examples were only hard ones.
+            rows = ~np.isin(videos, videos[values[:, look.column] >= (scores.threshold or 0.5)])
+            is_lone = len(look.photos) == 1 and look.tag not in scores.unjudged
+            if not rows.any() or (is_lone and found[rows, place].max() < OVERRULING):
                 continue
             self.looks[look.column] = look
-            values[:, look.column] = found[:, place]
+            values[rows, look.column] = found[rows, place]
             if regions is not None:
-                regions[:, look.column] = matches.regions[:, place]
+                regions[rows, look.column] = matches.regions[rows, place]
         evidence = {look.tag: look.photos for look in self.looks.values()}
         unjudged = [tag for tag in scores.unjudged if tag not in evidence]
         return replace(scores, values=values, regions=regions, unjudged=unjudged, examples=evidence)
@@ -116,7 +116,7 @@ class Lesson:
         return replace(scores, values=values)
 
     def _looks(self, scores: Scores) -> list[_Look]:
-        """Those of the tags that have examples, and whose words do not suffice."""
+        """Those of the tags that have examples, and whose words are unknown or do not describe them."""
         carried = self.photos.carries(self.candidates.tags)
         looks = []
         for column in np.flatnonzero(self.shown.any(axis=0) | carried.any(axis=0)).tolist():
@@ -125,18 +125,13 @@ class Lesson:
             rows = rows[agreeing(photos, self.space, general=tag_key(tag) in self.general)]
             keyframes = self._vectors(self.examples, np.flatnonzero(self.shown[:, column]))
             vectors = np.concatenate([keyframes, self._vectors(self.photos, rows)])
-            if len(vectors) and not self._words_suffice(column, vectors, scores):
+            if len(vectors) and (tag in scores.unjudged or not self._describes(tag, vectors)):
                 ids = [self.photos.ids[row] for row in rows.tolist()]
                 looks.append(_Look(tag, column, self.space.project(vectors), ids))
         return looks
 
-    def _words_suffice(self, column: int, examples: Floats, scores: Scores) -> bool:
-        """Whether the base finds the tag here by its words, or they describe its examples."""
-        tag = self.candidates.tags[column]
-        if tag in scores.unjudged:
-            return False
-        if scores.values[:, column].max() >= (scores.threshold or 0.5):
-            return True
+    def _describes(self, tag: str, examples: Floats) -> bool:
+        """Whether the tag's words stand out among the everyday ones in most of its examples."""
         if self.name not in self.candidates.encoders:
             return False
         own = examples @ self.candidates.encoders[self.name]([tag])[0]
