@@ -7,7 +7,7 @@ from vidtag import Offer, hookimpl
 def vidtag_refiners() -> Offer:
     return {
         "default": f"{__name__}.default.refiner:Default",
-        "combined": f"{__name__}.combined:Combined",
+        "combined": f"{__name__}.combined.refiner:Combined",
         "taught": f"{__name__}.taught:Taught",
         "user-tags": f"{__name__}.user_tags:UserTags",
         "frequency": f"{__name__}.frequency:Frequency",

@@ -1,74 +1,142 @@
 import json
-import math
+import zlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from vidtag import Block, Candidates, Collection, Profile, unit
+from vidtag import Block, Candidates, Collection, Profile, everyday_words, unit
 from vidtag_plugins.features.siglip.extractor import Siglip2
 from vidtag_plugins.indexes.exact import ExactIndex
-from vidtag_plugins.refiners.combined import Combined
+from vidtag_plugins.refiners.combined.reference import Reference
+from vidtag_plugins.refiners.combined.refiner import Combined
 
-WORDS = {"east": (1, 0), "west": (-1, 0), "north": (0, 1), "south": (0, -1), "dawn": (1, 0)}
-
-
-@pytest.fixture
-def compass(monkeypatch):
-    """A plane in which the everyday words have mean 0 and variance 1/2 on each axis."""
-    monkeypatch.setattr("vidtag_plugins.refiners.combined.everyday_words", lambda: list(WORDS)[:4] * 10)
-    encoders = {"x": lambda texts: unit([WORDS[text] for text in texts])}
-    return Candidates(["east", "north", "dawn"], encoders, profile=Siglip2.profile)
+THINGS = everyday_words()[:20]
+NAMES = [f"pet{number}" for number in range(len(THINGS))]
 
 
-def photos(vectors, tags, prefix="p"):
-    return Collection([f"{prefix}{row}" for row in range(len(tags))], {"x": Block(unit(vectors))}, tags)
+def encode(texts):
+    """A model in which all words are unrelated, and a picture of a thing lies near the thing's word."""
+    return unit([np.random.default_rng(zlib.crc32(text.encode())).normal(size=48) for text in texts])
 
 
-def scores(reference, queries, candidates, **options):
-    return Combined(index=ExactIndex(), **options).fit(reference).score(queries, candidates).values
+def candidates(tags):
+    return Candidates(tags, {"x": encode}, profile=Siglip2.profile)
 
 
-def expected(log_odds, weight):
-    return math.sqrt(weight / (1 + math.exp(-log_odds)))
+def photos(count, words=THINGS, tagged=1.0, wrong=0.0, seed=0, noise=0.1):
+    """Photos of each thing in turn. A share is `tagged` with its word, and a share has a `wrong` one."""
+    random, things = np.random.default_rng(seed), np.arange(count) % len(THINGS)
+    vectors = unit(encode(THINGS)[things] + noise * random.normal(size=(count, 48)))
+    tags = [[words[thing]] if random.random() < tagged else [] for thing in things]
+    for row in np.flatnonzero(random.random(count) < wrong):
+        tags[row].append(words[(things[row] + random.integers(1, len(words))) % len(words)])
+    return Collection([f"{seed}:{row}" for row in range(count)], {"x": Block(vectors)}, tags)
 
 
-def test_a_worked_example_without_photos(compass):
-    untagged, tagged = scores(Collection.empty(), photos([(1, 0), (1, 0)], [[], ["east"]]), compass)
-    match, weight = -3.3 + 1.2 * math.sqrt(2), (2 / 16) ** 0.25
-    assert untagged == pytest.approx([expected(odds, weight) for odds in (match, -3.3, match)])
-    assert tagged == pytest.approx([expected(odds, weight) for odds in (match + 1, -3.3, match + 0.3)])
+def fitted(reference, **options):
+    return Combined(index=ExactIndex(), **options).fit(reference)
 
 
-def test_a_model_without_weights_gets_scores_that_only_rank(compass):
-    refiner = Combined(index=ExactIndex()).fit(Collection.empty())
-    answer = refiner.score(photos([(1, 0)], [[]]), replace(compass, profile=Profile()))
+def shows(count):
+    return np.arange(count)[:, None] % len(THINGS) == np.arange(len(THINGS))
+
+
+def test_trust_follows_how_well_the_reference_predicts_its_own_tags():
+    def trust(reference):
+        return fitted(reference).mixture(photos(5, seed=1), candidates(THINGS))[0].trust.mean()
+
+    assert trust(photos(400)) > 0.9
+    assert trust(photos(400, tagged=0.5, wrong=1)) < 0.3
+    assert trust(photos(20)) < 0.5
+
+
+@pytest.mark.parametrize("k", [0, 50])
+def test_a_references_own_names_are_recommended_though_the_model_does_not_know_them(k):
+    new = photos(40, tagged=0, seed=1)
+    values = fitted(photos(200, NAMES), k=k).score(new, candidates(NAMES)).values
+    assert np.array_equal(values > 0.5, shows(40))
+
+
+def test_a_trusted_reference_gives_calibrated_scores():
+    new = photos(1000, tagged=0, seed=1, noise=0.35)
+    values = fitted(photos(1000, NAMES, noise=0.35)).score(new, candidates(NAMES)).values
+    for low, high in [(0.05, 0.3), (0.3, 0.7), (0.7, 1)]:
+        band = (low < values) & (values <= high)
+        assert band.sum() > 100
+        assert shows(1000)[band].mean() == pytest.approx(values[band].mean(), abs=0.1)
+
+
+@pytest.mark.parametrize("words", [THINGS, NAMES], ids=["known words", "names"])
+def test_wrong_tags_are_counted_and_dropped(words):
+    reference, right = photos(400, words, wrong=0.25), shows(400)
+    refiner, own = fitted(reference), reference.carries(words)
+    kept = refiner.score(reference, candidates(words)).values >= 0.5
+    assert refiner.habits_.wrong_share == pytest.approx((own & ~right).sum() / own.sum(), abs=0.07)
+    assert kept[right].all()
+    assert kept[own & ~right].mean() < 0.4
+
+
+def test_a_known_word_is_taken_for_a_name_only_if_its_photos_look_alike():
+    def mean_score(every):
+        plain, word = photos(200), everyday_words()[30]
+        tags = [[*tags, word] if row % every == 0 else tags for row, tags in enumerate(plain.tags)]
+        reference = replace(plain, tags=tags)
+        return fitted(reference).score(reference, candidates([word])).values[::every].mean()
+
+    assert mean_score(every=len(THINGS)) > 0.85 > 0.55 > mean_score(every=23)
+
+
+def test_a_word_that_the_reference_lacks_is_judged_by_the_model():
+    reference = photos(200, NAMES)
+    query = replace(photos(1, seed=1), tags=[THINGS[:2]])
+    right, wrong = fitted(reference).score(query, candidates(THINGS[:2])).values[0]
+    assert right > 0.9 > 0.5 > wrong
+
+
+def test_a_photo_of_the_reference_has_no_part_in_its_own_evidence():
+    plain, tags = photos(60, wrong=0.5), candidates(THINGS)
+    retagged = replace(plain, tags=[THINGS[:9], *plain.tags[1:]])
+    evidence = []
+    for collection in (plain, retagged):
+        reference = Reference(collection, ExactIndex(), 10)
+        reference.ridge.fit(collection)
+        evidence.append(reference.evidence(plain.take([0]), tags, tags.vectors()).signals)
+    for name, signal in evidence[0].items():
+        assert evidence[1][name] == pytest.approx(signal, abs=1e-3), name
+
+
+def test_scores_do_not_depend_on_how_many_photos_are_scored_at_once(monkeypatch):
+    reference = photos(50)
+    whole = fitted(reference).score(reference, candidates(THINGS))
+    monkeypatch.setattr("vidtag_plugins.refiners.combined.refiner._CELLS_AT_ONCE", 20 * len(THINGS))
+    in_parts = fitted(reference).score(reference, candidates(THINGS))
+    assert in_parts.values == pytest.approx(whole.values, abs=1e-4)
+    assert np.array_equal(in_parts.neighbours, whole.neighbours)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "reference",
+    [
+        Collection.empty(),
+        photos(1),
+        photos(30, tagged=0),
+        replace(photos(30), tags=[THINGS[:2]] * 30),
+        replace(photos(60), owners=["ann"] * 60),
+        photos(1).take([0] * 8),
+    ],
+    ids=["none", "one", "untagged", "tagged alike", "one owner", "identical"],
+)
+def test_a_poor_reference_leaves_the_answer_to_the_model(reference):
+    values = fitted(reference).score(photos(20, tagged=0, seed=1), candidates(THINGS)).values
+    assert np.array_equal(values[2:, 2:].argmax(axis=1), np.arange(18))
+
+
+def test_a_model_without_weights_gets_scores_that_only_rank():
+    answer = fitted(photos(40)).score(photos(20, tagged=0), replace(candidates(THINGS), profile=Profile()))
     assert answer.scale == "score"
-    assert answer.values[0, :2] == pytest.approx(
-        [expected(z - 3, (2 / 16) ** 0.25) for z in (math.sqrt(2), 0)]
-    )
-
-
-def test_a_worked_example_with_photos(compass):
-    reference = photos([(1, 0), (1, 0), (-1, 0), (-1, 0)], [["dawn"], ["dawn"], [], []])
-    [[east, _, dawn]] = scores(reference, photos([(1, 0)], [[]], "new"), compass)
-    # Ridge gives 1/2 + 2/(4 + 10), and the one neighbour votes 1. By chance the share would be 3/4.
-    match, share = -3.3 + 1.2 * math.sqrt(2), (1 / 2 + 2 / 14 + 1) / 2
-    assert dawn == pytest.approx(
-        expected(match + 0.7 * math.log((1 + share / 0.75) / 2), (4 / 16.24) ** 0.25)
-    )
-    assert east == pytest.approx(expected(match + 0.7 * math.log(1 / 2), (2 / 16.24) ** 0.25))
-
-
-@pytest.mark.parametrize("k", [0, 3])
-def test_a_photo_of_the_reference_does_not_vote_for_itself(compass, k):
-    random = np.random.default_rng(0)
-    reference = photos(random.normal(size=(12, 2)), [["east"], ["north", "dawn"], []] * 4)
-    retagged = replace(reference, tags=[["east", "north", "dawn"], *reference.tags[1:]])
-    query = reference.take([0])
-    assert scores(retagged, query, compass, k=k) == pytest.approx(
-        scores(reference, query, compass, k=k), 1e-4
-    )
+    assert np.array_equal(answer.values.argmax(axis=1), np.arange(20))
 
 
 def test_the_real_model_refines_and_recommends_by_default(run, tmp_path, paint, write_table):
