@@ -38,7 +38,7 @@ def main(clips: Path, output: Path) -> None:
     playlist.write_text("".join(f"file {part.name}\n" for part in parts), encoding="utf-8")
     for name, options in ENCODINGS.items():
         ffmpeg(output / name, options, "-f", "concat", "-i", playlist)
-    # vidtag reuses nothing between the shots of one video, so repeats cost what new footage would.
+    # vidtag remembers only the last few keyframes, so these repeats cost what new footage would.
     ffmpeg(output / "2h-360p.mp4", "-c copy", "-stream_loop", "11", "-i", output / "10min-360p.mp4")
 
 
