@@ -12,7 +12,7 @@ from vidtag.core.corrections import CorrectionSet
 from vidtag.core.media import Video
 from vidtag.core.result import Result, VideoFacts
 from vidtag.core.tags import Tag, require_short, split_tags, tag_key, visual_queries
-from vidtag.inputs.vocabulary import checked_words, everyday_words, read_vocabulary
+from vidtag.inputs.vocabulary import checked_words, everyday_words, read_vocabulary, specific_words
 from vidtag.knowledge import Knowledge, KnowledgeProviders, unknown_queries
 from vidtag.plugins.engine import Engine
 from vidtag.plugins.settings import Settings
@@ -137,7 +137,7 @@ class Pipeline:
     def _read_vocabulary(self) -> list[Tag]:
         words = self.engine.settings.vocabulary
         if words is None:
-            words = everyday_words() if "text" in self.refiner.needs else []
+            words = [*everyday_words(), *specific_words()] if "text" in self.refiner.needs else []
         elif isinstance(words, str | PathLike):
             words = read_vocabulary(Path(words))
         else:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidtag.core.arrays import Floats, Ints
+from vidtag.core.arrays import Floats, Ints, Mask
 from vidtag.core.collection import Candidates, Collection, Scores
 from vidtag.core.result import require_on_scale
+from vidtag.inputs.vocabulary import specific_words
 from vidtag.plugins.settings import Choices
 
 SUGGESTIONS_CONSIDERED = 40
@@ -65,6 +66,7 @@ def select_tags(
     """Each picture's selection. Only the first `offered` candidates may be suggested, or else all."""
     floor = min(LEAST_REPORTED[scores.scale], thresholds.suggested)
     vectors = candidates.vectors() if drop_synonyms and candidates.encoders else None
+    is_specific = np.isin(candidates.tags, specific_words())
     for carried, values in zip(pictures.carries(candidates.tags), scores.values, strict=True):
         rounded = values.astype(np.float64).round(_DIGITS)
         kept, dropped = _split(_best_first(np.flatnonzero(carried), values), rounded, thresholds.own)
@@ -72,7 +74,9 @@ def select_tags(
         others = np.flatnonzero((eligible & ~carried)[:offered])
         best = _best_first(others, values)[:considered]
         if vectors is not None:
-            best = _without_synonyms(best, list(kept), vectors, candidates.profile.synonym_cosine)
+            best = _without_synonyms(
+                best, list(kept), vectors, is_specific, candidates.profile.synonym_cosine
+            )
         yield Selection(kept, dropped, *_split(best, rounded, thresholds.suggested))
 
 
@@ -87,10 +91,17 @@ def _split(columns: Ints, values: Floats, threshold: float) -> tuple[ScoresByCol
     return passing, {column: score for column, score in scores.items() if column not in passing}
 
 
-def _without_synonyms(best: Ints, kept: list[int], vectors: Floats, synonym_cosine: float) -> Ints:
-    """The columns of `best` that mean something else than each of `kept`, and than each earlier one."""
-    words = vectors[[*kept, *best]]
-    repeats_earlier = np.tril(words @ words.T > synonym_cosine, k=-1)
+def _without_synonyms(
+    best: Ints, kept: list[int], vectors: Floats, is_specific: Mask, synonym_cosine: float
+) -> Ints:
+    """The columns of `best` that mean something else than each of `kept`, and than each earlier one.
+
+    A specific word is close to its general one, as "macaw" is to "parrot", but says more.
+    """
+    columns = [*kept, *best]
+    words, specific = vectors[columns], is_specific[columns]
+    says_more = specific[:, None] & ~specific
+    repeats_earlier = np.tril((words @ words.T > synonym_cosine) & ~says_more, k=-1)
     return best[~repeats_earlier[len(kept) :].any(axis=1)]
 
 

@@ -40,7 +40,9 @@ def test_only_doubtful_tags_are_looked_at_again_and_each_on_a_few_keyframes(loca
     first, second = score(localizer, keyframes), score(localizer, keyframes, close_ups)
     changed = {tag for tag, column in zip(TAGS, (first != second).T, strict=True) if column.any()}
     assert changed
-    assert changed.isdisjoint({"cat", "rocket", "polar bear"})
+    sure = {tag for tag, best in zip(TAGS, first.max(axis=0), strict=True) if not 0.04 < best < 0.91}
+    assert {"rocket", "polar bear"} <= sure
+    assert changed.isdisjoint(sure)
     assert len(asked) <= second_look.KEYFRAMES * len(changed)
 
 

@@ -50,9 +50,9 @@ def test_another_model_gives_its_opinion_only_once_it_has_weights(sample, tmp_pa
     }
     profile.with_parts({"default": weights}, made_by="").write(path := tmp_path / "profile.json")
     settings = {"text_sources": "", "options": {"default": {"calibration": path}}}
-    alone = vidtag.localize(sample, "rocket, mosque", **settings)
-    doubted = vidtag.localize(sample, "rocket, mosque", second_opinion="siglip2", **settings)
-    assert doubted["mosque"].best_score < alone["mosque"].best_score / 10
+    alone = vidtag.localize(sample, "rocket, missile", **settings)
+    doubted = vidtag.localize(sample, "rocket, missile", second_opinion="siglip2", **settings)
+    assert doubted["missile"].best_score < alone["missile"].best_score / 10
 
 
 def test_a_feature_without_text_gives_no_opinion(sample):

@@ -22,7 +22,9 @@ Kind = Literal["appearance", "regions", "plain"]
 """Kinds of evidence, each with all the signals of the next."""
 
 PLAIN_SIGNALS = frozenset({"bias", "whole", "smoothed whole"})
-HABIT_SIGNALS = frozenset({"spread", "peak"})
+HABIT_SIGNALS = frozenset({"spread", "peak", "prevalence"})
+PRIOR_SIGNALS = frozenset({"generality", "word frequency", "prevalence"})
+"""How common a thing is. That matters only for the words of a broad list, which nobody chose."""
 APPEARANCE_SIGNALS = frozenset({"appearance", "smoothed appearance", "region over rivals"})
 PHOTO_SIGNALS = frozenset({"votes", "likeness"})
 
@@ -32,6 +34,8 @@ _MATCHING_THROUGHOUT = 3
 _SCORE_NOISE = 1.0
 # In log-odds.
 _APPEARANCE_NOISE = 2.0
+
+_RARE_ZIPF = 2.5
 
 
 class Evidence:
@@ -139,11 +143,20 @@ class Evidence:
         yield "smoothed region", self.context.smoothed(best, _SCORE_NOISE)
 
     def _tag_signals(self, columns: slice) -> Signals:
-        """How general each tag is, and its habits."""
+        """How common each tag is, and its habits."""
         tags = self.tags[columns]
-        yield "generality", unit(tags) @ unit(self.background.mean)
+        yield "generality", self.background.generality(tags)
+        yield "word frequency", _word_frequencies(self.candidates.tags[columns])
         if self.typical_photos is not None:
+            yield "prevalence", self.words.prevalence(self.typical_photos, tags)
             yield from habits(tags, self.typical_photos, self.background)
+
+
+def _word_frequencies(tags: Sequence[str]) -> Floats:
+    """In English, on the Zipf scale. A word of another language counts as a rare one."""
+    from wordfreq import zipf_frequency
+
+    return np.array([zipf_frequency(tag, "en", "small", minimum=_RARE_ZIPF) for tag in tags], np.float32)
 
 
 def _without_smallest_regions(block: Block) -> Block:

@@ -13,6 +13,7 @@ from vidtag_plugins.refiners.default.evidence import (
     APPEARANCE_SIGNALS,
     PHOTO_SIGNALS,
     PLAIN_SIGNALS,
+    PRIOR_SIGNALS,
     Evidence,
     Kind,
 )
@@ -26,8 +27,8 @@ ALONE_WEIGHT = 0.5
 SUGGESTION_ACCURACY = 0.91
 """The suggestion thresholds are the lowest that keep this share of suggestions right."""
 HIGHEST_THRESHOLD = 0.95
-GENERALITY = "generality"
-"""Only in a broad list does this signal tell how common a thing is."""
+LOWEST_BROAD_THRESHOLD = round(2 * SUGGESTION_ACCURACY - 1, 2)
+"""A broad list has many words just above any threshold. Spread evenly above this, they are right enough."""
 
 GROUPS = ("own", "listed", "broad")
 OWN, LISTED, BROAD = range(3)
@@ -126,9 +127,10 @@ def _fit_set(examples: Examples, without: Container[str]) -> dict[str, Any]:
     free = np.array([name not in without for name in names])
     weights = _fit_weights(examples, np.zeros((len(names), len(GROUPS))), free)
     logits = _table(examples) @ weights
+    broad_threshold = _suggestion_threshold(logits[:, LISTED:].min(axis=1), examples, BROAD)
     return {
         "listed_threshold": _suggestion_threshold(logits[:, LISTED], examples, LISTED),
-        "broad_threshold": _suggestion_threshold(logits[:, LISTED:].min(axis=1), examples, BROAD),
+        "broad_threshold": max(broad_threshold, LOWEST_BROAD_THRESHOLD),
         "weights": dict(zip(names, weights.round(4).tolist(), strict=True)),
     }
 
@@ -142,11 +144,12 @@ def _with_appearance(base: dict[str, Any], examples: Examples, without: Containe
     weights = np.array([base["weights"].get(name, [0.0] * len(GROUPS)) for name in names])
     rows = examples.group == OWN
     table, visible, weight = _table(examples)[rows], examples.visible[rows], examples.weight[rows]
+    # The logit of a listed word is on offer too, as it rests on ten times the labels.
+    choices = np.column_stack([np.eye(len(names)), weights[:, LISTED]])
     start = [names.index(name) for name in ("bias", "appearance") if name not in without]
-    offered = [column for column, name in enumerate(names) if name not in without and name != GENERALITY]
-    used = select_signals(table, visible, weight, start, offered)
-    weights[:, OWN] = 0
-    weights[used, OWN] = regress(table[:, used], visible, weight, offset=np.zeros(len(table)))
+    offered = [row for row, name in enumerate(names) if name not in without and name not in PRIOR_SIGNALS]
+    used = choices[:, select_signals(table @ choices, visible, weight, start, [*offered, len(names)])]
+    weights[:, OWN] = used @ regress(table @ used, visible, weight, offset=np.zeros(len(table)))
     return base | {"weights": dict(zip(names, weights.round(4).tolist(), strict=True))}
 
 
@@ -182,14 +185,14 @@ def _add_photos(base: dict[str, Any], examples: Examples, without: Container[str
 def _fit_weights(examples: Examples, start: Floats, free: Mask) -> Floats:
     """Signals x groups: `start`, with the `free` signals fitted for each group."""
     table, weights = _table(examples), start.copy()
-    is_generality = np.array([name == GENERALITY for name in examples.signals])
+    is_prior = np.array([name in PRIOR_SIGNALS for name in examples.signals])
     for group in (OWN, LISTED, BROAD):
         if not examples.can_fit(group):
             if group != OWN:
                 weights[free, group] = weights[free, group - 1]
             continue
         rows = (examples.group == group) & (examples.weight > 0)
-        used = free if group == BROAD else free & ~is_generality
+        used = free if group == BROAD else free & ~is_prior
         signals, offset = table[rows][:, used], table[rows] @ weights[:, group]
         weights[used, group] = regress(signals, examples.visible[rows], examples.weight[rows], offset)
     return weights

@@ -55,6 +55,10 @@ class Background:
         """Words x tags: how alike they are, once both are centred on the everyday words."""
         return unit(words - self.mean) @ unit(tags - self.mean).T
 
+    def generality(self, tags: Floats) -> Floats:
+        """Higher for "animal" than for "koala": the cosine with the mean word."""
+        return unit(tags) @ unit(self.mean)
+
     def standard_scores(self, pictures: Floats, tags: Floats) -> Floats:
         """Pictures x tags: how many standard deviations each tag stands above the everyday words."""
         spread = np.sqrt(np.einsum("nd,nd->n", pictures @ self.covariance, pictures).clip(1e-12))

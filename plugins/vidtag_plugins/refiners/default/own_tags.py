@@ -12,9 +12,9 @@ from vidtag_plugins.refiners.default.evidence import Evidence
 from vidtag_plugins.refiners.default.regression import FEWEST_ANSWERS, regress
 from vidtag_plugins.refiners.default.second_look import DOUBT
 
-ABSENT_DENIED = 0.75
+ABSENT_DENIED = 0.7
 """The share of absent tags that stay below the threshold for `unsure`."""
-ABSENT_UNCLAIMED = 0.93
+ABSENT_UNCLAIMED = 0.95
 """The share that stay below that of a sighting."""
 
 

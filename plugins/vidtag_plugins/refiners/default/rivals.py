@@ -11,7 +11,11 @@ from vidtag_plugins.refiners.default.matching import Background
 
 RIVALS = 64
 SYNONYM_COSINE = 0.72
-"""Between words that are centred on the everyday ones. A word this close to a tag is no rival of it."""
+"""Between words that are centred on the everyday ones. A narrower word this close is a kind of the tag.
+
+So "puppy" is no rival of "dog", but "parrot" is a rival of "macaw".
+"""
+_SAME_WORD_COSINE = 0.88
 
 WHOLE_PICTURE_WORDS = (
     "black and white",
@@ -24,7 +28,6 @@ WHOLE_PICTURE_WORDS = (
     "wide shot",
     "portrait",
     "selfie",
-    "first-person view",
     "split screen",
     "surveillance footage",
     "dashcam footage",
@@ -38,6 +41,7 @@ WHOLE_PICTURE_WORDS = (
 )
 """Known words that say how a picture was taken or made, and not what is in it."""
 _SAME_KIND_COSINE = 0.6
+_NEARLY_BEST = 1.5  # standard deviations
 
 
 @cache
@@ -61,7 +65,9 @@ class KnownWords:
     def margins(self, pictures: Floats, tags: Floats) -> Floats:
         """Pictures x tags: each tag's standard score, less a soft maximum of those of its `RIVALS`."""
         cosines = self.background.cosines(self._vectors, tags).T
-        cosines[cosines > SYNONYM_COSINE] = -1
+        generality = self.background.generality
+        is_narrower = generality(self._vectors) < generality(tags)[:, None]
+        cosines[cosines > np.where(is_narrower, SYNONYM_COSINE, _SAME_WORD_COSINE)] = -1
         nearest = np.argpartition(-cosines, RIVALS, axis=1)[:, :RIVALS]
         is_rival = np.zeros_like(cosines)
         np.put_along_axis(is_rival, nearest, 1, axis=1)
@@ -69,6 +75,11 @@ class KnownWords:
         scores = self.background.standard_scores(pictures, np.concatenate([tags, self._vectors[used]]))
         own, rivals = np.split(scores, [len(tags)], axis=1)
         return own - np.log(np.exp(2 * rivals) @ is_rival[:, used].T) / 2
+
+    def prevalence(self, pictures: Floats, tags: Floats) -> Floats:
+        """For each tag, the share of the pictures in which it scores nearly as well as any known word."""
+        best = self.background.standard_scores(pictures, self._vectors).max(axis=1, keepdims=True)
+        return (self.background.standard_scores(pictures, tags) > best - _NEARLY_BEST).mean(axis=0)
 
     def describe_whole_picture(self, tags: Floats) -> Mask:
         """For each tag, whether the known word nearest to it is one of the `WHOLE_PICTURE_WORDS`."""

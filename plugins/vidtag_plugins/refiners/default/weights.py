@@ -74,5 +74,4 @@ class WeightSet:
                 "Fit them again with `vidtag calibrate`."
             )
         cautious = np.minimum(listed, broad)  # of a thousand words, more come near a picture by chance
-        # That the uploader chose a tag never makes it less likely than the same word in any list.
-        return np.where(carried, np.maximum(own, cautious), cautious if broad_list else listed)
+        return np.where(carried, own, cautious if broad_list else listed)
