@@ -17,7 +17,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 import vidtag
 from talks import Talk, read_talks
@@ -27,8 +27,10 @@ from vidtag.scoring.suggesting.suggester import is_within
 
 WEIGHTS = Path(worded.__file__).with_name("weights.json")
 SUGGESTIONS_COUNTED = 15
-GOOD_WEIGHT = 2.0
-"""The labels list about half of the tags that would be good, so each stands for two."""
+GOOD_WEIGHT = 1.5
+"""The labels do not list every tag that would be good."""
+LEAST_WEIGHTS = {"repetition": 0.6, "size and time on screen": 0.4}
+"""By judgement. These matter most in long videos, and the labelled ones are short."""
 
 Example = tuple[worded.Signals, bool]
 
@@ -52,10 +54,16 @@ def examples(talk: Talk) -> list[Example]:
 
 def fit(by_talk: Iterable[list[Example]]) -> dict[str, float]:
     signals, is_good = zip(*chain.from_iterable(by_talk), strict=True)
-    values = np.array([list(each.values()) for each in signals], dtype=float)
-    model = LogisticRegression(C=0.5, class_weight={True: GOOD_WEIGHT, False: 1}).fit(values, is_good)
-    weights = zip(["bias", *signals[0]], [*model.intercept_, *model.coef_[0]], strict=True)
-    return {name: round(float(weight), 2) for name, weight in weights}
+    values = np.array([[1, *each.values()] for each in signals], dtype=float)
+    names, signs = ["bias", *signals[0]], np.where(is_good, 1, -1)
+
+    def loss(weights: np.ndarray) -> float:
+        errors = np.logaddexp(0, -signs * (values @ weights))
+        return errors @ np.where(is_good, GOOD_WEIGHT, 1) + weights[1:] @ weights[1:]
+
+    bounds = [(LEAST_WEIGHTS.get(name), None) for name in names]
+    weights = minimize(loss, np.zeros(len(names)), bounds=bounds).x
+    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
 
 
 def missing_found(talk: Talk, result: vidtag.Result) -> list[bool]:

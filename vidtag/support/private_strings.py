@@ -3,7 +3,7 @@
 import re
 
 _AT, _DOT = r"(?:@|at|arroba|arobase|chiocciola|собака)", r"(?:dot|punto|ponto|point|punkt|titik|точка)"
-_SPOKEN_NAME = rf"[\w.+-]+(?:\ (?:{_DOT}|underscore|dash)\ [\w-]+|\ \d+)*"
+_SPOKEN_NAME = rf"[\w.+-]{{1,40}}+(?:\ (?:{_DOT}|underscore|dash)\ [\w-]++|\ \d++){{0,4}}"
 _MAIL_HOST = r"(?:g\ ?mail|hotmail|outlook|yahoo|icloud|proton\ ?mail|gmx)"
 _DIGIT_WORDS = """
     zero oh one two three four five six seven eight nine double triple
@@ -24,7 +24,7 @@ _STREET = r"(?:street|st|avenue|ave|road|rd|lane|ln|drive|boulevard|blvd|terrace
 _PATTERNS = {
     "an e-mail address or a handle": r"(?<![\w.+-])(?:[\w.+-]+\ ?@\ ?[\w-]+\.[\w.]+|[\w.+-]*@\w[\w.-]*)",
     "a spoken e-mail address": rf"""
-        \b(?:\w+\ )?{_SPOKEN_NAME},?\ {_AT}\ (?:
+        \b(?:\w++\ )?{_SPOKEN_NAME},?\ {_AT}\ (?:
             (?:[\w-]+\ ){{1,3}}{_DOT}\ (?:com|org|net|edu|gov|io|co|de|fr|es|uk|br|ru)\b
             |(?!www\.)[\w-]+(?:\.[a-z]{{2,}})+|{_MAIL_HOST}\b
         )""",
@@ -38,7 +38,7 @@ _PATTERNS = {
             |(?=(?:[a-z_+/=-]*+\d++(?=[a-z_+/=-])){2})[\w+/=-]{14,}
         )""",
     "a network address": r"\b\d{1,3}(?:\.\d{1,3}){3}\b|\b(?:[\da-f]{2}:){5}[\da-f]{2}\b",
-    "a link or a path": r"(?<![\w.-])(?:\w+://|[\w-]+(?:\.[a-z]{2,})+/|[a-z]:\\|~/|/(?:home|users)/)\S+",
+    "a link or a path": r"(?<![\w.-])(?:\w+://|[\w-]++(?:\.[a-z]{2,}){1,4}/|[a-z]:\\|~/|/(?:home|users)/)\S+",
     "a street address": rf"\b\d{{1,5}}[a-z]?,?\ (?-i:[A-Z][\w']+\ ){{1,3}}{_STREET}\b",
     "a secret after its label": rf"(?<![a-z]){_SECRET}[\"']?\ ?[:=：]\ ?\S+(?:\ [^\s.!?]+){{0,11}}",
     "a secret that is told": rf"""

@@ -150,12 +150,14 @@ class _Timeline:
         return bar
 
     def _quotes(self, row: _Row) -> Iterator[Text]:
-        """The words of the row's best mention or, for `everything`, of each with its time."""
+        """The words of an own tag's best mention or, for `everything`, of each mention with its time."""
         quoted = [place for place in row.places if isinstance(place, Mention) and place.text]
         if self.everything:
             texts = [f"{clock(each.start, self.decimals)} {self._quoted(each)}" for each in quoted]
+        elif quoted and row.tag.origin == "video":
+            texts = [self._quoted(max(quoted, key=lambda each: each.score))]
         else:
-            texts = [self._quoted(max(quoted, key=lambda each: each.score))] if quoted else []
+            texts = []
         width = self.width - self.columns[0] - _GAP
         yield from self._labelled(
             Text(), [line for text in texts for line in self._wrap(Text(text, "dim"), width)]

@@ -55,7 +55,7 @@ def _any_of(name: str) -> str:
 
 @cache
 def _things() -> re.Pattern[str]:
-    return re.compile(_any_of("things"))
+    return re.compile(rf"{_any_of('things')}|\b{_any_of('before_languages')} {_any_of('origins')}\b")
 
 
 @cache

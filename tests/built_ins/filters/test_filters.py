@@ -125,6 +125,7 @@ def test_harmless_namesakes_are_suggested():
     texts = split_tags("""
         man, old woman, child, church, Buddhist temple, African elephant, black cat, french fries
         Maine Coon, raccoon, spices, grass, grapes, Essex, cocktail, tomato, alley, canal, king penguin
+        learn English, speak French
     """)
     assert kept(Sensitive(), texts, "suggested") == texts
 

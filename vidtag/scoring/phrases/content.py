@@ -15,6 +15,7 @@ from vidtag.scoring.phrases.lexicon import look_up
 from vidtag.scoring.phrases.phrases import Phrase, Use, find_phrases, phrase_key
 from vidtag.scoring.phrases.screen import TextBlock, read_screen
 from vidtag.scoring.phrases.terms import Clause, Term, spoken_clauses, written_clauses
+from vidtag.scoring.phrases.word_lists import word_list
 
 LEAST_CONFIDENCE: dict[TextKind, float] = {"said": 0.6, "written": 0.93}
 """For a word that is known."""
@@ -27,9 +28,8 @@ KNOWN_ZIPF = 2.3
 """Rarer entries of the frequency lists include misspellings and pieces of words."""
 SHORTEST_SHOWING = {"caption": 0.6, "heading": 0.9, "text": 1.5}
 """Seconds. Text that goes sooner was only passed by the camera."""
-LABEL_SHOWINGS = 3
-"""Text that comes up so often labels a kind of insert, and heads no section."""
 
+_SHORTEST_RARE_WORD = 5
 _SHORTEST_MISHEARD = 6
 _NO_SPELLING = re.compile(r"([^\W\d])\1\1|\d[^\W\d]+\d|\d{3}")
 
@@ -62,19 +62,20 @@ class VideoContent:
 
     @cached_property
     def headings(self) -> list[TextBlock]:
-        """Those in which most words were surely read right, and that do not keep coming back."""
-        showings = Counter(phrase_key(block.text) for block in self.blocks)
+        """Those in which most words were surely read right."""
         legible: dict[TextBlock, list[bool]] = defaultdict(list)
         for clause in self.clauses:
             block = clause.block
-            if block and block.role == "heading" and showings[phrase_key(block.text)] < LABEL_SHOWINGS:
+            if block and block.role == "heading":
                 words = (term for term in clause.terms if term.key.isalpha())
                 legible[block] += [self._is_legible(term, clause) for term in words]
-        return [block for block, words in legible.items() if sum(words) > 0.75 * len(words)]
+        return [block for block, words in legible.items() if words and sum(words) >= 0.75 * len(words)]
 
     def _is_sure(self, phrase: Phrase) -> bool:
-        is_said_and_written = len({use.clause.kind for use in phrase.uses}) > 1
-        return is_said_and_written or phrase.key in self.listed or any(map(self._is_sure_use, phrase.uses))
+        kinds = {use.clause.kind for use in phrase.uses}
+        if kinds == {"written"} and word_list("screen", "furniture").issuperset(t.key for t in phrase.terms):
+            return False
+        return len(kinds) > 1 or phrase.key in self.listed or any(map(self._is_sure_use, phrase.uses))
 
     def _is_sure_use(self, use: Use) -> bool:
         block = use.clause.block
@@ -98,9 +99,11 @@ class VideoContent:
 
     def _is_written_otherwise(self, term: Term) -> bool:
         """Whether a word that is never said is on screen meanwhile, and so like it that it was misheard."""
-        if term.confidence >= LEAST_CONFIDENCE_IF_UNKNOWN["said"] or len(term.key) < _SHORTEST_MISHEARD:
+        errors = 1 if is_unspaced(term.key) else 2
+        shortest = 2 if is_unspaced(term.key) else _SHORTEST_MISHEARD
+        if term.confidence >= LEAST_CONFIDENCE_IF_UNKNOWN["said"] or len(term.key) < shortest:
             return False
-        near = process.extract(term.key, list(self._only_written), scorer=OSA.distance, score_cutoff=2)
+        near = process.extract(term.key, list(self._only_written), scorer=OSA.distance, score_cutoff=errors)
         return any(
             other.start - 2 <= term.start <= other.end + 2
             for word, _, _ in near
@@ -136,5 +139,9 @@ class VideoContent:
 
 
 def _is_known(term: Term) -> bool:
-    is_in_lexicon = len(term.key) > 4 and look_up(term.key) is not None
-    return term.zipf >= KNOWN_ZIPF or is_in_lexicon or term.part == "number" or is_unspaced(term.key)
+    """Short words need more, as almost any few letters are on some list."""
+    if term.part == "number" or is_unspaced(term.key):
+        return True
+    if len(term.key) < _SHORTEST_RARE_WORD:
+        return term.zipf >= KNOWN_ZIPF + 0.7
+    return term.zipf >= KNOWN_ZIPF or look_up(term.key) is not None

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from vidtag.core.tags import tag_key
-from vidtag.scoring.matching.words import fold, is_unspaced
+from vidtag.scoring.matching.language import regular_form
+from vidtag.scoring.matching.words import is_unspaced, split_words
 from vidtag.scoring.phrases.lexicon import look_up
 from vidtag.scoring.phrases.terms import Clause, Term
 from vidtag.scoring.phrases.word_lists import word_list
@@ -90,9 +91,10 @@ class Phrase:
         return max(self.uses, key=lambda use: use.confidence).terms
 
 
+@lru_cache(maxsize=1 << 16)
 def phrase_key(text: str) -> str:
-    """The same for "hash sets" and "Hashset"."""
-    key = tag_key(fold(text))
+    """The same for "hash sets" and "Hashset", and for "grey" and "gray"."""
+    key = tag_key("".join(map(regular_form, split_words(text))) or text)
     return key.removesuffix("s") if len(key) > 3 else key
 
 
@@ -122,7 +124,7 @@ def _uses(clause: Clause, listed: Set[str]) -> Iterator[Use]:
             is_wanted = (
                 (len(run) == len(terms) and _is_title(clause))
                 or (len(run) <= LONGEST_PHRASE and _is_phrase(run, clause))
-                or (listed and phrase_key("".join(term.key for term in run)) in listed)
+                or (listed and phrase_key(" ".join(term.key for term in run)) in listed)
             )
             if is_wanted and not _splits_a_word(terms, first, last):
                 yield Use(clause, range(first, last), _stands_alone(terms, first, last))

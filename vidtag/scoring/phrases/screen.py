@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -30,6 +31,8 @@ LONGEST_HEADING = 12
 _SAME_MOMENT = 1.5
 _SIGN_SECONDS = 4.0
 """One word that goes sooner is likelier to be a sign or a brand in the scene than a heading."""
+_LABEL_SHOWINGS = 3
+"""Text that comes up so often labels a kind of insert, and heads no section."""
 _SAME_TEXT = 0.85
 _MUCH_LARGER = 1.4
 _FRAME_EDGE = 0.006
@@ -87,7 +90,11 @@ def read_screen(lines: Sequence[Line], duration: float, aspect: float) -> list[T
     content = [line for line in steady if not _is_furniture(line, crowd(line), duration)]
     blocks = [block for block in _paragraphs(content) if _is_content(block.text)]
     blocks = [replace(block, text=_without_bullet(block.text)) for block in blocks]
-    return [replace(block, role=_role(block, near)) for block, near in _with_neighbours(blocks)]
+    showings = Counter(tag_key(block.text) for block in blocks)
+    return [
+        replace(block, role=_role(block, near, showings[tag_key(block.text)]))
+        for block, near in _with_neighbours(blocks)
+    ]
 
 
 def _without_rereadings(lines: Sequence[TextBlock]) -> list[TextBlock]:
@@ -205,7 +212,7 @@ def _with_neighbours(blocks: Sequence[TextBlock]) -> Iterator[tuple[TextBlock, l
         earlier.append(block)
 
 
-def _role(block: TextBlock, near: Sequence[TextBlock]) -> Role:
+def _role(block: TextBlock, near: Sequence[TextBlock], showings: int) -> Role:
     middle = min(block.start + _SAME_MOMENT, (block.start + block.end) / 2)
     shown_with = [other for other in near if other.start <= middle <= other.end]
     if block.numbering:
@@ -217,6 +224,8 @@ def _role(block: TextBlock, near: Sequence[TextBlock]) -> Role:
         return "caption"
     is_title = block.size >= SMALLEST_HEADING and block.word_count <= LONGEST_HEADING and not is_sentence
     if block.word_count <= 1 and (block.seconds < _SIGN_SECONDS or block.text[0].islower()):
+        return "text"
+    if showings >= _LABEL_SHOWINGS:
         return "text"
     return "heading" if is_title and not any(_outranks(other, block) for other in shown_with) else "text"
 

@@ -14,7 +14,7 @@ from vidtag.scoring.phrases.screen import TextBlock
 
 _LONGEST_CHINESE_WORD = 5
 _PAUSE_IN_A_PHRASE = 0.7
-_WITHIN_A_CLAUSE = re.compile(r"\s*|[-‐’'.]|\s*&\s*")
+_WITHIN_A_CLAUSE = re.compile(r"\s*|[-‐’'.]")
 _KANA = re.compile(r"[ぁ-ヿ]")
 _WEB_ADDRESS = re.compile(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|tv|edu|gov|co|go)\b(?:\.\w\w)?", re.I)
 

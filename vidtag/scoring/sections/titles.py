@@ -28,8 +28,8 @@ LONGEST_TITLE = 70
 """Characters."""
 
 _OPENING_SECONDS = 6.0
-_OPENING_WEIGHT = 3.0
-"""A section tends to say first what it is about."""
+_OPENING_USES = 1.5
+"""A section tends to say first what it is about, so a use there counts for this many more."""
 _MUCH = 0.3
 """Of a section."""
 _PICTURE_WEIGHT = 0.5
@@ -126,11 +126,12 @@ class Titles:
 
     def _used(self, times: Sequence[float]) -> dict[int, float]:
         """By section: how much a phrase is used there, times the share of all its uses that this is."""
-        counts: dict[int, float] = defaultdict(float)
-        for time in times:
+        counts: dict[int, float] = {}
+        for time in sorted(times):
             row = max(0, bisect_right(self.starts, time + 0.05) - 1)
             start, end = self._edges[row : row + 2]
-            counts[row] += _OPENING_WEIGHT if time < start + max(_OPENING_SECONDS, (end - start) / 8) else 1
+            is_in_opening = time < start + max(_OPENING_SECONDS, (end - start) / 8)
+            counts[row] = counts.get(row, _OPENING_USES * is_in_opening) + 1
         return {row: math.sqrt(count) * count / sum(counts.values()) for row, count in counts.items()}
 
     def _seen(self, tag: TagResult) -> dict[int, float]:

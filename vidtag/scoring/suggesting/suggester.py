@@ -21,6 +21,8 @@ MOST_COMPARED = 40
 """Phrases whose meaning is compared with the pictures. Each takes a twentieth of a second, once."""
 LISTED_USEFULNESS = 0.25
 """What it adds that Wikipedia, a related video or the user's own vocabulary names the phrase too."""
+ECHO_SHARE = 0.8
+"""What is left of a phrase's usefulness if a better one has a word of it."""
 UNSPOKEN_SHARE = 0.6
 """What is left of a pictured thing's usefulness if a video with `_TALKATIVE` words never speaks of it."""
 
@@ -49,14 +51,16 @@ class Suggester:
         pictured = {tag.tag: self._rated(tag, result) for tag in (*result.suggested, *result.near_misses)}
         usefulness = self._usefulness(self._allowed(own), pictured)
         worded = {}
-        for phrase, mentions in self._chosen(usefulness, own, text):
+        chosen = list(self._chosen(usefulness, own, text))
+        for rank, (phrase, mentions) in enumerate(chosen):
+            is_echo = any(_share_a_word(phrase, earlier) for earlier, _ in chosen[:rank])
             tag = self._tag(phrase)
             in_pictures: list[Evidence] = ["seen"] if tag.reason is None else []
             worded[tag.text] = replace(
                 pictured.get(tag.text, TagResult(tag.text, "suggested", "mentioned", source=tag.source)),
                 mentions=tuple(mentions),
                 checked=(*in_pictures, *text.kinds_checked(tag)),
-                usefulness=round(usefulness[phrase.key], 3),
+                usefulness=round(usefulness[phrase.key] * (ECHO_SHARE if is_echo else 1), 3),
             )
         return with_tags(result, [*own, *(pictured | worded).values()])
 
@@ -134,6 +138,11 @@ def _adds_to(phrase: Phrase, chosen: Sequence[Phrase], tags: Sequence[TagResult]
     is_repeated = len({round(use.start) for use in phrase.uses if use.is_whole}) > 1
     rivals = [other for other in chosen if not (is_repeated and other.key in phrase.key)]
     return any(not (is_within(use, tags) or any(map(use.overlaps, rivals))) for use in phrase.uses)
+
+
+def _share_a_word(phrase: Phrase, other: Phrase) -> bool:
+    words, others = ({phrase_key(t.key) for t in each.terms if t.part != "link"} for each in (phrase, other))
+    return not words.isdisjoint(others)
 
 
 def is_within(use: Use, tags: Sequence[TagResult]) -> bool:

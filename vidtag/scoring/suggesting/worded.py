@@ -15,7 +15,7 @@ from vidtag.scoring.suggesting.pictured import noun_entry
 Signals = dict[str, float]
 
 _ORDINARY_ZIPF = 4.3
-_TERMS_OF_A_SHORT_VIDEO = 1_000
+_TERMS_OF_A_SHORT_VIDEO = 500
 """In more text than this, a phrase needs more uses to stand out as much."""
 _OPENING_SECONDS = 8.0
 _LONGEST_SHOWING = 60.0
@@ -45,6 +45,7 @@ def _of_wording(phrase: Phrase) -> Signals:
     is_description = terms[0].part == "modifier" or (is_english and keys[0].endswith("ing"))
     return {
         "rarity": _ORDINARY_ZIPF - max(KNOWN_ZIPF, min(term.zipf for term in terms)),
+        "one ordinary word": len(terms) == 1 and terms[0].zipf > _ORDINARY_ZIPF and head.subject <= 0,
         "several words": len(terms) > 1,
         "further words": max(0, len(terms) - 2),
         "compound": is_compound,
@@ -63,7 +64,7 @@ def _of_uses(phrase: Phrase, content: VideoContent) -> Signals:
     seconds = min(sum(block.seconds for block in shown), _LONGEST_SHOWING)
     dilution = math.sqrt(max(1, content.term_count / _TERMS_OF_A_SHORT_VIDEO))
     return {
-        "repetition": math.log1p(max(len(said), len(captioned)) / dilution),
+        "repetition": math.log(max(len(said), len(captioned), 1) / dilution),
         "size and time on screen": min(size / SMALL, 2) * math.log1p(seconds) / 4,
         "heading": any(use.is_heading for use in uses),
         "said and written": 0 < len(said) < len(uses),
