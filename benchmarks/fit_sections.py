@@ -29,6 +29,8 @@ WEIGHTS = Path(division.__file__).with_name("weights.json")
 TOLERANCE = 5.0
 BIASES = (-1.0, -0.5, 0.0, 0.5, 1.0)
 LENGTH_COSTS = (-0.25, -0.5)
+CHOICES_AVERAGED = 4
+"""Which one is the very best on so few videos is mostly chance."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
         return fmean(each.f1(division.divide(each.starts, each.duration, choice)) for each in examples)
 
     choices = ({"bias": bias, "odd length": cost, **weights} for bias, cost in product(BIASES, LENGTH_COSTS))
-    return {name: round(float(weight), 2) for name, weight in max(choices, key=mean_f1).items()}
+    best = sorted(choices, key=mean_f1)[-CHOICES_AVERAGED:]
+    return {name: round(fmean(choice[name] for choice in best), 2) for name in best[0]}
 
 
 def measure(talks: Sequence[Talk], localizer: vidtag.Localizer, results: Path) -> None:

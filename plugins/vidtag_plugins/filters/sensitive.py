@@ -15,8 +15,8 @@ from vidtag_plugins.filters.phrases import words
 class Sensitive:
     """Drops suggested slurs, sexual terms, private strings, and words for anyone's origin, faith or health.
 
-    A video's own tags are its author's words, and stay. A person's name is never judged from a picture, so
-    it is suggested only if it is said or written.
+    A video's own tags are its author's words, and stay. A person's name or role is never judged from a
+    picture, so it is suggested only if it is said or written.
     """
 
     def filter(self, tags: Sequence[Tag], video: Video | None) -> list[Tag]:
@@ -27,7 +27,8 @@ def _judged(tag: Tag) -> Tag:
     if tag.origin == "suggested":
         if any(map(is_sensitive, {tag.text, tag.query})) or is_private(tag.text):
             return tag.filtered("sensitive")
-        return tag.filtered(CANNOT_BE_JUDGED) if _names_somebody().search(_plain(tag.query)) else tag
+        is_about_somebody = _about_somebody().search(_without_things(tag.query))
+        return tag.filtered(CANNOT_BE_JUDGED) if is_about_somebody else tag
     return tag.filtered(CANNOT_BE_JUDGED) if not tag.reason and _is_personal_name(tag.query) else tag
 
 
@@ -39,7 +40,11 @@ def _is_personal_name(text: str) -> bool:
 
 
 def is_sensitive(text: str) -> bool:
-    return bool(_forbidden().search(_things().sub("thing", _plain(text))))
+    return bool(_forbidden().search(_without_things(text)))
+
+
+def _without_things(text: str) -> str:
+    return _things().sub("thing", _plain(text))
 
 
 def _plain(text: str) -> str:
@@ -74,6 +79,8 @@ def _forbidden() -> re.Pattern[str]:
 
 
 @cache
-def _names_somebody() -> re.Pattern[str]:
+def _about_somebody() -> re.Pattern[str]:
+    """Finds a name, or a role such as "senator"."""
     name, title = _any_of("given_names"), "(?:king|queen|prince|princess|pope|sir|lady|dr|mrs?)"
-    return re.compile(rf"^(?:{title} )?{name}\b|^{name}{_any_of('family_names')}$")
+    family, role, people = map(_any_of, ("family_names", "roles", "people"))
+    return re.compile(rf"^(?:{title} )?{name}\b|^{name}{family}$|\b{role}s?\b|{role}{people}s?\b")

@@ -107,9 +107,10 @@ def test_guesses_about_people_are_not_suggested_but_may_be_asked_for():
 
 
 def test_a_suggested_name_is_left_to_speech_and_writing_and_a_private_string_is_dropped():
-    tags = [Tag(text, "suggested") for text in ("Barack Obama", "555-014-2297", "ada@example.org")]
+    tags = [Tag(text, "suggested") for text in ("Barack Obama", "senator", "555-014-2297", "ada@example.org")]
     judged = Sensitive().filter(tags, None)
     assert [(tag.reason, tag.is_dropped) for tag in judged] == [
+        ("cannot be judged", False),
         ("cannot be judged", False),
         ("sensitive", True),
         ("sensitive", True),

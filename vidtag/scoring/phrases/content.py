@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from statistics import fmean
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -26,6 +27,8 @@ LEAST_CONFIDENCE_IF_UNKNOWN: dict[TextKind, float] = {"said": 0.99, "written": 0
 PLAIN_ZIPF = 4.0
 KNOWN_ZIPF = 2.3
 """Rarer entries of the frequency lists include misspellings and pieces of words."""
+LEAST_LEGIBLE = 0.75
+"""The share of a block's words, for any of it to be trusted."""
 SHORTEST_SHOWING = {"caption": 0.6, "heading": 0.9, "text": 1.5}
 """Seconds. Text that goes sooner was only passed by the camera."""
 
@@ -62,14 +65,17 @@ class VideoContent:
 
     @cached_property
     def headings(self) -> list[TextBlock]:
+        return [block for block in self.blocks if block.role == "heading" and block in self._legible_blocks]
+
+    @cached_property
+    def _legible_blocks(self) -> set[TextBlock]:
         """Those in which most words were surely read right."""
         legible: dict[TextBlock, list[bool]] = defaultdict(list)
         for clause in self.clauses:
-            block = clause.block
-            if block and block.role == "heading":
+            if clause.block:
                 words = (term for term in clause.terms if term.key.isalpha())
-                legible[block] += [self._is_legible(term, clause) for term in words]
-        return [block for block, words in legible.items() if words and sum(words) >= 0.75 * len(words)]
+                legible[clause.block] += [self._is_legible(term, clause) for term in words]
+        return {block for block, words in legible.items() if words and fmean(words) >= LEAST_LEGIBLE}
 
     def _is_sure(self, phrase: Phrase) -> bool:
         kinds = {use.clause.kind for use in phrase.uses}
@@ -79,8 +85,9 @@ class VideoContent:
 
     def _is_sure_use(self, use: Use) -> bool:
         block = use.clause.block
-        is_glimpsed = block is not None and block.seconds < SHORTEST_SHOWING[block.role]
-        return not is_glimpsed and all(self._is_legible(term, use.clause) for term in use.terms)
+        if block and (block.seconds < SHORTEST_SHOWING[block.role] or block not in self._legible_blocks):
+            return False
+        return all(self._is_legible(term, use.clause) for term in use.terms)
 
     def _is_legible(self, term: Term, clause: Clause) -> bool:
         if len(self._kinds[term.key]) > 1:
@@ -95,7 +102,8 @@ class VideoContent:
             return False
         if clause.block is None:  # captions may be a recogniser's too, and it seldom errs twice alike
             return self._counts[term.key] > 1
-        return clause.block.role != "text" and not self._has_rival(term.key)
+        is_a_few_letters = len(term.key) < _SHORTEST_RARE_WORD and term.text.islower()
+        return clause.block.role != "text" and not is_a_few_letters and not self._has_rival(term.key)
 
     def _is_written_otherwise(self, term: Term) -> bool:
         """Whether a word that is never said is on screen meanwhile, and so like it that it was misheard."""

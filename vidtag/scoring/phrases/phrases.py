@@ -104,8 +104,24 @@ def find_phrases(clauses: Iterable[Clause], listed: Set[str]) -> dict[str, Phras
     for clause in clauses:
         for use in _uses(clause, listed):
             uses[phrase_key(use.text)].append(use)
-    phrases = (Phrase(key, its_uses) for key, its_uses in uses.items())
-    return {phrase.key: phrase for phrase in phrases if phrase.key in listed or not _is_by_chance(phrase)}
+    phrases = [Phrase(key, its_uses) for key, its_uses in uses.items()]
+    pieces = {
+        key for phrase in phrases for key in _pieces(phrase) if len(uses.get(key, ())) == len(phrase.uses)
+    }
+    return {
+        phrase.key: phrase
+        for phrase in phrases
+        if phrase.key in listed or not (phrase.key in pieces or _is_by_chance(phrase))
+    }
+
+
+def _pieces(phrase: Phrase) -> list[str]:
+    """The keys of a repeated phrase less its first or last word. Alone they may mean nothing."""
+    words = [term.key for term in phrase.terms]
+    is_repeated = len({round(use.start) for use in phrase.uses}) > 1
+    if not is_repeated or len(words) < 2 or any(term.part == "link" for term in phrase.terms):
+        return []
+    return [phrase_key(" ".join(piece)) for piece in (words[1:], words[:-1])]
 
 
 def _is_by_chance(phrase: Phrase) -> bool:

@@ -21,7 +21,8 @@ from vidtag.scoring.suggesting.suggester import TagJudge, unlisted_tag
 from vidtag.scoring.suggesting.worded import worded_usefulness
 from vidtag.support.private_strings import is_private
 
-OWN_TAG_WORTH = 1.0
+OWN_PHRASE_WORTH, OWN_WORD_WORTH = 1.0, 0.7
+"""As a title, of the video's own tags."""
 LEAST_WORTH = 0.05
 """Below this are "person", "text" and "statement"."""
 LONGEST_TITLE = 70
@@ -105,7 +106,8 @@ class Titles:
         scores: list[dict[Tag, float]] = [defaultdict(float) for _ in self.starts]
         for tag in self.result.tags:
             name = Tag(self._spelling(tag.core or tag.tag))
-            worth = OWN_TAG_WORTH if tag.origin == "video" else worth_as_tag(tag.tag)
+            own_worth = OWN_PHRASE_WORTH if " " in name.text else OWN_WORD_WORTH
+            worth = own_worth if tag.origin == "video" else worth_as_tag(tag.tag)
             if worth >= LEAST_WORTH and not is_private(name.text):
                 for row, presence in self._seen(tag).items():
                     scores[row][name] += _PICTURE_WEIGHT * worth * presence
