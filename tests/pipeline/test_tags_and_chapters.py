@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import clips
+from vidtag import Result
 
 SLIDES = {
     "Plate Tectonics": "The crust floats on the mantle, as Alfred Wegener guessed.",
@@ -11,6 +12,17 @@ SLIDES = {
     "Ocean Trenches": "The Mariana Trench is deep. Ask ada.byron@example.org about the Mariana Trench.",
 }
 SECONDS = 12
+EXPANDER = """
+import vidtag
+
+class Geologists:
+    def expand(self, tags, video):
+        return [vidtag.Tag(name, source="geologists") for name in ("Alfred Wegener", "Charles Lyell")]
+
+@vidtag.hookimpl
+def vidtag_expanders():
+    return {"geologists": Geologists}
+"""
 
 
 def slide(title, shade):
@@ -30,11 +42,19 @@ def test_a_lecture_gets_its_headings_as_chapters_and_its_names_as_tags(run, tmp_
     )
     video.with_suffix(".en.srt").write_text("".join(cues), encoding="utf-8")
     saved = tmp_path / "result.json"
+    (plugin := tmp_path / "plugin.py").write_text(EXPANDER, encoding="utf-8")
+    options = "--plugin", plugin, "--expanders", "geologists"
 
-    ran = run("localize", video, "--tags", "mantle, polar bear", "-o", saved, "-o", "tags:-")
+    ran = run("localize", video, *options, "--tags", "mantle, polar bear", "-o", saved, "-o", "tags:-")
     tags = ran.stdout.strip().lower().split(",")
     assert tags[0] == "mantle" and "polar bear" not in tags
     assert {"plate tectonics", "mariana trench", "alfred wegener"} <= set(tags)
+    result = Result.load(saved)
+    assert (result["Alfred Wegener"].source, result["Alfred Wegener"].checked) == (
+        "geologists",
+        ("said", "written"),
+    )
+    assert "Charles Lyell" not in result
     assert "Added Mariana Trench: said" in ran.stderr
     assert not [text for text in ("byron", "014-2297", "example.org") if text in saved.read_text("utf-8")]
 

@@ -64,7 +64,8 @@ def written_clauses(blocks: Sequence[TextBlock], spoken: Sequence[str]) -> Itera
             grammar = grammar_of("ja" if has_kana else "zh")
         else:
             grammar = max(map(grammar_of, codes), key=lambda each: sum(map(each.zipf, words)))
-        for passage in passages("written", [Line(block.text, block.start, block.end, block.confidence)]):
+        line = Line(block.text.removeprefix(block.numbering), block.start, block.end, block.confidence)
+        for passage in passages("written", [line]):
             yield from _clauses(passage, grammar, block)
 
 
