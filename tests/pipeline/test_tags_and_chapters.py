@@ -16,6 +16,8 @@ EXPANDER = """
 import vidtag
 
 class Geologists:
+    online = False
+
     def expand(self, tags, video):
         return [vidtag.Tag(name, source="geologists") for name in ("Alfred Wegener", "Charles Lyell")]
 

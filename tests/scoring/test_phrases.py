@@ -55,7 +55,7 @@ def test_a_misread_or_cut_off_word_is_no_phrase():
         written("Photosynthe", 30, 50, top=0.05, height=0.1),
         written("ochondria", 60, 80, left=0.0, height=0.1),
     ]
-    assert phrases(screen(*lines)) == {"photosynthesis"}
+    assert phrases(screen(*lines)) == {"Photosynthesis"}
 
 
 def test_the_furniture_of_the_screen_is_no_phrase():
@@ -85,7 +85,7 @@ def test_the_furniture_of_the_screen_is_no_phrase():
 
 def test_the_value_beside_a_secrets_label_is_no_phrase():
     value = written("Purple Walrus", 0, 9, height=0.08, left=0.5)
-    assert "purple walrus" in phrases(screen(value))
+    assert "Purple Walrus" in phrases(screen(value))
     assert not phrases(screen(written("Password", 0, 9, height=0.08), value))
 
 

@@ -89,6 +89,14 @@ def test_a_thing_that_is_both_seen_and_said_is_one_suggestion_with_both():
     assert len(alone) == 2 and all(penguin.usefulness > tag.usefulness for tag in alone)
 
 
+@pytest.mark.parametrize(
+    ("tag", "plural"), [("galaxy", "galaxies"), ("tomato", "tomatoes"), ("finch", "finches")]
+)
+def test_a_plural_is_not_suggested_beside_its_singular(tag, plural):
+    result = suggest(speech([f"Look at these {plural}."]), seen=[tag])
+    assert names(result) == [tag] and result[tag].mentions
+
+
 def test_a_listed_tag_is_confirmed_by_speech_whatever_its_grammar():
     said = speech(["My favourite is Gone with the Wind."])
     result = suggest(said, listed=["Gone with the Wind", "Casablanca"])

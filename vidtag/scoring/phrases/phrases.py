@@ -1,5 +1,6 @@
 """The noun phrases and headings of a video's text, each with every place at which it is used."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ LONGEST_PHRASE, LONGEST_TITLE = 5, 6
 """Terms."""
 
 _LONGEST_MODEL_NUMBER = 3
+_PLURAL_ENDING = re.compile(r"(?:(?<=[xo])|(?<=[cs]h))es?$|s$")
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,10 @@ class Phrase:
 
     @cached_property
     def text(self) -> str:
-        """Its commonest spelling, of those that lost no space. Capitals stay only where they mark a name."""
+        """Its commonest spelling, of those that lost no space. Capitals stay only in names and headings."""
         spellings: dict[str, float] = defaultdict(float)
         for use in self.uses:
-            has_name = any(term.is_name for term in use.terms)
+            has_name = any(term.is_name for term in use.terms) or (use.is_heading and use.text.istitle())
             spellings[use.text if has_name else use.text.lower()] += use.confidence
         return max(spellings, key=lambda text: (text.count(" "), spellings[text]))
 
@@ -93,9 +95,9 @@ class Phrase:
 
 @lru_cache(maxsize=1 << 16)
 def phrase_key(text: str) -> str:
-    """The same for "hash sets" and "Hashset", and for "grey" and "gray"."""
+    """The same for "hash sets" and "Hashset", for "galaxies" and "galaxy", and for "grey" and "gray"."""
     key = tag_key("".join(map(regular_form, split_words(text))) or text)
-    return key.removesuffix("s") if len(key) > 3 else key
+    return _PLURAL_ENDING.sub("", re.sub("ies?$", "y", key)) if len(key) > 3 else key
 
 
 def find_phrases(clauses: Iterable[Clause], listed: Set[str]) -> dict[str, Phrase]:
