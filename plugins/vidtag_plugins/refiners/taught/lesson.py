@@ -15,8 +15,10 @@ from vidtag_plugins.refiners.taught.space import LookSpace
 
 DESCRIBING = 1.5
 """Words describe their examples if they match them this many deviations above the everyday words."""
-OVERRULING = 0.8
-"""A lone photo may just be wrongly tagged, so it overrules words only with a match this likely."""
+HOPELESS = 0.02
+"""The base knows a tag if it gives most of the keyframes that show it at least this."""
+PHOTO_OVERRULES, KEYFRAME_OVERRULES = 0.8, 0.99
+"""A lone photo may be wrongly tagged, and a keyframe a hard case, so they overrule words only from here."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,9 @@ class Lesson:
         for place, look in enumerate(looks):
             # Where the words do find the tag, the model knows it, and the examples were only hard ones.
             rows = ~np.isin(videos, videos[values[:, look.column] >= (scores.threshold or 0.5)])
-            is_lone = len(look.photos) == 1 and look.tag not in scores.unjudged
-            if not rows.any() or (is_lone and found[rows, place].max() < OVERRULING):
+            if not (is_agreed[place] or look.tag in scores.unjudged):
+                rows &= found[:, place] >= (PHOTO_OVERRULES if look.photos else KEYFRAME_OVERRULES)
+            if not rows.any():
                 continue
             self.looks[look.column] = look
             values[rows, look.column] = found[rows, place]
@@ -125,10 +128,17 @@ class Lesson:
             rows = rows[agreeing(photos, self.space, general=tag_key(tag) in self.general)]
             keyframes = self._vectors(self.examples, np.flatnonzero(self.shown[:, column]))
             vectors = np.concatenate([keyframes, self._vectors(self.photos, rows)])
-            if len(vectors) and (tag in scores.unjudged or not self._describes(tag, vectors)):
+            if len(vectors) and (tag in scores.unjudged or not self._knows(column, vectors)):
                 ids = [self.photos.ids[row] for row in rows.tolist()]
                 looks.append(_Look(tag, column, self.space.project(vectors), ids))
         return looks
+
+    def _knows(self, column: int, examples: Floats) -> bool:
+        """Whether the tag's words are of use. What a user corrects is often too small to describe a frame."""
+        tag, rows = self.candidates.tags[column], np.flatnonzero(self.shown[:, column])
+        if tag in everyday_words() or self._describes(tag, examples):
+            return True
+        return bool(len(rows) and np.median(self._base_guesses(rows, np.array([column]))) >= HOPELESS)
 
     def _describes(self, tag: str, examples: Floats) -> bool:
         """Whether the tag's words stand out among the everyday ones in most of its examples."""
@@ -139,18 +149,22 @@ class Lesson:
         return bool(np.median(own - usual.mean(axis=1) - DESCRIBING * usual.std(axis=1)) > 0)
 
     def _guesses(self, rows: Ints, columns: Ints) -> Floats:
-        """The probabilities of some candidates in some examples, each seen without its video or its tags."""
-        examples = replace(self.examples.take(rows), tags=[()] * len(rows))
-        if self.queries.blocks.keys() <= examples.blocks.keys():
-            tags = replace(self.candidates, tags=[self.candidates.tags[column] for column in columns])
-            guesses = self.base.score(examples, tags).values.copy()
-        else:  # the base may need the other features, so take it to have been wrong
-            guesses = np.where(self.shown[np.ix_(rows, columns)], 0.0, 0.9)
+        """The probabilities of some candidates in some examples, by the look or else by the base."""
+        guesses, block = self._base_guesses(rows, columns), self.examples.blocks[self.name].take(rows)
         for place, column in enumerate(columns.tolist()):
             if column in self.looks:
-                matches = Matches.of(examples.blocks[self.name], [self.looks[column].examples], self.space)
+                matches = Matches.of(block, [self.looks[column].examples], self.space)
                 guesses[:, [place]] = sigmoid(matches.logits(np.zeros(1, bool), self.space))
         return guesses
+
+    def _base_guesses(self, rows: Ints, columns: Ints) -> Floats:
+        """What the base says of some examples, without being told their tags."""
+        examples = replace(self.examples.take(rows), tags=[()] * len(rows))
+        if not self.queries.blocks.keys() <= examples.blocks.keys():
+            # It may need the other features, so take it to have been wrong.
+            return np.where(self.shown[np.ix_(rows, columns)], 0.0, 0.9)
+        tags = replace(self.candidates, tags=[self.candidates.tags[column] for column in columns.tolist()])
+        return self.base.score(examples, tags).values.copy()
 
     def _vectors(self, pictures: Collection, rows: Ints) -> Floats:
         return pictures.blocks[self.name].vectors[rows] if len(rows) else self.block.vectors[:0]
