@@ -89,12 +89,12 @@ class Evidence:
             found[self.is_own] = self.words.describe_whole_picture(self.tags[self.is_own])
         return found
 
-    def with_whole_picture_words(self, logits: Floats, columns: slice) -> Floats:
+    def with_whole_picture_words(self, logits: Floats) -> Floats:
         """The logits, with those tags judged by the whole picture alone. No thing in it is their rival."""
         if not self._appearance:
             return logits
         bias, weight = self._appearance.whole_picture
-        return np.where(self.describes_whole[columns], bias + weight * self.match.whole[:, columns], logits)
+        return np.where(self.describes_whole, bias + weight * self.match.whole, logits)
 
     def close_ups(self, rows: Ints, columns: Ints) -> Floats:
         """For each pair of a query and an own tag, its appearance in a close-up. NaN without the picture."""

@@ -76,13 +76,13 @@ class Default:
         parts = [slice(start, start + step) for start in range(0, len(candidates), step)]
         for columns in parts:
             signals = evidence.signals(columns, fitted.kind, fitted.photos)
-            logits = fitted.logits(signals, carried[:, columns], candidates.broad)
-            values[:, columns] = evidence.with_whole_picture_words(logits, columns)
+            values[:, columns] = fitted.logits(signals, carried[:, columns], candidates.broad)
         if fitted.second_look:
             values = look_again(values, evidence, fitted.second_look)
         if opinion := self.second_opinion(queries, candidates):
             own, listed, broad = fitted.weights_of(opinion.model)
             values = opinion.revise(values, evidence.is_own, own, broad if candidates.broad else listed)
+        values = evidence.with_whole_picture_words(values)
         sighting = SIGHTING if queries.times is None else fitted.sighting  # that one is for a video's best
         for columns in parts:
             values[:, columns] = evidence.context.probabilities(values[:, columns], sighting)
