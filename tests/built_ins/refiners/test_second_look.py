@@ -46,13 +46,15 @@ def test_only_doubtful_tags_are_looked_at_again_and_each_on_a_few_keyframes(loca
     assert len(asked) <= second_look.KEYFRAMES * len(changed)
 
 
-def test_a_close_up_of_something_else_lowers_a_doubtful_tag(localizer, analysis):
+def test_a_close_up_of_something_else_lowers_a_doubtful_tag_and_denies_none(localizer, analysis):
     keyframes = analysis.collection(TAGS)
     galaxies = analysis.blocks["siglip2"].take(np.array([-1]))
     first = score(localizer, keyframes).max(axis=0)
     second = score(localizer, keyframes, lambda crops: [galaxies] * len(crops)).max(axis=0)
     assert (second <= first).all()
-    assert (second < 0.7 * first).any()
+    assert (second < 0.85 * first).any()
+    unsure = localizer.refiner.score(keyframes, localizer.engine.candidates(TAGS)).unsure_threshold
+    assert (second[first >= unsure] >= unsure).all()
 
 
 def test_without_pictures_the_first_look_stands(localizer, analysis):

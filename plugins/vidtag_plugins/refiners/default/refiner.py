@@ -78,7 +78,7 @@ class Default:
             signals = evidence.signals(columns, fitted.kind, fitted.photos)
             values[:, columns] = fitted.logits(signals, carried[:, columns], candidates.broad)
         if fitted.second_look:
-            values = look_again(values, evidence, fitted.second_look)
+            values = look_again(values, evidence, fitted.second_look, fitted.unsure)
         if opinion := self.second_opinion(queries, candidates):
             own, listed, broad = fitted.weights_of(opinion.model)
             values = opinion.revise(values, evidence.is_own, own, broad if candidates.broad else listed)

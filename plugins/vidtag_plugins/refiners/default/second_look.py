@@ -12,11 +12,14 @@ KEYFRAMES = 3
 DOUBT = 2.2
 """Log-odds within this of zero are doubtful: a probability from 0.1 to 0.9."""
 
+_ROUNDING = 0.01
 
-def look_again(logits: Floats, evidence: Evidence, weights: Sequence[float]) -> Floats:
+
+def look_again(logits: Floats, evidence: Evidence, weights: Sequence[float], unsure: float | None) -> Floats:
     """The logits, revised for the own tags whose best is doubtful.
 
-    `weights` are a bias, and those of the first logit and of the close-up's appearance.
+    `weights` are a bias, and those of the first logit and of the close-up's appearance. A crop may
+    have missed the thing, so it never takes a keyframe below the probability `unsure`.
     """
     is_doubtful = evidence.is_own & ~evidence.describes_whole & (np.abs(logits.max(axis=0)) < DOUBT)
     pairs = [
@@ -29,6 +32,9 @@ def look_again(logits: Floats, evidence: Evidence, weights: Sequence[float]) -> 
         return logits
     rows, columns = np.transpose(pairs)
     second = weights[0] + weights[1] * logits[rows, columns] + weights[2] * evidence.close_ups(rows, columns)
+    if unsure:
+        least = np.log(unsure / (1 - unsure)) + _ROUNDING
+        second = np.maximum(second, np.minimum(logits[rows, columns], least))
     return with_revisions(logits, rows, columns, second)
 
 
