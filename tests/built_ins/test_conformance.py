@@ -11,7 +11,11 @@ from vidtag.plugins.hookspecs import KINDS
 from vidtag.plugins.registry import Registry
 
 BUILT_INS = [entry for entry in Registry() if entry.built_in]
-each_built_in = pytest.mark.parametrize("entry", BUILT_INS, ids=lambda entry: f"{entry.kind} {entry.name}")
+MARKS = {"siglip2-large": pytest.mark.large}
+each_built_in = pytest.mark.parametrize(
+    "entry",
+    [pytest.param(each, id=f"{each.kind} {each.name}", marks=MARKS.get(each.name, ())) for each in BUILT_INS],
+)
 
 
 @pytest.fixture

@@ -56,6 +56,8 @@ class LassoTransfer:
     def _learn(self, photos: Collection) -> Floats:
         """Weights that tell the pairs whose tags are most alike from as many that share no tag."""
         vectors, tags = self.space_.block(photos).vectors, photos.tag_matrix(list(photos.tag_counts()))
+        if not tags.nnz:
+            return np.zeros(vectors.shape[1], np.float32)
         random = np.random.default_rng(self.seed)
         first, second = random.permutation(np.triu_indices(len(photos), 1), axis=1)
         shared = cosine_similarity(tags)[first, second]

@@ -1,5 +1,4 @@
 import csv
-import html
 import json
 import re
 from dataclasses import replace
@@ -58,7 +57,7 @@ def test_webvtt(exported):
     cues = webvtt.read(str(exported(wildlife(), "x.vtt")))
     assert [(cue.start_in_seconds, cue.end_in_seconds, cue.text) for cue in cues] == CUES
     cues = webvtt.read(str(exported(awkward(), "x.vtt")))
-    assert [html.unescape(cue.text) for cue in cues] == list(map(one_line, AWKWARD))
+    assert [cue.text for cue in cues] == list(map(one_line, AWKWARD))
 
 
 def test_srt(exported):
