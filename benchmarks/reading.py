@@ -7,7 +7,6 @@ over tags. A decoy that is found counts as a precision of 0.
 
 import argparse
 import json
-import math
 import time
 import unicodedata
 from collections import deque
@@ -17,7 +16,7 @@ from statistics import mean
 
 from rapidfuzz import fuzz
 
-from vidtag import Footage, Line, Video
+from vidtag import Line, Video, sample_pictures
 from vidtag_plugins.text_sources.ocr import Ocr
 
 TOLERANCE, STEP = 2.0, 0.25
@@ -92,11 +91,11 @@ def score(found: list[Interval], labels: dict) -> tuple[float | None, float | No
     return mean(right) if right else None, mean(recalled) if recalled else None
 
 
-def decoding_cost(path: Path) -> tuple[float, float]:
-    """The video's seconds, and the processor seconds that decoding alone takes."""
+def decoding_cost(path: Path, ocr: Ocr) -> tuple[float, float]:
+    """The video's seconds, and the processor seconds that decoding its pictures takes."""
     began = time.process_time()
-    last_time, _ = deque(Footage(path).frames_between(0, math.inf), maxlen=1)[0]
-    return last_time, time.process_time() - began
+    _, end, _ = deque(sample_pictures(path, ocr.rate, ocr.resolution), maxlen=1)[0]
+    return end, time.process_time() - began
 
 
 def main() -> None:
@@ -107,15 +106,16 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list the tags that score under 0.8")
     arguments = parser.parse_args()
 
+    ocr = Ocr(**arguments.options)
     precisions, recalls, misses = [], [], []
     all_seconds = all_decoding = all_reading = 0.0
     print("| video | seconds | lines | decoding, CPU s a minute | reading, CPU s a minute more |")
     print("|---" * 5 + "|")
     for name, truth in json.loads((arguments.folder / "truth.json").read_text(encoding="utf-8")).items():
         path = arguments.folder / name
-        seconds, decoding = decoding_cost(path)
+        seconds, decoding = decoding_cost(path, ocr)
         began = time.process_time()
-        text = Ocr(**arguments.options).read(Video(name, path), lambda: None)
+        text = ocr.read(Video(name, path), lambda: None)
         reading = time.process_time() - began - decoding
         all_seconds += seconds
         all_decoding += decoding

@@ -28,6 +28,7 @@ from .core.protocols import (
     HasNotice,
     HasOnline,
     HasProfile,
+    HasSamplesPictures,
     HasSearchesAMinute,
     HasSkipsFrames,
     HasSubject,
@@ -90,6 +91,7 @@ from .support.text import clock, printable
 from .terminal.scores import score_text
 from .video.container import open_video
 from .video.footage import Footage
+from .video.sampling import sample_pictures
 
 __all__ = [
     "CANNOT_BE_JUDGED",
@@ -121,6 +123,7 @@ __all__ = [
     "HasNotice",
     "HasOnline",
     "HasProfile",
+    "HasSamplesPictures",
     "HasSearchesAMinute",
     "HasSkipsFrames",
     "HasSubject",
@@ -216,6 +219,7 @@ __all__ = [
     "read_dataset",
     "read_photo_folder",
     "read_text",
+    "sample_pictures",
     "score_text",
     "sections_of",
     "show_progress",

@@ -86,7 +86,7 @@ class Pipeline:
     def analyse(self, video: Video) -> tuple[Analysis, Transcription]:
         """Watch, hear and read the video, all at once. The transcription says what could not be done."""
         with transcribing(self.engine, video) as text_sources:
-            analysis = analyse(self.engine, video.path)
+            analysis = analyse(self.engine, video.path, text_sources.decode)
             transcription = text_sources.finish()
         return replace(analysis, transcripts=tuple(transcription.transcripts)), transcription
 

@@ -289,6 +289,13 @@ class HasFallback(Protocol):
     def fallback(self) -> bool: ...
 
 
+class HasSamplesPictures(Protocol):
+    """A text source of writing: whether `read` starts by calling `sample_pictures`, which shares a decode."""
+
+    @property
+    def samples_pictures(self) -> bool: ...
+
+
 class HasOnline(Protocol):
     """An expander or a photo source: whether the tags leave the machine."""
 

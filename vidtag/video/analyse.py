@@ -21,6 +21,7 @@ from vidtag.support.parallel import batches, in_parallel
 from vidtag.support.progress import progress
 from vidtag.video.describing import Describer, Description
 from vidtag.video.edges import with_edges
+from vidtag.video.shared_decode import SharedDecode
 
 if TYPE_CHECKING:
     from vidtag.video.scan import Scan
@@ -30,7 +31,7 @@ DECODING_VERSION = 5
 """Part of each cached analysis's key. Raise it when a file would get other times or pictures."""
 
 
-def analyse(engine: Engine, path: Path) -> Analysis:
+def analyse(engine: Engine, path: Path, shared: SharedDecode | None = None) -> Analysis:
     """The file's analysis, from the cache or from a decode that feeds the extractors as it goes."""
     detector = engine.build("detector", str(engine.choices.detector))
     extractors = [extractor for extractor in engine.extractors if not extractor.learns]
@@ -45,7 +46,7 @@ def analyse(engine: Engine, path: Path) -> Analysis:
 
     from vidtag.video.scan import Scan
 
-    scan, describer = Scan(path, detector, fast), Describer(extractors, THUMBNAIL_SIDE)
+    scan, describer = Scan(path, detector, fast, shared), Describer(extractors, THUMBNAIL_SIDE)
     descriptions = describer.describe(scan)
     timeline = scan.timeline
     if edge_model and scan.unsure_starts:

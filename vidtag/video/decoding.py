@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import av
 from av.container import InputContainer
 
+from vidtag.core.arrays import Image
 from vidtag.core.frame import Frame
 from vidtag.support.parallel import cores
 from vidtag.video.container import require_frame_size, undecodable
@@ -32,6 +33,13 @@ _MOST_REPEATS = 40
 _TOLERATED_LOSS_SECONDS = 0.5
 
 
+class ShownFrame(NamedTuple):
+    time: float
+    """On the player's clock."""
+    render: Callable[[int, int], Image]
+    """The whole picture at a width and height. Only the decoder's thread may call it."""
+
+
 class Decoder:
     """An iterable over a video's frames, for one use.
 
@@ -51,6 +59,8 @@ class Decoder:
         self.duration = 0.0
         self.size: tuple[int, int] | None = None
         self.damage: str | None = None
+        self.latest: ShownFrame | None = None
+        """The frame that was decoded last."""
 
         # Threads cost a third more processor time, so small frames leave the cores to the extractors.
         threads = round(cores() * min(1, self.pixels / _PIXELS_FOR_EVERY_CORE))
@@ -106,6 +116,7 @@ class Decoder:
                 self.damage = f"Frames between {between} are damaged, and were left out."
             length = max(frame.duration * track.tick or track.frame_seconds, 0.002)
             self.duration = round(file_time - origin + length, 3)
+            self.latest = ShownFrame(self.picture_start + time, partial(renderer.render, frame))
             yield Frame(time, renderer.thumbnail(frame, sides), partial(renderer.picture, frame, sides))
 
         if renderer is None:

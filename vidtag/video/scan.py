@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from vidtag.video.container import open_video
 from vidtag.video.decoding import Decoder, FrameSelection
 from vidtag.video.keyframes import KeyframeSelector
 from vidtag.video.pictures import without_bars
+from vidtag.video.sampling import SAMPLED_FRAMES, Sampler
+from vidtag.video.shared_decode import SharedDecode
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Scan:
     path: Path
     detector: CheckedDetector
     fast: bool = False
+    shared: SharedDecode | None = None
+    """Where a text source may ask for pictures from this decode."""
     timeline: Timeline = field(init=False, repr=False)
     unsure_starts: set[float] = field(init=False, repr=False)
     """The starts of the stretches whose content may have changed earlier or later."""
@@ -38,16 +43,20 @@ class Scan:
 
     def _run(self, emit: Callable[[Image | None], None]) -> None:
         selection: FrameSelection = "reference" if self.detector.skips_frames else "all"
-        delay = self.detector.delay
+        if self.fast:
+            selection = "intra"
+        if self.shared and selection != SAMPLED_FRAMES:
+            self.shared.close()
+        delay, check_cancelled = self.detector.delay, partial(emit, None)
         with open_video(self.path) as container:
-            decoder = Decoder(container, self.path, "intra" if self.fast else selection)
+            decoder = Decoder(container, self.path, selection)
             selector = KeyframeSelector(delay, decoder.pixels, lambda picture: emit(without_bars(picture)))
             with progress("Watching the video", decoder.header_duration or None) as advance:
 
                 def observed_frames() -> Iterator[Frame]:
                     reported = 0.0
-                    for frame in decoder:
-                        emit(None)  # lets the consumer stop the scan between keyframes
+                    for frame in _sharing(decoder, self.shared, check_cancelled):
+                        check_cancelled()
                         selector.add_frame(frame)
                         if frame.time > reported + 1:
                             advance(frame.time - reported)
@@ -61,6 +70,22 @@ class Scan:
         selector.finish(decoder.duration)
         self.timeline = _timeline(decoder, boundaries, selector.stretches)
         self.unsure_starts = {shifted(time, decoder.picture_start) for time in selector.unsure_starts}
+
+
+def _sharing(
+    decoder: Decoder, shared: SharedDecode | None, check_cancelled: Callable[[], None]
+) -> Iterator[Frame]:
+    """The decoder's frames. On the way, a text source is sent the pictures that it asks for."""
+    sampling = shared and shared.await_sampling(check_cancelled)
+    if not (shared and sampling):
+        yield from decoder
+        return
+    sampler = Sampler(decoder, sampling)
+    for frame in decoder:
+        shared.send(sampler.due(), check_cancelled)
+        yield frame
+    shared.send(sampler.rest(), check_cancelled)
+    shared.close(is_complete=True)
 
 
 def _forward_transitions(transitions: Iterable[Transition], selector: KeyframeSelector) -> set[float]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Event
@@ -17,6 +17,7 @@ from vidtag.support.cache import Cache, cache_key
 from vidtag.support.errors import VidtagError
 from vidtag.support.hashing import content_hash
 from vidtag.support.progress import cancellable, log
+from vidtag.video.shared_decode import SharedDecode
 
 _NO_ANSWER = b"none"
 
@@ -34,12 +35,15 @@ class Transcription:
 class BackgroundTranscription:
     """Speech and writing, each being read in a thread of its own."""
 
-    def __init__(self, parts: Sequence[Future[Transcription]], sha256: str) -> None:
+    def __init__(self, parts: Sequence[Future[Transcription]], sha256: str, decode: SharedDecode) -> None:
         self._parts = parts
         self._sha256 = sha256
+        self.decode = decode
+        """For the analysis. A source that reads pictures waits for it to be used, or for `finish`."""
 
     def finish(self) -> Transcription:
         """Wait for both, and return all that they found."""
+        self.decode.close()
         whole = Transcription()
         for part in (future.result() for future in self._parts):
             whole.transcripts += part.transcripts
@@ -55,7 +59,10 @@ class BackgroundTranscription:
 def transcribing(engine: Engine, video: Video) -> Iterator[BackgroundTranscription]:
     """Start the engine's text sources. Leaving the block stops whichever are still at work."""
     sources, sha256, cancelled = engine.text_sources, content_hash(video.path), Event()
-    reader = _Reader(sources, video, sha256, engine.settings.fresh)
+    decode = SharedDecode(video.path)
+    reader = _Reader(sources, video, sha256, engine.settings.fresh, decode)
+    if reader.sharer is None:
+        decode.close()
 
     def read(kind: TextKind) -> Transcription:
         with cancellable(cancelled):
@@ -63,9 +70,11 @@ def transcribing(engine: Engine, video: Video) -> Iterator[BackgroundTranscripti
 
     with ThreadPoolExecutor(thread_name_prefix="vidtag text") as pool:
         try:
-            yield BackgroundTranscription([pool.submit(read, kind) for kind in get_args(TextKind)], sha256)
+            parts = [pool.submit(read, kind) for kind in get_args(TextKind)]
+            yield BackgroundTranscription(parts, sha256, decode)
         finally:
             cancelled.set()
+            decode.close()
 
 
 def cached_transcripts(sha256: str) -> list[Transcript]:
@@ -80,18 +89,25 @@ class _Reader:
     video: Video
     sha256: str
     fresh: bool
+    decode: SharedDecode
     _could_not_listen: bool = False
+
+    @cached_property
+    def sharer(self) -> CheckedTextSource | None:
+        """The source that is offered the scan's decode. It must be the first, or the scan would sit idle."""
+        return next((source for source in self._in_turn("written")[:1] if source.samples_pictures), None)
 
     def read_kind(self, kind: TextKind) -> Transcription:
         """Each source of this kind in turn. A fallback runs only if no other has answered."""
         found = Transcription()
         failed = []
-        chosen = [source for source in self.sources if source.kind == kind]
-        for source in sorted(chosen, key=lambda source: source.fallback):
+        chosen = self._in_turn(kind)
+        for source in chosen:
             if source.fallback and found.transcripts:
                 continue
             try:
-                transcript = self._read(source)
+                with self.decode.on_offer() if source is self.sharer else nullcontext():
+                    transcript = self._read(source)
             except VidtagError as error:
                 log.debug("The text source %r failed.", source.name, exc_info=True)
                 failed.append(source.name)
@@ -105,6 +121,10 @@ class _Reader:
         )
         found.lacking = [] if has_stand_in else failed
         return found
+
+    def _in_turn(self, kind: TextKind) -> list[CheckedTextSource]:
+        chosen = [source for source in self.sources if source.kind == kind]
+        return sorted(chosen, key=lambda source: source.fallback)
 
     def _read(self, source: CheckedTextSource) -> Transcript | None:
         files = [(path.name, content_hash(path)) for path in source.list_files(self.video)]

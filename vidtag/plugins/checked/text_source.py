@@ -25,6 +25,10 @@ class CheckedTextSource(Guarded):
         return self._optional("fallback", False)
 
     @property
+    def samples_pictures(self) -> bool:
+        return self._optional("samples_pictures", False)
+
+    @property
     def detects_language(self) -> bool:
         return self.plugin_has(SupportsSpokenLanguage)
 

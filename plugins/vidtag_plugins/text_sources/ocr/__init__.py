@@ -14,6 +14,7 @@ class Ocr:
     """Reads slides, code, captions and signs in Latin, Chinese and Japanese script, with PP-OCRv6."""
 
     kind: ClassVar[str] = "written"
+    samples_pictures: ClassVar[bool] = True
 
     rate: float = 3.0
     """How many pictures a second are examined."""
@@ -31,7 +32,7 @@ class Ocr:
             raise ValueError("min_confidence must be from 0 to 1")
 
     def read(self, video: Video, spoken_language: Callable[[], str | None]) -> TimedText | None:
-        # Imported here, so that listing the plugins loads neither OpenCV nor onnxruntime.
+        # Imported here, so that listing the plugins does not load PyAV.
         from vidtag_plugins.text_sources.ocr.reading import read_lines
 
         lines = read_lines(video.path, self.rate, self.resolution)
