@@ -1,6 +1,8 @@
 """Runs the Whisper network with CTranslate2. Each call uses one thread, and calls can run side by side."""
 
+import ctypes
 import json
+import platform
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -83,7 +85,11 @@ class Model:
         return f"<|{language}|>" in self.token_ids
 
     def free_buffers(self) -> None:
+        """Give the memory of finished work back to the system."""
         ctranslate2.clear_cpu_allocator_cache()
+        # glibc keeps what each thread has freed, which is hundreds of megabytes after one batch.
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
 
     def encode(self, samples: Floats) -> Encoded:
         padded = np.pad(samples, (0, self.spectrogram.n_samples - len(samples)))

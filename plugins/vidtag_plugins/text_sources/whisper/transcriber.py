@@ -37,12 +37,17 @@ class Transcriber:
 
     def transcribe(self, windows: Iterator[Window]) -> TimedText:
         try:
-            running = self._start_batch(windows)
+            running = self._start_decoding(self._encode_batch(windows))
             while running:
+                jobs, decoding = running
                 # The next batch is encoded while this one is decoded, which keeps a second core busy.
-                following = self._start_batch(windows)
-                self._finish_batch(*running)
-                running = following or self._start_batch(windows)  # retries may have been added
+                following = self._encode_batch(windows)
+                # A batch takes 200 MB to decode, so two are never decoded at once.
+                texts = decoding.wait(self.check_cancelled)
+                self.model.free_buffers()
+                running = self._start_decoding(following)
+                self._finish_batch(jobs, texts)
+                running = running or self._start_decoding(self._encode_batch(windows))  # any new retries
         finally:
             self.model.free_buffers()
         if not self.words:
@@ -51,16 +56,19 @@ class Transcriber:
         [(language, _)] = self.words_by_language.most_common(1)
         return TimedText(tuple(group_lines(self.words)), language)
 
-    def _start_batch(self, windows: Iterator[Window]) -> tuple[list[_Job], Decoding] | None:
+    def _encode_batch(self, windows: Iterator[Window]) -> list[_Job]:
         batch = [self.retries.popleft() for _ in range(min(len(self.retries), BATCH_WINDOWS))]
         batch += islice(windows, BATCH_WINDOWS - len(batch))
-        if not batch:
-            return None
         jobs: list[_Job] = []
         encodings = in_parallel(self.model.encode, (window.samples() for window in batch))
         for window, encoded in zip(batch, encodings, strict=True):
             self.check_cancelled()
             jobs += self._jobs(window, encoded)
+        return jobs
+
+    def _start_decoding(self, jobs: list[_Job]) -> tuple[list[_Job], Decoding] | None:
+        if not jobs:
+            return None
         return jobs, self.model.start_decoding([job.encoded for job in jobs], [job.language for job in jobs])
 
     def _jobs(self, window: Window, encoded: Encoded) -> Iterator[_Job]:
@@ -82,8 +90,8 @@ class Transcriber:
         self.chosen_languages.add(language)
         return language
 
-    def _finish_batch(self, jobs: list[_Job], decoding: Decoding) -> None:
-        for job, decoded in zip(jobs, decoding.wait(self.check_cancelled), strict=True):
+    def _finish_batch(self, jobs: list[_Job], texts: list[Decoded]) -> None:
+        for job, decoded in zip(jobs, texts, strict=True):
             self.check_cancelled()
             words = self._checked_words(job, decoded)
             self.words += [job.window.on_player_clock(word) for word in words]
