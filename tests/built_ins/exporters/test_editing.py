@@ -1,14 +1,18 @@
+import json
 import re
 from fractions import Fraction
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import clips
 from mentions import talk, with_mentions
 from results import AWKWARD, awkward, made_up, wildlife
 from vidtag import Mention, VidtagError
 from vidtag_plugins.exporters.common import one_line
+from vidtag_plugins.exporters.editing import timecode
 
 otio = pytest.importorskip("opentimelineio")
 
@@ -47,6 +51,25 @@ def test_drop_frame_from_the_sources_timecode(exported, name, marker_origin, sou
         ("Koala", (marker_origin + 1800, 16_182))
     ]
     assert len(timeline.audio_tracks()) == sounds
+
+
+@given(st.integers(0, 10**7), st.sampled_from(timecode.RATES), st.booleans())
+def test_timecode_agrees_with_opentimelineio(frame, rate, drop_frame):
+    drop_frame &= rate in timecode.DROP_FRAME_RATES
+    text = timecode.to_timecode(frame, rate, drop_frame)
+    assert text == otio.opentime.RationalTime(frame, rate).to_timecode(rate, drop_frame)
+    fields = map(int, re.split("[:;]", text))
+    assert timecode.from_timecode(*fields, rate, drop_frame) == otio.opentime.from_timecode(text, rate).value
+
+
+def test_an_otio_file_is_what_the_library_would_write(exported, tmp_path):
+    def without_unset_fields(text):
+        return json.loads(text, object_hook=lambda fields: {k: v for k, v in fields.items() if v is not None})
+
+    silent = wildlife(path=str(clips.write_shots(tmp_path / "silent.mp4", [1], seconds=0.2)))
+    path = exported([talk(), broadcast(), silent], "x.otio")
+    rewritten = otio.adapters.write_to_string(read(path))
+    assert without_unset_fields(path.read_text("utf-8")) == without_unset_fields(rewritten)
 
 
 def test_a_drop_frame_edl(exported):

@@ -1,4 +1,4 @@
-"""Timelines for video editors, with the tags as markers. They need the `timeline` extra."""
+"""Timelines for video editors, with the tags as markers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from vidtag import Result, VidtagError
 from vidtag_plugins.exporters.common import CuttingExporter, save_text
+from vidtag_plugins.exporters.editing.building import build_timeline
 
 
 @dataclass
@@ -22,19 +23,10 @@ class _TimelineExporter(CuttingExporter):
     writer: ClassVar[str]
     """The module that writes the format. It is imported late, as OpenTimelineIO may be missing."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not (find_spec("opentimelineio") and find_spec("otio_fcp_adapter")):
-            raise VidtagError(
-                'Edit timelines need OpenTimelineIO. Install vidtag with its extra: pip install ".[timeline]"'
-            )
-
     def write(self, result: Result, path: Path) -> None:
         self.write_all([result], path)
 
     def write_all(self, results: Sequence[Result], path: Path) -> None:
-        from vidtag_plugins.exporters.editing.otio import build_timeline
-
         timeline = build_timeline(results, self, self.cut or self.pad > 0, self.suggestions)
         save_text(path, import_module(f"{__name__}.{self.writer}").to_text(timeline))
 
@@ -61,6 +53,14 @@ class Xmeml(_TimelineExporter):
 
     extensions = (".xml",)
     writer = "xmeml"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (find_spec("opentimelineio") and find_spec("otio_fcp_adapter")):
+            raise VidtagError(
+                "Final Cut Pro 7 XML needs OpenTimelineIO, which vidtag installs only where it has a wheel. "
+                "Use .otio, .edl or .fcpxml, or build it: pip install otio-fcp-adapter"
+            )
 
 
 @dataclass

@@ -7,19 +7,21 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, indent, tostr
 from opentimelineio import adapters, schema
 from opentimelineio.opentime import TimeRange
 
-from vidtag_plugins.exporters.editing.otio import sound_of
+from vidtag_plugins.exporters.editing import otio
+from vidtag_plugins.exporters.editing.timeline import Timeline
 
 
-def to_text(timeline: schema.Timeline) -> str:
+def to_text(edit: Timeline) -> str:
     """The timeline as a Final Cut Pro 7 XML document."""
+    timeline = adapters.otio_json.read_from_string(otio.to_text(edit))
     facts = timeline.metadata["vidtag"]
     timeline.metadata["fcp_xml"] = _timecode(facts) | {"media": {"video": {"format": _size(facts)}}}
     pictures = list(timeline.video_tracks()[0])
-    channels = [clip.media_reference.metadata["vidtag"]["channels"] for clip in pictures]
+    channels = [clip.media.channels for clip in edit.clips]
     # In this format, a track holds one channel of sound.
     del timeline.tracks[1:]
     for channel in range(1, max(channels) + 1):
-        sounds = [sound_of(clip, channel) for clip in pictures]
+        sounds = [_sound_of(clip, channel) for clip in pictures]
         timeline.tracks.append(schema.Track(f"Sound {channel}", sounds, kind=schema.TrackKind.Audio))
     for track in timeline.tracks:
         for number, clip in enumerate(track.find_clips()):
@@ -30,6 +32,13 @@ def to_text(timeline: schema.Timeline) -> str:
     _link_clips(root, channels)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE xmeml>\n{tostring(root, "unicode")}\n'
+
+
+def _sound_of(clip: schema.Clip, channel: int) -> schema.Clip | schema.Gap:
+    """What goes under the clip on a sound track: a gap if its media lacks that channel."""
+    if clip.media_reference.metadata["vidtag"]["channels"] < channel:
+        return schema.Gap(duration=clip.duration())
+    return schema.Clip(clip.name, clip.media_reference.clone(), clip.source_range)
 
 
 def _add_details(clip: schema.Clip) -> None:
