@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from vidtag import log
-from vidtag_plugins.sources.refusals import UPGRADE
+from vidtag_plugins.sources.refusals import HAS_DENO_PACKAGE, UPGRADE
+
+_GET_RUNTIME = f"Run: {UPGRADE}" if HAS_DENO_PACKAGE else f"Install Deno from deno.com, and run: {UPGRADE}"
 
 # The warnings that the user must act on, and what vidtag says in their place.
 _ADVICE = {
     r"No supported JavaScript runtime|(challenge|Signature) solving failed": (
-        f"yt-dlp cannot run YouTube's JavaScript, so some videos will not load. Run: {UPGRADE}"
+        f"yt-dlp cannot run YouTube's JavaScript, so some videos will not load. {_GET_RUNTIME}"
     ),
     r"cookies are no longer valid": (
         "YouTube no longer accepts your cookies. Sign in again and use fresh ones."

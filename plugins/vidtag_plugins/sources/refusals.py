@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 from vidtag import Throttled, VidtagError
 
-UPGRADE = 'pip install -U "yt-dlp[default,deno]"'
+HAS_DENO_PACKAGE = find_spec("deno") is not None
+"""Some platforms have no wheel of Deno, and there a command that asks for one would fail."""
+UPGRADE = f'pip install -U "yt-dlp[{"default,deno" if HAS_DENO_PACKAGE else "default"}]"'
 LIVE = "is a live stream that has not ended. Try again when it has."
 
 _PASS_COOKIES = (
