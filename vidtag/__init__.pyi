@@ -79,7 +79,7 @@ from .scoring.sections.finder import sections_of
 from .scoring.spans import merge_spans
 from .scoring.verdicts import at_threshold
 from .services import Rate, Service, Unavailable
-from .services.model_hub import download_model
+from .services.model_hub import download_model, expect_model
 from .support.cache import Cache, cache_key
 from .support.errors import PluginError, ServiceError, Throttled, VidtagError
 from .support.files import atomic_path, home, read_text
@@ -202,6 +202,7 @@ __all__ = [
     "download_model",
     "evaluate",
     "everyday_words",
+    "expect_model",
     "export",
     "home",
     "hookimpl",

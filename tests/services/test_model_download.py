@@ -9,6 +9,7 @@ from stand_ins import Reply
 from vidtag import VidtagError
 from vidtag.services import model_hub
 from vidtag_plugins.features.siglip import files as siglip_files
+from vidtag_plugins.features.siglip.model import BASE
 
 pytestmark = pytest.mark.usefixtures("loopback_only")
 
@@ -71,6 +72,32 @@ def test_the_files_are_downloaded_once_and_each_byte_counts_once(download, hub, 
     assert not hub.requests
 
 
+def test_one_line_gives_the_total_before_the_first_byte(download, hub, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(model_hub, "_announcer", model_hub._Announcer())
+    caplog.set_level("INFO", "vidtag")
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here" / "weights").write_bytes(b"12345")
+    vidtag.expect_model("b" * 40, {"weights": 5}, tmp_path / "here", label="On disk")
+    vidtag.expect_model(
+        "b" * 40, {"weights": 1_200_000_000}, tmp_path / "ears", label="Ears", when="if asked"
+    )
+    vidtag.expect_model("b" * 40, {"weights": 300_000_000}, tmp_path / "eyes", label="Eyes")
+    hub.faults["cdn"] = [Reply(status=403), Reply("<html>Log in to this network</html>")]
+    with pytest.raises(VidtagError, match="403"):
+        download()
+    assert not caplog.messages
+    with pytest.raises(VidtagError, match="wrong size"):
+        download()
+    parts = "Ears (1.2 GB, if asked), Eyes (300 MB), Tiny (0 MB)"
+    line = f"Downloading up to 1.5 GB of models, once, to {tmp_path}: {parts}"
+    assert caplog.messages == [line]
+    download()
+    vidtag.download_model(
+        "us/eyes", "b" * 40, {"config.json": 13}, tmp_path / "eyes", label="Eyes", remedy=""
+    )
+    assert caplog.messages == [line]
+
+
 def test_a_broken_connection_is_resumed_in_the_same_run(download, hub, folder, bar):
     hub.faults["cdn"] = [None, BROKEN_OFF]
     download()
@@ -125,13 +152,13 @@ def test_a_truncated_file_is_replaced(download, folder):
 
 
 def test_siglip_resumes_and_removes_the_hub_clients_leftovers(hub, folder, monkeypatch):
-    monkeypatch.setattr(siglip_files, "FILE_BYTES", {"onnx/model.onnx": len(WEIGHTS)})
-    monkeypatch.setattr(siglip_files, "own_folder", lambda: folder)
+    monkeypatch.setattr(siglip_files, "file_bytes", lambda model: {"onnx/model.onnx": len(WEIGHTS)})
+    monkeypatch.setattr(siglip_files, "own_folder", lambda model: folder)
     leftover = folder / ".cache/huggingface/download/abc.def.12345678.incomplete"
     leftover.parent.mkdir(parents=True)
     leftover.write_bytes(WEIGHTS[:5000])
     hub.faults["cdn"] = [BROKEN_OFF, Reply(status=403)]
     with pytest.raises(VidtagError, match=r"--set siglip2\.folder=DIR"):
-        siglip_files.locate(None)
-    assert contents_of(siglip_files.locate(None)) == {"onnx/model.onnx": WEIGHTS}
+        siglip_files.locate(BASE)
+    assert contents_of(siglip_files.locate(BASE)) == {"onnx/model.onnx": WEIGHTS}
     assert ranges(hub)[-1] == "bytes=100000-"

@@ -7,14 +7,27 @@ fetched here over plain HTTP, with the hub client's endpoint, token and session.
 import logging
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from vidtag.support.errors import VidtagError
 from vidtag.support.progress import Advance, log, progress
+
+
+def expect_model(
+    revision: str, files: Mapping[str, int], folder: Path, *, label: str, when: str = ""
+) -> None:
+    """Count a model in the one line that gives the total size before the first download.
+
+    Call it when the plugin is built, with what `download_model` will get. `when` is a condition on the
+    download, such as "if there is speech".
+    """
+    _announcer.expect(folder, _Expected(label, when, _model_files(revision, files, folder)))
 
 
 def download_model(
@@ -29,7 +42,7 @@ def download_model(
     An interrupted download resumes on the next call. Once every file is on disk, no connection is opened.
     """
     _delete_abandoned_downloads(folder)
-    wanted = [_ModelFile(repository, revision, name, size, folder) for name, size in files.items()]
+    wanted = _model_files(revision, files, folder)
     if all(file.is_complete() for file in wanted):
         return folder
 
@@ -39,13 +52,12 @@ def download_model(
     with FileLock(folder / "download.lock"):
         # Another run may have downloaded them while this one waited for the lock.
         if missing := [file for file in wanted if not file.is_complete()]:
-            _download_all(missing, folder, label, remedy)
+            _download_all(repository, missing, folder, label, remedy)
     return folder
 
 
 @dataclass(frozen=True)
 class _ModelFile:
-    repository: str
     revision: str
     name: str
     size: int
@@ -67,6 +79,56 @@ class _ModelFile:
         return self.partial_path.stat().st_size if self.partial_path.is_file() else 0
 
 
+def _model_files(revision: str, files: Mapping[str, int], folder: Path) -> list[_ModelFile]:
+    return [_ModelFile(revision, name, size, folder) for name, size in files.items()]
+
+
+def _bytes_to_come(files: list[_ModelFile]) -> int:
+    return sum(file.size - file.bytes_received() for file in files if not file.is_complete())
+
+
+@dataclass(frozen=True)
+class _Expected:
+    label: str
+    when: str
+    files: list[_ModelFile]
+
+
+class _Announcer:
+    """Says in one line, as the first model starts to arrive, how much all the expected ones will fetch."""
+
+    def __init__(self) -> None:
+        self._expected: dict[Path, _Expected] = {}
+        self._announced: set[Path] = set()
+        self._lock = Lock()
+
+    def expect(self, folder: Path, model: _Expected) -> None:
+        with self._lock:
+            if folder not in self._announced and _bytes_to_come(model.files):
+                self._expected.setdefault(folder, model)
+
+    def announce(self, folder: Path, model: _Expected) -> None:
+        """Call it as `model` starts to arrive. It says nothing if an earlier line counted that model."""
+        with self._lock:
+            if folder in self._announced:
+                return
+            models, self._expected = self._expected | {folder: model}, {}
+            self._announced |= models.keys()
+            sizes = [(each, size) for each in models.values() if (size := _bytes_to_come(each.files))]
+        total = _size_text(sum(size for _, size in sizes))
+        if len(sizes) == 1:
+            log.info("Downloading %s (%s, once) to %s", model.label, total, folder.parent)
+            return
+        parts = [
+            f"{each.label} ({', '.join(filter(None, [_size_text(size), each.when]))})" for each, size in sizes
+        ]
+        limit = "up to " if any(each.when for each, _ in sizes) else ""
+        log.info("Downloading %s%s of models, once, to %s: %s", limit, total, folder.parent, ", ".join(parts))
+
+
+_announcer = _Announcer()
+
+
 class _WrongSizeError(Exception):
     """The server sent something other than the file, such as a network's login page."""
 
@@ -78,7 +140,7 @@ def _delete_abandoned_downloads(folder: Path) -> None:
             path.unlink()
 
 
-def _download_all(files: list[_ModelFile], folder: Path, label: str, remedy: str) -> None:
+def _download_all(repository: str, files: list[_ModelFile], folder: Path, label: str, remedy: str) -> None:
     total = sum(file.size for file in files)
     received = sum(file.bytes_received() for file in files)
     if shutil.disk_usage(folder).free < total - received:
@@ -87,30 +149,28 @@ def _download_all(files: list[_ModelFile], folder: Path, label: str, remedy: str
             "Free some space, or set VIDTAG_HOME."
         )
 
-    heading = f"Downloading {label} ({_size_text(total)}, once)"
-    with progress(heading, total) as advance:
+    # Said only once the hub has answered, so that a refusal is the run's only line.
+    announce = partial(_announcer.announce, folder, _Expected(label, "", files))
+    with progress(f"Downloading {label} ({_size_text(total)})", total) as advance:
         advance(received)
         for file in files:
             try:
-                _download(file, advance)
+                _download(repository, file, advance, announce)
             except Exception as error:  # the errors of the hub's HTTP library differ between releases
                 if isinstance(error, OSError) and error.errno:
                     raise  # a fault of the disk, which the remedy would not cure
                 raise VidtagError(
-                    f"Cannot download the model from huggingface.co/{file.repository} "
+                    f"Cannot download the model from huggingface.co/{repository} "
                     f"({_describe(error)}). {remedy}"
                 ) from error
-            # Said only once the hub has answered, so that a refusal is the run's only line.
-            if file is files[0]:
-                log.info("%s to %s", heading, folder)
 
 
-def _download(file: _ModelFile, advance: Advance) -> None:
+def _download(repository: str, file: _ModelFile, advance: Advance, announce: Callable[[], None]) -> None:
     """Complete one file. A broken connection is reopened for as long as each one gets further."""
     file.path.parent.mkdir(parents=True, exist_ok=True)
     while (before := file.bytes_received()) < file.size:
         try:
-            _request_rest(file, advance)
+            _request_rest(repository, file, advance, announce)
         except Exception:
             if file.bytes_received() <= before:
                 raise
@@ -120,7 +180,7 @@ def _download(file: _ModelFile, advance: Advance) -> None:
     file.partial_path.replace(file.path)
 
 
-def _request_rest(file: _ModelFile, advance: Advance) -> None:
+def _request_rest(repository: str, file: _ModelFile, advance: Advance, announce: Callable[[], None]) -> None:
     """Make one request, and append what arrives to the partial file."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import constants, hf_hub_url, hf_raise_for_status
@@ -131,10 +191,11 @@ def _request_rest(file: _ModelFile, advance: Advance) -> None:
     headers = build_hf_headers() | {"Accept-Encoding": "identity"}
     if received:
         headers["Range"] = f"bytes={received}-"
-    url = hf_hub_url(file.repository, file.name, revision=file.revision)
+    url = hf_hub_url(repository, file.name, revision=file.revision)
     timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT
     with http_stream_backoff("GET", url, headers=headers, timeout=timeout, retry_on_exceptions=()) as reply:
         hf_raise_for_status(reply)
+        announce()
         _save_reply(reply, file, advance)
 
 
@@ -145,9 +206,9 @@ def _save_reply(reply: Any, file: _ModelFile, advance: Advance) -> None:
         raise _WrongSizeError
     if not resumes:
         advance(-file.bytes_received())
-    with file.partial_path.open("ab" if resumes else "wb") as partial:
+    with file.partial_path.open("ab" if resumes else "wb") as stream:
         for chunk in reply.iter_bytes():
-            partial.write(chunk)
+            stream.write(chunk)
             advance(len(chunk))
     if file.bytes_received() != file.size:
         file.partial_path.unlink()

@@ -7,15 +7,20 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import timedelta
 from threading import Event
+from time import monotonic
 from typing import TYPE_CHECKING, Protocol
 
 from vidtag.support.text import printable
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich.progress import Progress, Task
 
 log = logging.getLogger("vidtag")
+
+STALLED_SECONDS = 15
+"""A stage that reports nothing for this long is waiting, as for a download, and its speed says nothing."""
 
 _displays: list[Progress] = []
 _cancellation: ContextVar[Event | None] = ContextVar("cancellation", default=None)
@@ -34,13 +39,13 @@ def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar while the block runs. Call what it yields with each amount done."""
     cancelled = _cancellation.get()
     display = _displays[-1] if _displays else None
-    task = display.add_task(printable(label), total=total) if display else None
+    task = display.add_task(printable(label), total=total, advanced_at=monotonic()) if display else None
 
     def advance(amount: float = 1) -> None:
         if cancelled and cancelled.is_set():
             raise _Cancelled
         if display and task is not None:
-            display.advance(task, amount)
+            display.update(task, advance=amount, advanced_at=monotonic())
 
     try:
         yield advance
@@ -64,13 +69,18 @@ def show_progress() -> Iterator[None]:
     """Draw bars and log messages on standard error while the block runs."""
     from rich import progress as bars
     from rich.console import Console
+    from rich.text import Text
+
+    class TimeColumn(bars.ProgressColumn):
+        def render(self, task: Task) -> Text:
+            return Text(_time_text(task), style="progress.remaining")
 
     console = Console(stderr=True)
     display = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
-        bars.TimeRemainingColumn(),
+        TimeColumn(),
         console=console,
         transient=True,
         refresh_per_second=5,
@@ -89,6 +99,14 @@ def show_progress() -> Iterator[None]:
         _displays.pop()
         log.setLevel(level)
         log.removeHandler(handler)
+
+
+def _time_text(task: Task) -> str:
+    """The time left or, where that cannot be known, the time so far."""
+    is_stalled = monotonic() - task.fields["advanced_at"] > STALLED_SECONDS
+    if is_stalled or task.finished or task.time_remaining is None:
+        return f"{timedelta(seconds=int(task.elapsed or 0))} so far"
+    return f"{timedelta(seconds=task.time_remaining)} left"
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vidtag import VidtagError, download_model, home
+from vidtag import VidtagError, download_model, expect_model, home
 from vidtag_plugins.features.siglip.model import Model
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.model"
@@ -14,6 +14,11 @@ def file_bytes(model: Model) -> dict[str, int]:
 
 def own_folder(model: Model) -> Path:
     return home("models") / f"siglip2-{model.revision[:8]}"
+
+
+def expect(model: Model) -> None:
+    """Count the model, if it is still to be fetched, in the size that is given before the first download."""
+    expect_model(model.revision, file_bytes(model), own_folder(model), label=model.label)
 
 
 def locate(model: Model, folder: Path | None = None) -> Path:

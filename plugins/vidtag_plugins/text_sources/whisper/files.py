@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from vidtag import VidtagError, cache_key, download_model, home, progress
+from vidtag import VidtagError, cache_key, download_model, expect_model, home, progress
 
 Size = Literal["tiny", "base", "small"]
 
@@ -20,12 +20,26 @@ class Release:
     file_bytes: tuple[int, int, int, int]
     """The size of each of `ORIGINAL_FILES`."""
 
+    @property
+    def files(self) -> dict[str, int]:
+        return dict(zip(ORIGINAL_FILES, self.file_bytes, strict=True))
+
 
 RELEASES: dict[Size, Release] = {
     "tiny": Release("169d4a4341b33bc18d8881c4b69c2e104e1cc0af", (1_983, 3_747, 2_480_466, 151_061_672)),
     "base": Release("e37978b90ca9030d5170a5c07aadb050351a65bb", (1_983, 3_807, 2_480_466, 290_403_936)),
     "small": Release("973afd24965f72e36ca33b3055d56a652f456b4d", (1_967, 3_868, 2_480_466, 966_995_080)),
 }
+
+
+def expect(size: Size) -> None:
+    """Count the model, if it is still to be fetched, in the size that is given before the first download."""
+    release, target = RELEASES[size], _own_folder(size)
+    if not is_converted(target):
+        folder = target.with_suffix(".download")
+        expect_model(
+            release.revision, release.files, folder, label=f"Whisper {size}", when="if there is speech"
+        )
 
 
 def locate(size: Size, folder: Path | None) -> Path:
@@ -55,9 +69,12 @@ def require_model(folder: Path) -> None:
         )
 
 
+def _own_folder(size: Size) -> Path:
+    return home("models") / f"whisper-{size}-{RELEASES[size].revision[:8]}"
+
+
 def _downloaded(size: Size) -> Path:
-    release = RELEASES[size]
-    target = home("models") / f"whisper-{size}-{release.revision[:8]}"
+    release, target = RELEASES[size], _own_folder(size)
     if is_converted(target):
         return target
     with _lock(target):
@@ -65,7 +82,7 @@ def _downloaded(size: Size) -> Path:
             original = download_model(
                 f"openai/whisper-{size}",
                 release.revision,
-                dict(zip(ORIGINAL_FILES, release.file_bytes, strict=True)),
+                release.files,
                 target.with_suffix(".download"),
                 label=f"Whisper {size}",
                 remedy="Check the connection, or name a copy with --set whisper.folder=DIR.",
