@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 
@@ -55,6 +56,41 @@ def test_it_follows_a_file_that_is_saved_again_but_not_another_video_of_that_nam
     clips.write_shots(path, [picture_of("blue", 1)])
     library.index(path)
     assert library.corrections()[0].video != library.result(path).video.fingerprint
+
+
+@pytest.fixture
+def marks(videos, tmp_path):
+    """Writes a mark that was made on home/a.mp4, and names its video as given."""
+    sha256 = hashlib.sha256((videos / "home/a.mp4").read_bytes()).hexdigest()
+
+    def write(video, sha256=sha256):
+        (path := tmp_path / "marks.csv").write_text(
+            f"video,tag,start,end,verdict,sha256\n{video},red,0,1,no,{sha256}"
+        )
+        return path
+
+    return write
+
+
+def test_marks_do_not_correct_another_file_of_the_same_name(empty, videos, marks):
+    path = videos / "home/a.mp4"
+    shutil.copy(videos / "home/b.mp4", path)
+    with pytest.raises(VidtagError, match=r"a\.mp4 is not the file that was marked"):
+        empty.correct_from(marks(path))
+    with pytest.raises(VidtagError, match="line 2: 'abc' is not a SHA-256"):
+        empty.correct_from(marks(path, "abc"))
+    assert not empty.corrections()
+    assert empty.correct_from(marks(path, ""))
+
+
+def test_marks_find_their_file_by_its_hash(empty, videos, marks):
+    path = videos / "home/a.mp4"
+    moved = path.rename(videos / "home 2/renamed.mp4")
+    shutil.copy(videos / "home/b.mp4", path)
+    empty.index(videos)
+    assert empty.correct_from(marks(path))[0].source == str(moved)
+    beside = shutil.copy(moved, marks(path).with_name("a.mp4"))
+    assert empty.correct_from(marks(path))[0].source == str(beside)
 
 
 def test_a_name_is_taught_from_a_video_that_was_never_indexed(empty, videos, spans, ranges):

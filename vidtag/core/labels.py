@@ -24,6 +24,8 @@ class Judgement:
     end: float
     right: bool
     kind: Evidence = "seen"
+    sha256: str | None = None
+    """Of the file that was judged, to tell it from another of its name."""
 
 
 @dataclass(frozen=True)

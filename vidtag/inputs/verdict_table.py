@@ -1,5 +1,6 @@
 """Reads a CSV of spans that a person has marked right, wrong or unsure."""
 
+import re
 import unicodedata
 from pathlib import Path
 from typing import get_args
@@ -27,7 +28,7 @@ def read_verdicts(path: Path) -> list[Judgement]:
 def read_all_verdicts(path: Path) -> list[AnyVerdict]:
     """The verdicts in a CSV, in order. A row whose verdict is blank has not been judged, and is left out."""
     verdicts: list[AnyVerdict] = []
-    judged_rows = [row for row in read_table(path, COLUMNS, optional=["kind"]) if row["verdict"]]
+    judged_rows = [row for row in read_table(path, COLUMNS, optional=["kind", "sha256"]) if row["verdict"]]
     for row, interval in with_intervals(judged_rows):
         if not (row["video"] and row["tag"] and interval):
             raise row.error("a verdict needs a video, a tag, a start and an end. Fill them in.")
@@ -35,7 +36,7 @@ def read_all_verdicts(path: Path) -> list[AnyVerdict]:
             verdicts.append(UnsureVerdict(row["video"], row["tag"], *interval, _kind(row)))
         else:
             right = yes_or_no(row, "verdict", choices="right, wrong or unsure")
-            verdicts.append(Judgement(row["video"], row["tag"], *interval, right, _kind(row)))
+            verdicts.append(Judgement(row["video"], row["tag"], *interval, right, _kind(row), _sha256(row)))
     return verdicts
 
 
@@ -45,6 +46,15 @@ def _kind(row: Row) -> Evidence:
     if (kind := kinds.get(tag_key(row["kind"]))) is None:
         raise row.error(f"cannot understand {row['kind'][:40]!r} under 'kind'. Write seen, said or written.")
     return kind
+
+
+def _sha256(row: Row) -> str | None:
+    digest = _word(row, "sha256")
+    if digest and not re.fullmatch(r"[0-9a-f]{64}", digest):
+        raise row.error(
+            f"{row['sha256'][:40]!r} is not a SHA-256. Write its 64 hexadecimal digits, or nothing."
+        )
+    return digest or None
 
 
 def yes_or_no(row: Row, column: str, choices: str = "yes or no") -> bool:

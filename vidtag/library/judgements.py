@@ -35,8 +35,14 @@ def store_judgements(
         _validate(judgement)
     with reading(library) as db:
         indexed = dict(db.execute("select source, video from locations order by source").fetchall())
-    names = dict.fromkeys(judgement.video for judgement in judgements)
-    sources = {name: _resolve_source(name, indexed, folder) for name in names}
+        hashes = dict(
+            db.execute("select source, sha256 from locations join videos on videos.id = video").fetchall()
+        )
+    sources = {
+        (name, sha256): _source_with_hash(name, sha256, hashes, folder)
+        or _resolve_source(name, indexed, folder)
+        for name, sha256 in dict.fromkeys((judgement.video, judgement.sha256) for judgement in judgements)
+    }
     videos = {
         source: _identify(library, engine, source, indexed) for source in dict.fromkeys(sources.values())
     }
@@ -45,7 +51,7 @@ def store_judgements(
     with writing(library) as db:
         stored = []
         for judgement in judgements:
-            source = sources[judgement.video]
+            source = sources[judgement.video, judgement.sha256]
             stored.append(_store(db, judgement, source, videos[source]))
         for video in {correction.video for correction in stored}:
             catalog.tabulate(db, video)
@@ -61,6 +67,34 @@ def _validate(judgement: Judgement) -> None:
         raise VidtagError(
             f"{judgement.start:g} to {judgement.end:g} is not a time range. Give the start, then the end."
         )
+
+
+def _source_with_hash(
+    name: str, sha256: str | None, indexed: dict[str, str | None], folder: Path | None
+) -> str | None:
+    """The file with this hash: at `name`, in `folder` or in the library. `indexed` maps sources to hashes.
+
+    None means that there is nothing to check. A site may send other bytes each time, so an address passes.
+    """
+    if not sha256 or not Path(canonical(name)).is_absolute():
+        return None
+    file_name = PureWindowsPath(name).name
+    guesses = [Path(name), folder / name, folder / file_name] if folder else [Path(name)]
+    candidates = [canonical(guess) for guess in guesses]
+    candidates += [other for other in indexed if indexed[other] == sha256 or Path(other).name == file_name]
+    others = []
+    for source in dict.fromkeys(candidates):
+        found = content_hash(Path(source)) if _is_file(Path(source)) else indexed.get(source)
+        if found == sha256:
+            return source
+        if found:
+            others.append(source)
+    if others:
+        raise VidtagError(
+            f"{others[0]} is not the file that was marked: its SHA-256 differs. Put the right one's path "
+            "under 'video', or empty the column 'sha256' if this is the same video, saved again."
+        )
+    return None
 
 
 def _resolve_source(name: str, indexed: dict[str, str], folder: Path | None) -> str:

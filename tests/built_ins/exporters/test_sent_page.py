@@ -16,6 +16,7 @@ from results import made_up, wildlife
 from vidtag import Photo, load_image, to_jpeg
 from vidtag.inputs.verdict_table import read_verdicts
 from vidtag.support.files import fingerprint
+from vidtag.support.hashing import content_hash
 
 
 def content_of(page):
@@ -107,6 +108,17 @@ def test_marks_correct_a_video_that_the_browser_cannot_play(tmp_path, browser):
     marks = save_a_mark(page, tmp_path / "downloads" / "marks.csv")
     (correction,) = vidtag.Library(features="colour-moments", method="paper").correct_from(marks)
     assert (correction.source, correction.tag) == (result.video.path, "wild horses")
+
+
+def test_marks_refuse_a_file_that_has_taken_the_videos_place(run, tmp_path, open_page):
+    result = film(video := tmp_path / "a.webm")
+    vidtag.export(
+        replace(result, video=replace(result.video, sha256=content_hash(video))), tmp_path / "x.html"
+    )
+    marks = save_a_mark(open_page(tmp_path / "x.html"), tmp_path / "marks.csv")
+    assert read_verdicts(marks)[0].sha256 == content_hash(video)
+    clips.write_shots(video, range(5, 10), rate=5, codec="libvpx")  # of the same length
+    assert "not the file that was marked" in run("correct", marks, status=1).stderr
 
 
 def test_a_page_that_is_sent_plays_the_video_beside_it(tmp_path, browser):

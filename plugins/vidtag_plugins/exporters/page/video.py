@@ -35,6 +35,7 @@ def describe_video(result: Result, footage: Footage | None, folder: Path) -> dic
         "key": cache_key(video.sha256 or video.fingerprint or _name(video), video.picture_start)[:12],
         "title": without_path(video.title) or _name(video),
         "name": _name(video),
+        "sha256": None if is_web(video.source) else video.sha256,
         "fetched": is_web(video.source),
         "link": _link_around_time(without_folders(video.url)) if video.url and is_web(video.url) else None,
         "duration": video.duration,

@@ -93,9 +93,10 @@ function videoPath({ key, name, fetched, sources }) {
 $("save").onclick = () => {
   const rows = marks().map((mark) => {
     const { tag, start, end, present, kind } = mark;
-    return [videoPath(videoOf(mark)), tag, start, end, present ? "yes" : "no", kind].map(cell).join(",");
+    const video = videoOf(mark);
+    return [videoPath(video), tag, start, end, present ? "yes" : "no", kind, video.sha256 ?? ""].map(cell).join(",");
   });
-  const text = `\ufeff${["video,tag,start,end,verdict,kind", ...rows].join("\r\n")}\r\n`;
+  const text = `\ufeff${["video,tag,start,end,verdict,kind,sha256", ...rows].join("\r\n")}\r\n`;
   make("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: "marks.csv" }).click();
 };
 
