@@ -1,8 +1,6 @@
 """Runs the Whisper network with CTranslate2. Each call uses one thread, and calls can run side by side."""
 
-import ctypes
 import json
-import platform
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 
 from vidtag import Floats, VidtagError, cores
+from vidtag_plugins.text_sources.whisper import memory
 
 MOST_WORKERS = 4
 MOST_TOKENS = 224
@@ -63,6 +62,7 @@ class Token:
 
 class Model:
     def __init__(self, folder: Path) -> None:
+        memory.stop_keeping_large_blocks()
         try:
             # One thread a call wastes no time on waiting when the picture analysis takes the other cores.
             self.network = ctranslate2.models.Whisper(
@@ -87,9 +87,7 @@ class Model:
     def free_buffers(self) -> None:
         """Give the memory of finished work back to the system."""
         ctranslate2.clear_cpu_allocator_cache()
-        # glibc keeps what each thread has freed, which is hundreds of megabytes after one batch.
-        if platform.libc_ver()[0] == "glibc":
-            ctypes.CDLL(None).malloc_trim(0)
+        memory.release_freed_memory()
 
     def encode(self, samples: Floats) -> Encoded:
         padded = np.pad(samples, (0, self.spectrogram.n_samples - len(samples)))
