@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from vidtag import Floats, Image, Profile, unit
-from vidtag_plugins.features.siglip.files import locate
+from vidtag_plugins.features.siglip.files import expect, locate
 from vidtag_plugins.features.siglip.model import BASE, LARGE, prompts
 
 PROFILE = BASE.data / "profile.json"
@@ -46,6 +46,8 @@ class Siglip2:
         self._loading = Lock()
         if self.folder:
             self.folder = locate(self.size, self.folder.expanduser())
+        else:
+            expect(self.size)
         if self.device:
             self.towers()  # refuse a missing device or extra now
 

@@ -10,7 +10,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, ClassVar
 
 from vidtag import TimedText, Video, VidtagError, progress
-from vidtag_plugins.text_sources.whisper.files import RELEASES, Size, locate, require_model
+from vidtag_plugins.text_sources.whisper.files import RELEASES, Size, expect, locate, require_model
 from vidtag_plugins.text_sources.whisper.sound import Block, Sound
 from vidtag_plugins.text_sources.whisper.voice import speech_frames
 from vidtag_plugins.text_sources.whisper.windows import Window, pack
@@ -39,6 +39,8 @@ class Whisper:
         if self.folder:
             self.folder = self.folder.expanduser()
             require_model(self.folder)
+        else:
+            expect(self.size)
         if self.language:
             self.language = self.language.lower().replace("_", "-").partition("-")[0]  # "pt-BR" is "pt"
         self._model: Model | None = None
