@@ -109,3 +109,7 @@ def _may_be_chance(probabilities: Floats, sighting: float) -> Mask:
 
 def sigmoid(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
+def logit_of(probability: float) -> float:
+    return float(np.log(probability / max(1 - probability, 1e-6)))

@@ -81,7 +81,8 @@ class Default:
             values = look_again(values, evidence, fitted.second_look, fitted.unsure)
         if opinion := self.second_opinion(queries, candidates):
             own, listed, broad = fitted.weights_of(opinion.model)
-            values = opinion.revise(values, evidence.is_own, own, broad if candidates.broad else listed)
+            suggested = broad if candidates.broad else listed
+            values = opinion.revise(values, evidence.is_own, own, suggested, fitted.sighting)
         values = evidence.with_whole_picture_words(values)
         sighting = SIGHTING if queries.times is None else fitted.sighting  # that one is for a video's best
         for columns in parts:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vidtag import Floats, Ints
+from vidtag_plugins.refiners.default.context import logit_of
 from vidtag_plugins.refiners.default.evidence import Evidence
 
 KEYFRAMES = 3
@@ -33,7 +34,7 @@ def look_again(logits: Floats, evidence: Evidence, weights: Sequence[float], uns
     rows, columns = np.transpose(pairs)
     second = weights[0] + weights[1] * logits[rows, columns] + weights[2] * evidence.close_ups(rows, columns)
     if unsure:
-        least = np.log(unsure / (1 - unsure)) + _ROUNDING
+        least = logit_of(unsure) + _ROUNDING
         second = np.maximum(second, np.minimum(logits[rows, columns], least))
     return with_revisions(logits, rows, columns, second)
 

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from vidtag import Floats, Ints, Mask, SecondModel
-from vidtag_plugins.refiners.default.context import THRESHOLD
+from vidtag_plugins.refiners.default.context import THRESHOLD, logit_of
 from vidtag_plugins.refiners.default.matching import views
 from vidtag_plugins.refiners.default.rivals import KnownWords
 from vidtag_plugins.refiners.default.second_look import with_revisions
@@ -21,7 +21,7 @@ FEWEST_KEYFRAMES = 4
 KEYFRAMES_PER_TAG = 12
 
 _WHOLE_PICTURE = (0.0, 0.0, 1.0, 1.0)
-_THRESHOLD_LOGIT = np.log(THRESHOLD / (1 - THRESHOLD))
+_ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
@@ -52,17 +52,21 @@ class SecondOpinion:
         return table
 
     def revise(
-        self, logits: Floats, is_own: Mask, own: Sequence[float], suggested: Sequence[float]
+        self, logits: Floats, is_own: Mask, own: Sequence[float], suggested: Sequence[float], sighting: float
     ) -> Floats:
         """The logits, revised on the `doubtful_keyframes`.
 
         `own` and `suggested` are weights: a bias, and those of the first logit and of the `SIGNALS`.
+        An own tag reaches the probability `sighting` only if both models agree, as the larger one is the
+        readier to read a picture's text as the thing.
         """
         chosen = doubtful_keyframes(logits, is_own)
         places, columns = np.nonzero(np.abs(logits[chosen]) < DOUBT)
         rows = chosen[places]
         table = np.column_stack([np.ones(len(rows)), logits[rows, columns], self.signals(rows, columns)])
-        second = np.where(is_own[columns], table @ own, table @ suggested)
+        unsighted = logit_of(sighting) - _ROUNDING
+        most = np.where(logits[rows, columns] > unsighted, np.inf, unsighted)
+        second = np.where(is_own[columns], np.minimum(table @ own, most), table @ suggested)
         return with_revisions(logits, rows, columns, second)
 
 
@@ -77,7 +81,7 @@ def doubtful_keyframes(logits: Floats, is_own: Mask) -> Ints:
 
 def _most_doubtful(logits: Floats) -> Ints:
     """One tag's best keyframe, which decides its verdict, and then those nearest the threshold."""
-    distances = np.abs(logits - _THRESHOLD_LOGIT)
+    distances = np.abs(logits - logit_of(THRESHOLD))
     distances[logits.argmax()] = -1
     rows = np.argsort(distances, kind="stable")
     return rows[np.abs(logits[rows]) < DOUBT][:KEYFRAMES_PER_TAG]
