@@ -16,6 +16,7 @@ from pathlib import Path
 import vidtag
 from speed import TAGS, measure
 from vidtag_plugins.features.siglip import files
+from vidtag_plugins.features.siglip.model import BASE
 
 SAMPLE = Path(__file__).parents[1] / "data" / "sample.mp4"
 OTHER_TAGS = "ski jacket,sun lotion,dinner date,space rocket,soccer player,wild horses,sea birds,red hair"
@@ -36,12 +37,12 @@ def photo_folder(photos: Path, count: int, folder: Path) -> Path:
 
 
 def main(footage: Path, dataset: Path, photos: Path, scratch: Path) -> None:
-    model, speech_models = files.locate(None), list(vidtag.home("models").glob("whisper-*"))
+    model, speech_models = files.locate(BASE), list(vidtag.home("models").glob("whisper-*"))
     os.environ["VIDTAG_HOME"] = str(scratch / "home")
     os.environ.pop("VIDTAG_MODELS", None)
-    files.own_folder().mkdir(parents=True)
-    for name in files.FILE_BYTES:
-        (files.own_folder() / name).symlink_to(model / name)
+    files.own_folder(BASE).mkdir(parents=True)
+    for name in files.file_bytes(BASE):
+        (files.own_folder(BASE) / name).symlink_to(model / name)
     for folder in speech_models:
         (vidtag.home("models") / folder.name).symlink_to(folder)
 
