@@ -9,13 +9,19 @@ import av
 import numpy as np
 import pytest
 from av.stream import Disposition
+from faster_whisper.feature_extractor import FeatureExtractor
+from hypothesis import given
+from hypothesis import strategies as st
 
 from clips import scene, still, write_video
 from vidtag import TimedText, Video, Word
-from vidtag_plugins.text_sources.whisper import checks, source
-from vidtag_plugins.text_sources.whisper.model import Decoded, Model, Token
+from vidtag_plugins.text_sources.whisper import checks, source, transcriber, windows
+from vidtag_plugins.text_sources.whisper.alignment import first_frames
+from vidtag_plugins.text_sources.whisper.model import Model, Token
 from vidtag_plugins.text_sources.whisper.sound import SAMPLE_RATE, Block, Sound
 from vidtag_plugins.text_sources.whisper.source import Whisper
+from vidtag_plugins.text_sources.whisper.spectrogram import spectrogram
+from vidtag_plugins.text_sources.whisper.transcriber import Transcriber
 from vidtag_plugins.text_sources.whisper.voice import FRAME_SAMPLES, FRAME_SECONDS, Frame, speech_frames
 from vidtag_plugins.text_sources.whisper.windows import Window, pack
 from vidtag_plugins.text_sources.whisper.words import group_lines, group_words
@@ -132,14 +138,9 @@ def test_a_change_of_language_is_not_translated(whisper, tmp_path):
 
 
 def test_speech_that_the_model_skips_is_heard_again(whisper, monkeypatch):
-    without_loop = checks.without_loop
-
-    def stop_early(decoded):
-        if b" bicycle" in decoded.pieces:
-            return Decoded(decoded.ids[:9], decoded.pieces[:9], decoded.no_speech)
-        return without_loop(decoded)
-
-    monkeypatch.setattr(checks, "without_loop", stop_early)
+    first_attempt = iter([9])
+    monkeypatch.setattr(Transcriber, "_goes_on", lambda *_: True)
+    monkeypatch.setattr(checks, "length_without_loop", lambda ids: next(first_attempt, len(ids)))
     text = read(whisper, SPEECH / "english.opus")
 
     assert len(starts_of("bicycle", text)) == len(starts_of("mountains", text)) == 1
@@ -167,9 +168,31 @@ def test_an_error_from_the_progress_bar_cancels_the_work(whisper, monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(source, "progress", lambda *_: nullcontext(advance))
-    monkeypatch.setattr(Model, "start_decoding", lambda *_: pytest.fail("the work went on"))
+    monkeypatch.setattr(Model, "decode", lambda *_: pytest.fail("the work went on"))
     with pytest.raises(KeyboardInterrupt):
         read(whisper, SPEECH / "english.opus")
+
+
+def test_speech_of_more_than_one_batch_is_all_heard_in_order(whisper, tmp_path, monkeypatch):
+    monkeypatch.setattr(transcriber, "BATCH_WINDOWS", 2)
+    path = write_sound(tmp_path / "a.wav", np.concatenate([ENGLISH, GERMAN, ENGLISH]))
+    monkeypatch.setattr(windows, "WINDOW_FRAMES", windows.CUT_WITHIN_FRAMES + 10)
+
+    second = (len(ENGLISH) + len(GERMAN)) / SAMPLE_RATE
+    assert starts_of("bicycle", read(whisper, path)) == pytest.approx([0.6, second + 0.6], abs=0.5)
+
+
+@pytest.mark.parametrize("bands", [80, 128])
+def test_the_spectrogram_is_the_one_that_faster_whisper_makes(bands):
+    expected = FeatureExtractor(feature_size=bands)(ENGLISH, padding=0)
+    assert np.allclose(spectrogram(ENGLISH, bands), expected, atol=1e-3)
+
+
+@given(st.lists(st.integers(3, 12), min_size=2, max_size=20))
+def test_a_token_begins_where_the_attention_moves_to_it(lengths):
+    token_of_frame = np.repeat(np.arange(len(lengths)), lengths)
+    attention = (token_of_frame == np.arange(len(lengths))[:, None, None]).astype(np.float32)
+    assert first_frames(attention).tolist() == np.cumsum([0, *lengths[:-1]]).tolist()
 
 
 # Nothing to hear
@@ -305,7 +328,7 @@ def test_lines_end_with_a_sentence_or_a_pause():
     [([1, 2] + [3, 4, 5] * 70, 5), ([7] * 224, 1), ([1, 2] * 4 + [3], 9), (list(range(224)), 224), ([], 0)],
 )
 def test_a_loop_is_cut_but_a_few_repeats_are_kept(ids, kept):
-    assert checks.without_loop(Decoded(ids, [b"a"] * len(ids), 0)).ids == ids[:kept]
+    assert checks.length_without_loop(ids) == kept
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def write_original(folder):
         f"{stack}_{part}": 1 for stack, part in product(["encoder", "decoder"], ["layers", "attention_heads"])
     }
     documents = {
-        "config.json": counts | {"vocab_size": 5},
+        "config.json": counts | {"d_model": width, "num_mel_bins": 80},
         "generation_config.json": {
             "suppress_tokens": [],
             "begin_suppress_tokens": [],
@@ -83,13 +83,7 @@ def test_runs_side_by_side_download_once_and_keep_only_the_converted_model(model
 
     assert downloads == ["openai/whisper-tiny"]
     assert [path for path in models.iterdir() if path.is_dir()] == [folder]
-    assert json.loads((folder / "vocabulary.json").read_text()) == [
-        "a",
-        "b",
-        "<|en|>",
-        "<|0.00|>",
-        "<|0.02|>",
-    ]
+    assert json.loads((folder / "facts.json").read_text())["tokens"] == ["a", "b", "<|en|>"]
 
 
 def test_a_folder_may_hold_either_form_and_is_left_as_it_is(models, tmp_path):
@@ -105,7 +99,7 @@ def test_a_folder_may_hold_either_form_and_is_left_as_it_is(models, tmp_path):
 def test_damaged_models_are_named(models, tmp_path):
     original = write_original(tmp_path / "original")
     converted = files.locate("base", original)
-    (converted / "model.bin").write_bytes((converted / "model.bin").read_bytes()[:500])
+    (converted / "decoder.onnx").write_bytes((converted / "decoder.onnx").read_bytes()[:500])
     (original / "model.safetensors").write_bytes(b"cut short")
 
     for folder in (converted, original):

@@ -8,44 +8,32 @@ Both towers are plain pre-norm transformers. Rounding every layer to 8 bits ruin
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
-from onnx import helper, numpy_helper
 from safetensors import safe_open
 
 from vidtag import Floats
 from vidtag_plugins.features.siglip.model import PATCH, Model, Precision, Tower
+from vidtag_plugins.networks.builder import RUNTIME, GraphBuilder
 
 EXACT_NEURONS = 64
-RUNTIME = "com.microsoft"
 
 
-class Builder:
+class Builder(GraphBuilder):
     def __init__(
         self, model: Model, weights: Path, tower: Tower, precision: Precision, levels: Mapping[str, Floats]
     ) -> None:
         """`levels` holds the root mean square of each layer's input channels. Float32 needs none."""
+        super().__init__()
         self.tensor: Callable[[str], Floats] = safe_open(weights, framework="numpy").get_tensor
         self.model, self.tower, self.precision, self.levels = model, tower, precision, levels
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
         self.layer_inputs: dict[str, str] = {}
 
     def build(self) -> onnx.ModelProto:
         """Vision takes 1 x patches x pixels to views x width; text, 1 x tokens x width to 1 x width."""
         output = self.vision("input") if self.tower == "vision" else self.text("input")
-        graph = helper.make_graph(
-            self.nodes,
-            self.tower,
-            [helper.make_tensor_value_info("input", onnx.TensorProto.FLOAT, [None, None, None])],
-            [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, [None, self.model.width])],
-            self.constants,
-        )
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+        return self.finish({"input": np.float32}, [output])
 
     def vision(self, patches: str) -> str:
         kernel, bias = self.dense("embeddings.patch_embedding")
@@ -76,9 +64,7 @@ class Builder:
         bias[-len(after) :] /= after
         x = self.norm(x, f"{layer}.layer_norm1", before)
         x = self.rounded(f"{layer}.qkv", x, kernel * before[:, None], bias)
-        qkv = [f"{x}.{part}" for part in "qkv"]
-        self.nodes.append(helper.make_node("Split", [x], qkv, axis=-1, num_outputs=3))
-        x = self.op("MultiHeadAttention", *qkv, domain=RUNTIME, num_heads=self.model.heads)
+        x = self.op("MultiHeadAttention", *self.split(x, 3), domain=RUNTIME, num_heads=self.model.heads)
         return self.rounded(f"{layer}.out", x, out_kernel * after[:, None], out_bias)
 
     def mlp(self, x: str, layer: str) -> str:
@@ -115,9 +101,9 @@ class Builder:
         logits = self.op("Transpose", self.op("MatMul", x, keys), perm=[2, 0, 1])  # heads x 1 x patches
         logits = self.op("Mul", logits, self.model.view_sharpness())
         attention = self.op("Softmax", self.op("Add", logits, self.model.window_masks()), axis=-1)
-        mixed = self.op("MatMul", attention, self.op("Reshape", x, np.array([-1, width])))
+        mixed = self.op("MatMul", attention, self.reshape(x, -1, width))
         values = self.op("MatMul", mixed, kernels[2].reshape(heads, -1, width).transpose(0, 2, 1))
-        x = self.op("Reshape", self.op("Transpose", values, perm=[1, 0, 2]), np.array([-1, width]))
+        x = self.reshape(self.op("Transpose", values, perm=[1, 0, 2]), -1, width)
         x = self.linear(self.op("Add", x, biases[2]), *self.dense("head.attention.out_proj"))
         hidden = self.gelu(self.linear(self.norm(x, "head.layernorm"), *self.dense("head.mlp.fc1")))
         return self.op("Add", x, self.linear(hidden, *self.dense("head.mlp.fc2")))
@@ -137,18 +123,12 @@ class Builder:
     def rounded(self, name: str, x: str, kernel: Floats, bias: Floats) -> str:
         """A dense layer at the graph's precision."""
         self.layer_inputs[f"{self.tower}.{name}"] = x
-        if self.is_exact(name):
+        if self.precision == "float32" or self.is_exact(name):
             return self.linear(x, kernel, bias)
-        steps = np.maximum(np.abs(kernel).max(axis=0), 1e-9) / 127
-        zero = np.array(0 if self.precision == "int8" else 128, self.precision)
-        integers = (np.rint(kernel / steps) + zero).astype(self.precision)
-        return self.op("DynamicQuantizeMatMul", x, integers, steps, zero, bias, domain=RUNTIME)
+        return self.rounded_linear(x, kernel, bias, rounding=self.precision)
 
     def gelu(self, x: str) -> str:
         return self.op("FastGelu", x, domain=RUNTIME)
-
-    def linear(self, x: str, kernel: Floats, bias: Floats) -> str:
-        return self.op("Add", self.op("MatMul", x, kernel), bias)
 
     def norm(self, x: str, name: str, shrink: Floats | float = 1.0) -> str:
         gain, bias = self.dense(name)
@@ -160,14 +140,3 @@ class Builder:
 
     def weight(self, name: str) -> Floats:
         return self.tensor(f"{self.tower}_model.{name}.weight")
-
-    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        """Add a node, and return the name of its output. Arrays among the inputs become constants."""
-        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        output = f"{kind}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
-
-    def constant(self, value: NDArray[Any]) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
-        return self.constants[-1].name

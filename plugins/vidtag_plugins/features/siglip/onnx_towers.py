@@ -1,7 +1,5 @@
 """The towers on ONNX Runtime. Each graph is built once and kept, and is checked whenever it is loaded."""
 
-import os
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,27 +7,21 @@ from threading import Lock
 
 import numpy as np
 
-from vidtag import Floats, Image, VidtagError, atomic_path, progress, unit
+from vidtag import Floats, Image, VidtagError, progress, unit
 from vidtag_plugins.features.siglip.files import WEIGHTS, own_folder
 from vidtag_plugins.features.siglip.inputs import Tokenizer, patches
 from vidtag_plugins.features.siglip.model import Model, Precision, Tower
-
-# onnxruntime reports home unless this is set before it loads.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
+from vidtag_plugins.networks.runtime import open_session
 
 GRAPH_VERSION = 3
 LEAST_COSINE = 0.98
+_PICTURES_WITHOUT_TEXT = 100
+"""After so many in a row, the text tower gives up its memory. It loads again in the time of two."""
 
 
 class Graph:
-    """One thread a call. Calls side by side use the cores best, and answer the same on any number."""
-
     def __init__(self, model: Path | bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self.session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self.session = open_session(model)
 
     def __call__(self, inputs: Floats) -> Floats:
         return self.session.run(None, {"input": inputs})[0]
@@ -42,12 +34,18 @@ class OnnxTowers:
         self.tokenizer = Tokenizer(folder)
         self.graphs: dict[Tower, Graph] = {}
         self.loading = Lock()
+        self._pictures_in_a_row = 0
 
     def views(self, images: Sequence[Image]) -> Floats:
+        with self.loading:
+            self._pictures_in_a_row += len(images)
+            if self._pictures_in_a_row > _PICTURES_WITHOUT_TEXT:
+                self.graphs.pop("text", None)
         # One at a time: 8-bit scales come from the whole batch, and a vector must not depend on its mates.
         return np.stack([self.graph("vision")(patches(self.model, image)) for image in images])
 
     def sentences(self, texts: Sequence[str]) -> Floats:
+        self._pictures_in_a_row = 0
         return np.concatenate([self.graph("text")(one[None]) for one in self.tokenizer.embeddings(texts)])
 
     def graph(self, tower: Tower) -> Graph:
@@ -84,24 +82,14 @@ class OnnxTowers:
         return None
 
     def _build(self, tower: Tower, path: Path) -> Graph:
-        import onnx
-
         from vidtag_plugins.features.siglip.graph import Builder
+        from vidtag_plugins.networks.builder import save_graph
 
         with np.load(self.constants) as constants:
             levels = dict(constants)
-        # Without VNNI, x86 processors overflow on signed 8-bit weights, but not on unsigned ones.
         precisions: list[Precision] = ["float32"] if self.exact else ["int8", "uint8", "float32"]
-        weights = path.with_suffix(".weights")
         for precision in precisions:
-            built = Builder(self.model, self.folder / WEIGHTS, tower, precision, levels).build()
-            # The graph names its weights' file, and appears only once that file is whole.
-            path.unlink(missing_ok=True)
-            weights.unlink(missing_ok=True)
-            with atomic_path(path) as scratch:
-                onnx.save(built, scratch, save_as_external_data=True, location=weights.name)
-                shutil.copymode(scratch, weights)  # onnx keeps it from other users of a shared folder
-            del built
+            save_graph(Builder(self.model, self.folder / WEIGHTS, tower, precision, levels).build(), path)
             if graph := self._open(tower, path):
                 return graph
         raise VidtagError(f"{self.folder / WEIGHTS} gives wrong answers. Delete it and fetch it again.")

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 
 from vidtag import Word
-from vidtag_plugins.text_sources.whisper.model import Decoded, Token
+from vidtag_plugins.text_sources.whisper.model import Token
 from vidtag_plugins.text_sources.whisper.voice import CERTAIN_VOICE, FRAME_SECONDS, Frame
 from vidtag_plugins.text_sources.whisper.windows import Window
 
@@ -20,9 +19,9 @@ LOWEST_LOG_PROBABILITY = -2.0
 LEAST_SKIPPED_SECONDS = 1.5
 
 
-def without_loop(decoded: Decoded) -> Decoded:
-    """The text up to where it starts to repeat itself without end, with the repeated phrase once."""
-    ids = np.array(decoded.ids)
+def length_without_loop(tokens: Sequence[int]) -> int:
+    """How many tokens come before the text repeats itself without end. The repeated phrase counts once."""
+    ids = np.array(tokens)
     keep = len(ids)
     for period in range(1, len(ids) // LOOP_REPEATS + 1):
         needed = max(LOOP_REPEATS * period, LOOP_TOKENS) - period
@@ -30,7 +29,7 @@ def without_loop(decoded: Decoded) -> Decoded:
         start = repeats.find(b"\1" * needed)
         if start >= 0:
             keep = min(keep, start + period)
-    return replace(decoded, ids=decoded.ids[:keep], pieces=decoded.pieces[:keep])
+    return keep
 
 
 def is_invented(tokens: Sequence[Token], no_speech: float, looped: bool) -> bool:

@@ -56,7 +56,7 @@ def locate(size: Size, folder: Path | None) -> Path:
 
 
 def is_converted(folder: Path) -> bool:
-    return (folder / "model.bin").is_file()
+    return (folder / "facts.json").is_file()
 
 
 def require_model(folder: Path) -> None:

@@ -21,7 +21,7 @@ def split_by_language(window: Window, encoded: Encoded, model: Model) -> list[Wi
         return [window]
     frames_of: dict[str, list[Frame]] = {}
     for part in _parts(window.frames):
-        languages = model.detect_language(Window(part).samples())
+        languages = model.encode(Window(part).samples(), padded=False).languages
         if languages[other] > ODDS_TO_CHANGE * languages[current]:
             current, other = other, current
         frames_of.setdefault(current, []).extend(part)

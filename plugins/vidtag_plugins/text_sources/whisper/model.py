@@ -1,23 +1,23 @@
-"""Runs the Whisper network with CTranslate2. Each call uses one thread, and calls can run side by side."""
+"""Runs the converted Whisper model. Each call uses one thread, and calls can run side by side."""
 
 import json
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import ctranslate2
 import numpy as np
-from faster_whisper.feature_extractor import FeatureExtractor
+from numpy.typing import NDArray
 
-from vidtag import Floats, VidtagError, cores
-from vidtag_plugins.text_sources.whisper import memory
+from vidtag import Floats, Ints, VidtagError
+from vidtag_plugins.networks.runtime import Session, open_session, overflows
+from vidtag_plugins.text_sources.whisper.alignment import first_frames
+from vidtag_plugins.text_sources.whisper.sound import SAMPLE_RATE
+from vidtag_plugins.text_sources.whisper.spectrogram import spectrogram
 
-MOST_WORKERS = 4
+WINDOW_SAMPLES = 30 * SAMPLE_RATE
 MOST_TOKENS = 224
 """Whisper writes no more than this for one window."""
-SECONDS_PER_POSITION = 0.02
+_SECONDS_PER_FRAME = 0.02
 """The step of the encoder's output, and so of token times."""
 
 # Byte-level BPE spells each byte as one character: itself if it is printable, else one from U+0100 on.
@@ -30,30 +30,35 @@ _BYTE_OF = {chr(byte): byte for byte in _PRINTABLE} | {chr(256 + n): b for n, b 
 class Encoded:
     """The encoder's output for one window."""
 
-    vectors: Floats
+    frames: Floats
     seconds: float
     languages: dict[str, float]
     """The probability of each language."""
+    no_speech: float
+    """The probability that nobody speaks."""
 
     @property
     def language(self) -> str:
         return max(self.languages, key=self.languages.__getitem__)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Decoded:
     """The text that the decoder wrote for one window."""
 
-    ids: list[int]
-    pieces: list[bytes]
-    """The UTF-8 of each token. A character can be spread over several."""
-    no_speech: float
-    """The probability that nobody speaks."""
+    ids: list[int] = field(default_factory=list)
+    probabilities: list[float] = field(default_factory=list)
+    attention: list[NDArray[np.float16]] = field(default_factory=list)
+    """Heads x frames, for each token and then for the end of the text."""
+
+    def first(self, count: int) -> "Decoded":
+        return Decoded(self.ids[:count], self.probabilities[:count], self.attention[: count + 1])
 
 
 @dataclass(frozen=True)
 class Token:
     piece: bytes
+    """Its UTF-8. A character can be spread over several tokens."""
     start: float
     """Seconds into the window."""
     end: float
@@ -62,111 +67,114 @@ class Token:
 
 class Model:
     def __init__(self, folder: Path) -> None:
-        memory.stop_keeping_large_blocks()
         try:
-            # One thread a call wastes no time on waiting when the picture analysis takes the other cores.
-            self.network = ctranslate2.models.Whisper(
-                str(folder),
-                compute_type="int8",
-                inter_threads=min(cores(), MOST_WORKERS),
-                intra_threads=1,
-                max_queued_batches=-1,
-            )
-            self.token_ids = _read_token_ids(folder)
-        except (RuntimeError, ValueError, OSError, MemoryError) as error:
+            unsigned = overflows(folder / "overflow.onnx")  # the folder may have been made on another machine
+            self._encoder = open_session(folder / "encoder.onnx", unsigned=unsigned)
+            self._decoder = open_session(folder / "decoder.onnx", keeps_buffers=False, unsigned=unsigned)
+            self._facts = json.loads((folder / "facts.json").read_bytes())
+        except Exception as error:  # onnxruntime's errors share no base class
             raise VidtagError(
                 f"The Whisper model in {folder} cannot be loaded. Delete it and fetch it again."
             ) from error
-        if not self.network.is_multilingual:
+        self._languages: dict[str, int] = self._facts["languages"]
+        if not self._languages:
             raise VidtagError(f"The Whisper model in {folder} knows only English. Give a multilingual one.")
-        self.spectrogram = FeatureExtractor(feature_size=self.network.n_mels)
+        self._ids = {token: n for n, token in enumerate(self._facts["tokens"]) if token.startswith("<|")}
+        self._end = self._ids["<|endoftext|>"]
+        """Every token of text comes before it."""
 
     def knows_language(self, language: str) -> bool:
-        return f"<|{language}|>" in self.token_ids
+        return language in self._languages
 
-    def free_buffers(self) -> None:
-        """Give the memory of finished work back to the system."""
-        ctranslate2.clear_cpu_allocator_cache()
-        memory.release_freed_memory()
+    def encode(self, samples: Floats, padded: bool = True) -> Encoded:
+        """Text needs the sound `padded` to 30 s. Its language does not, and is much quicker without."""
+        seconds = len(samples) / SAMPLE_RATE
+        if padded:
+            samples = np.pad(samples, (0, WINDOW_SAMPLES - len(samples)))
+        [frames] = self._encoder.run(None, {"spectrogram": spectrogram(samples, self._facts["bands"])[None]})
+        [logits], _ = self._start(frames).step([self._ids["<|startoftranscript|>"]])
+        languages = _softmax(logits[list(self._languages.values())]).tolist()
+        no_speech = float(_softmax(logits)[self._ids["<|notimestamps|>"] - 1])  # its name varies
+        return Encoded(frames[0], seconds, dict(zip(self._languages, languages, strict=True)), no_speech)
 
-    def encode(self, samples: Floats) -> Encoded:
-        padded = np.pad(samples, (0, self.spectrogram.n_samples - len(samples)))
-        output = self.network.encode(_storage([self.spectrogram(padded, padding=0)]))
-        seconds = len(samples) / self.spectrogram.sampling_rate
-        return Encoded(np.array(output)[0], seconds, self._languages(output))
-
-    def detect_language(self, samples: Floats) -> dict[str, float]:
-        """The probability of each language in a few seconds. Without padding to 30 s, this is quick."""
-        return self._languages(_storage([self.spectrogram(samples)]))
-
-    def start_decoding(self, windows: Sequence[Encoded], languages: Sequence[str]) -> "Decoding":
-        """Start greedy decoding in the background. Four windows together take half the time of each alone."""
-        vectors = _storage([window.vectors for window in windows])
+    def decode(
+        self, windows: Sequence[Encoded], languages: Sequence[str], goes_on: Callable[[Decoded], bool]
+    ) -> list[Decoded]:
+        """Greedy decoding of each window, for as long as it `goes_on`. Windows are much cheaper together."""
+        decoder = self._start(np.stack([window.frames for window in windows]))
+        decoder.step([self._ids["<|startoftranscript|>"]] * len(windows))
+        decoder.step([self._languages[language] for language in languages])
+        decoder.step([self._ids["<|transcribe|>"]] * len(windows))
         # Timestamp tokens would take a fifth more time, and `align` gives better times.
-        prompts = [[*self._prompt(language), self.token_ids["<|notimestamps|>"]] for language in languages]
-        results = self.network.generate(
-            vectors,
-            prompts,
-            asynchronous=True,
-            beam_size=1,
-            return_no_speech_prob=True,
-            max_length=2 * MOST_TOKENS,
-        )
-        return Decoding(results, vectors)
+        tokens = [self._ids["<|notimestamps|>"]] * len(windows)
 
-    def align(self, window: Encoded, language: str, decoded: Decoded) -> list[Token]:
-        """When each token is said, from the attention of the model's alignment heads."""
+        texts = unfinished = [Decoded() for _ in windows]
+        while unfinished:
+            logits, attention = decoder.step(tokens)
+            chosen = self._likeliest(logits, is_first=not unfinished[0].ids)
+            probabilities = _softmax(logits[:, : self._end])
+            rows = []
+            for row, (text, token) in enumerate(zip(unfinished, chosen.tolist(), strict=True)):
+                text.attention.append(attention[row].astype(np.float16))
+                if token != self._end and len(text.ids) < MOST_TOKENS and goes_on(text):
+                    text.ids.append(token)
+                    text.probabilities.append(float(probabilities[row, token]))
+                    rows.append(row)
+            decoder.keep(rows)
+            unfinished, tokens = [unfinished[row] for row in rows], chosen[rows].tolist()
+        return texts
+
+    def align(self, window: Encoded, decoded: Decoded) -> list[Token]:
+        """The tokens, with when each is said."""
         if not decoded.ids:
             return []
-        spectrogram_frames = 2 * int(window.seconds / SECONDS_PER_POSITION)
-        vectors = _storage([window.vectors])
-        [result] = self.network.align(vectors, self._prompt(language), [decoded.ids], spectrogram_frames)
-        # The path goes through each token, and then through the end of the text.
-        indices, positions = np.array(result.alignments).T
-        steps = np.searchsorted(indices, np.arange(len(decoded.ids) + 1))
-        times = (positions[steps.clip(max=len(positions) - 1)] * SECONDS_PER_POSITION).tolist()
-        fields = zip(decoded.pieces, times[:-1], times[1:], result.text_token_probs, strict=True)
+        frames = max(1, int(window.seconds / _SECONDS_PER_FRAME))
+        attention = np.array(decoded.attention, np.float32)[..., :frames]
+        times = (first_frames(attention) * _SECONDS_PER_FRAME).tolist()
+        pieces = [bytes(map(_BYTE_OF.__getitem__, self._facts["tokens"][number])) for number in decoded.ids]
+        fields = zip(pieces, times[:-1], times[1:], decoded.probabilities, strict=True)
         return [Token(*token) for token in fields]
 
-    def _languages(self, features: Any) -> dict[str, float]:
-        [ranking] = self.network.detect_language(features)
-        return {token.strip("<|>"): probability for token, probability in ranking}
+    def _start(self, frames: Floats) -> "_DecoderState":
+        return _DecoderState(self._decoder, frames, self._facts["heads"])
 
-    def _prompt(self, language: str) -> list[int]:
-        tokens = ("<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>")
-        return [self.token_ids[token] for token in tokens]
-
-
-@dataclass
-class Decoding:
-    """A batch that is being decoded in the background."""
-
-    results: list[Any]
-    vectors: Any
-    """Held so that the input outlives the work on it."""
-
-    def wait(self, check_cancelled: Callable[[], None]) -> list[Decoded]:
-        while not all(result.done() for result in self.results):
-            check_cancelled()
-            time.sleep(0.01)
-        return [_text_only(result.result()) for result in self.results]
+    def _likeliest(self, logits: Floats, is_first: bool) -> Ints:
+        """For each window, the likeliest token that may come: one of text, or the end."""
+        allowed = logits.copy()
+        allowed[:, self._facts["suppressed"]] = -np.inf
+        if is_first:
+            allowed[:, self._facts["suppressed_first"]] = -np.inf
+        return allowed[:, : self._end + 1].argmax(axis=1)
 
 
-def _text_only(result: Any) -> Decoded:
-    tokens = zip(result.sequences_ids[0], result.sequences[0], strict=True)
-    text = [(number, token) for number, token in tokens if not token.startswith("<|")]
-    pieces = [bytes(_BYTE_OF[character] for character in token) for _, token in text]
-    return Decoded([number for number, _ in text], pieces, result.no_speech_prob)
+class _DecoderState:
+    """What the decoder holds for a batch of windows, between two tokens."""
+
+    def __init__(self, decoder: Session, frames: Floats, heads: int) -> None:
+        self._decoder, self._frames, self._position = decoder, frames, 0
+        nothing = np.zeros((len(frames), heads, 0, frames.shape[-1] // heads), np.float32)
+        self._past = {each.name: nothing for each in decoder.get_inputs() if each.name.startswith("layers.")}
+
+    def step(self, tokens: Sequence[int]) -> tuple[Floats, Floats]:
+        """Give each window a token. Returns the logits of the next, and the alignment heads' attention."""
+        latest = {
+            "tokens": np.array(tokens, np.int64)[:, None],
+            "position": np.array(self._position, np.int64),
+        }
+        logits, attention, *present = self._decoder.run(
+            None, {**latest, "frames": self._frames, **self._past}
+        )
+        self._past = dict(zip(self._past, present, strict=True))
+        self._position += 1
+        return logits[:, 0], attention
+
+    def keep(self, rows: list[int]) -> None:
+        """Drop the other windows."""
+        if len(rows) < len(self._frames):
+            self._frames = self._frames[rows]
+            self._past = {name: past[rows] for name, past in self._past.items()}
 
 
-def _read_token_ids(folder: Path) -> dict[str, int]:
-    """The ids of the control tokens, such as `<|transcribe|>`. Older models have a plain text list."""
-    if (folder / "vocabulary.json").is_file():
-        tokens = json.loads((folder / "vocabulary.json").read_bytes())
-    else:
-        tokens = (folder / "vocabulary.txt").read_text(encoding="utf-8").split("\n")
-    return {token: number for number, token in enumerate(tokens) if token.startswith("<|")}
-
-
-def _storage(arrays: Sequence[Floats]) -> Any:
-    return ctranslate2.StorageView.from_array(np.ascontiguousarray(np.stack(arrays), dtype=np.float32))
+def _softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)

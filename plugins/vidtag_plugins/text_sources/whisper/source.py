@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING, ClassVar
 
 from vidtag import TimedText, Video, VidtagError, progress
@@ -25,11 +24,12 @@ class Whisper:
 
     kind: ClassVar[str] = "said"
     fallback: ClassVar[bool] = True
+    version: ClassVar[int] = 2
 
     size: Size = "base"
     """Larger models spell names better, and are slower."""
     folder: Path | None = None
-    """A model to use instead: as OpenAI publishes it (safetensors), or converted for CTranslate2."""
+    """A model to use instead: as OpenAI publishes it (safetensors), or as vidtag has converted it."""
     language: str | None = None
     """A code such as "en". Without it, the language is detected anew for each half minute of speech."""
 
@@ -43,8 +43,6 @@ class Whisper:
             expect(self.size)
         if self.language:
             self.language = self.language.lower().replace("_", "-").partition("-")[0]  # "pt-BR" is "pt"
-        self._model: Model | None = None
-        self._loading = Lock()
 
     def spoken_language(self, video: Video) -> str | None:
         """The `language` option, or else the language of the first half minute of speech, if there is any."""
@@ -72,16 +70,15 @@ class Whisper:
         return replace(text, problem=sound.problem)
 
     def _load_model(self) -> Model:
+        """It is not kept, as it loads in a tenth of a second and takes 250 MB."""
         from vidtag_plugins.text_sources.whisper.model import Model
 
-        with self._loading:
-            if self._model is None:
-                self._model = Model(locate(self.size, self.folder))
-        if self.language and not self._model.knows_language(self.language):
+        model = Model(locate(self.size, self.folder))
+        if self.language and not model.knows_language(self.language):
             raise VidtagError(
                 f"Whisper knows no language {self.language!r}. Give a code such as en, or leave it out."
             )
-        return self._model
+        return model
 
 
 def _sound_file(video: Video) -> Path:

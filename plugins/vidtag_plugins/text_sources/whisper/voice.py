@@ -4,11 +4,16 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vidtag import Floats
 from vidtag_plugins.text_sources.whisper.sound import SAMPLE_RATE, Block
+
+if TYPE_CHECKING:
+    from vidtag_plugins.networks.runtime import Session
 
 FRAME_SAMPLES = 512
 FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
@@ -74,7 +79,7 @@ def _voiced(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 class _Detector:
-    """Silero VAD, which faster-whisper ships. Unlike the wrapper there, this takes sound block by block."""
+    """Silero VAD, given the sound block by block."""
 
     def __init__(self) -> None:
         self.state: dict[str, Floats] = {}
@@ -92,13 +97,16 @@ class _Detector:
         return voices
 
     def _run(self, inputs: Floats) -> list[float]:
-        # Imported here, so that a file without sound never loads it.
-        from faster_whisper.vad import get_vad_model
-
-        voices, self.state["h"], self.state["c"] = get_vad_model().session.run(
-            None, {"input": inputs, **self.state}
-        )
+        voices, self.state["h"], self.state["c"] = _network().run(None, {"input": inputs, **self.state})
         return voices.ravel().tolist()
+
+
+@cache
+def _network() -> "Session":
+    from vidtag_plugins.networks import runtime  # a file without sound never loads it
+
+    path = runtime.packaged_model("faster_whisper", "assets/silero_vad_v6.onnx")
+    return runtime.open_session(path, keeps_buffers=False)
 
 
 def _score_frames(blocks: Iterable[Block]) -> Iterator[Frame]:

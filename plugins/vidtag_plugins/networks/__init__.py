@@ -1,0 +1,1 @@
+"""Building and running networks with ONNX Runtime, for the plugins that have one."""
