@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from clips import flat, scene, write_video
 from vidtag import Video, VidtagError
+from vidtag.support import parallel
 from vidtag_plugins.text_sources.ocr import Ocr, detection, models, reading, recognition, tracker
 
 RATE = 6
@@ -100,6 +101,22 @@ def test_a_line_that_comes_back_is_not_recognised_again(read, runs):
 def test_one_changed_character_makes_a_new_line(read, before, after, size):
     text = read(shown(written(before, size=size), 2) + shown(written(after, size=size), 2))
     assert_lines(text, (before, 0, 2), (after, 2, 4))
+
+
+def test_a_running_clock_is_read_now_and_then_and_what_replaces_it_at_once(read, runs):
+    ticks = [written(f"Elapsed time 00:{number // RATE:02}:{number % RATE}7") for number in range(15 * RATE)]
+    *clock, last = read(ticks + shown(written("Time is up now"), 2)).lines
+    assert all(line.text.startswith("Elapsed time 00:") for line in clock)
+    assert sum(line.end - line.start for line in clock) > 12
+    assert (clock[-1].end, last.start) == pytest.approx((15, 15), abs=0.4)
+    assert last.text == "Time is up now"
+    assert runs[recognition] < 15
+
+
+def test_numbered_slides_are_no_clock(read):
+    titles = [f"Flight {number}" for number in range(101, 108)]
+    text = read([frame for title in titles for frame in shown(written(title), 2)])
+    assert [line.text for line in text.lines] == titles
 
 
 def test_a_line_that_is_typed_replaces_its_beginning(read):
@@ -226,6 +243,7 @@ def test_it_can_be_cancelled_between_two_lines_of_one_picture(read, runs, monkey
         if runs[recognition]:
             raise InterruptedError
 
+    monkeypatch.setattr(parallel, "cores", lambda: 1)
     monkeypatch.setattr(reading, "progress", contextmanager(lambda label, total: (yield advance)))
     with pytest.raises(InterruptedError):
         read(shown(written("First line", "Second line", "Third line"), 1))
@@ -248,6 +266,7 @@ def test_reading_prints_nothing_and_never_imports_rapidocr(tmp_path):
     script = """
 import pathlib, sys
 from vidtag import Video
+from vidtag.support import parallel
 from vidtag_plugins.text_sources.ocr import Ocr
 assert "onnxruntime" not in sys.modules
 assert Ocr().read(Video("video", pathlib.Path(sys.argv[1])), lambda: None).lines

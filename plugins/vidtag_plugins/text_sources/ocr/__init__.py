@@ -15,6 +15,7 @@ class Ocr:
 
     kind: ClassVar[str] = "written"
     samples_pictures: ClassVar[bool] = True
+    version: ClassVar[int] = 2
 
     rate: float = 3.0
     """How many pictures a second are examined."""

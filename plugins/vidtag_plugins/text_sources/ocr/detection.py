@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vidtag import Floats, Image
+from vidtag import Floats, Image, in_parallel
 from vidtag_plugins.text_sources.ocr.geometry import Rect, bounds
 from vidtag_plugins.text_sources.ocr.models import run_model
 
@@ -40,7 +40,8 @@ def detect_lines(picture: Image, regions: list[Rect], max_pixels: int, known: li
     if not regions:
         return []
     scale = min(1, math.sqrt(max_pixels / sum(region.area for region in regions)))
-    lines = [line for region in regions for line in _search_region(picture, region, scale, known)]
+    found = in_parallel(lambda region: _search_region(picture, region, scale, known), regions)
+    lines = [line for of_region in found for line in of_region]
     return sorted(lines, key=lambda line: line.rect.area, reverse=True)
 
 

@@ -1,32 +1,31 @@
 """Opens the PP-OCRv6 models that come inside the `rapidocr` wheel. RapidOCR's own code is never imported."""
 
-import os
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
-from vidtag import Floats, Image, VidtagError
+from vidtag import Cache, Floats, Image, cache_key
+from vidtag_plugins.networks.runtime import Session, open_session, packaged_model
 
-# onnxruntime reports home unless this is set before it loads.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
+_ROUNDING_VERSION = 1
+_loading = Lock()
+
+
+def load_model(file_name: str) -> Session:
+    with _loading:
+        return _session(file_name)
 
 
 @cache
-def load_model(file_name: str) -> onnxruntime.InferenceSession:
-    package = find_spec("rapidocr")
-    path = Path(package.origin).parent / "models" / file_name if package and package.origin else None
-    if path is None or not path.is_file():
-        raise VidtagError(f"The OCR model {file_name} is missing. Run `pip install 'rapidocr==3.10.*'`.")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    # Inputs come in many sizes. Memory would otherwise be planned for each, and kept.
-    options.enable_mem_pattern = False
-    options.enable_cpu_mem_arena = False
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+def _session(file_name: str) -> Session:
+    path = packaged_model("rapidocr", f"models/{file_name}")
+    stored, key = Cache("networks"), cache_key(_ROUNDING_VERSION, file_name, path.stat().st_size)
+    if (model := stored.get(key)) is None:
+        from vidtag_plugins.text_sources.ocr.rounding import with_integer_layers
+
+        stored.put(key, model := with_integer_layers(path))
+    return open_session(model, keeps_buffers=False)
 
 
 def run_model(file_name: str, picture: Image) -> Floats:

@@ -7,15 +7,16 @@ latest pictures to the moment when it appeared, so its start does not depend on 
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
 
-from vidtag import Image, Line
+from vidtag import Image, Line, in_parallel
 from vidtag_plugins.text_sources.ocr.detection import Detection, is_part_of
 from vidtag_plugins.text_sources.ocr.geometry import Rect
 from vidtag_plugins.text_sources.ocr.memo import ReadingMemo
-from vidtag_plugins.text_sources.ocr.recognition import recognise
+from vidtag_plugins.text_sources.ocr.recognition import Reading, recognise
 from vidtag_plugins.text_sources.ocr.search import MOVING_INTERVAL, STILL_INTERVAL, Search
 from vidtag_plugins.text_sources.ocr.tracks import Track
 
@@ -55,10 +56,13 @@ class Tracker:
         for track in list(self._visible):
             if not track.follow(time, grey, previous):
                 self._end_track(track, changed_at)
-        for detection in self._search.still_lines(time, picture, grey, previous, self._known()):
-            self._start_track(picture, detection, max_gap=STILL_INTERVAL)
-        for detection in self._search.moving_lines(time, picture, grey, self._known()):
-            self._start_track(picture, detection, max_gap=MOVING_INTERVAL)
+        still = self._search.still_lines(time, picture, grey, previous, self._known())
+        for rect, reading in self._read(picture, still):
+            self._start_track(rect, reading, max_gap=STILL_INTERVAL)
+        for rect, reading in self._read(
+            picture, self._search.moving_lines(time, picture, grey, self._known())
+        ):
+            self._start_track(rect, reading, max_gap=MOVING_INTERVAL)
         self._close_tracks(ended_by=time - _HISTORY_SECONDS - MOVING_INTERVAL)
 
     def finish(self, end: float) -> list[Line]:
@@ -71,18 +75,30 @@ class Tracker:
     def _known(self) -> list[Rect]:
         return [track.rect for track in self._visible]
 
-    def _start_track(self, picture: Image, detection: Detection, max_gap: float) -> None:
-        """Reads a line. It continues a line of the same text that was lost at most `max_gap` earlier."""
-        self._check_cancelled()
-        rect = detection.rect
-        if any(is_part_of(rect, known) for known in self._known()):
-            return
-        *earlier, (shown_from, grey) = self._history
-        reading = self._memo.look_up(grey, rect)
-        if reading is None:
-            reading = recognise(picture, detection.corners)
-            self._memo.add(grey, rect, reading)
+    def _read(self, picture: Image, detections: list[Detection]) -> list[tuple[Rect, Reading]]:
+        """The readings of the detections that are no part of a known line, or of an earlier one."""
+        grey, known = self._history[-1][1], self._known()
+        new = []
+        for detection in detections:
+            if not any(is_part_of(detection.rect, rect) for rect in known):
+                known.append(detection.rect)
+                new.append(detection)
 
+        readings = {each.rect: reading for each in new if (reading := self._memo.look_up(grey, each.rect))}
+        unread = [each for each in new if each.rect not in readings]
+        recognised = in_parallel(partial(self._recognise, picture), unread)
+        for each, reading in zip(unread, recognised, strict=True):
+            self._memo.add(grey, each.rect, reading)
+            readings[each.rect] = reading
+        return [(each.rect, readings[each.rect]) for each in new]
+
+    def _recognise(self, picture: Image, detection: Detection) -> Reading:
+        self._check_cancelled()
+        return recognise(picture, detection.corners)
+
+    def _start_track(self, rect: Rect, reading: Reading, max_gap: float) -> None:
+        """Starts to follow a line. It continues one of the same text that was lost at most `max_gap` ago."""
+        *earlier, (shown_from, grey) = self._history
         # What cannot be read is tracked too, so that it is not tried again while it stays the same.
         track = Track(reading, grey, rect, shown_from)
         if reading.text:
@@ -95,6 +111,8 @@ class Tracker:
             if track.start - old.end <= max_gap and track.is_same_line(old):
                 track.continue_from(old)
                 self._lost.remove(old)
+            elif track.start - old.end <= max_gap:
+                track.count_on_from(old)
         self._visible.append(track)
 
     def _end_track(self, track: Track, end: float) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -14,6 +15,11 @@ _REACH = 0.2
 """How far a line is looked for from its last position, as a share of the picture's longer side."""
 _TICKER_LENGTH = 10
 """A line may be part of a ticker if it is at least this many times as wide as it is high."""
+
+_CLOCK_DIGITS, _CLOCK_TICKS, _LONGEST_TICK = 3, 3, 1.4
+"""A line with so many digits is a clock once they have changed so many times, each within these seconds."""
+_CLOCK_SECONDS = 3.0
+"""A clock is read again only this often. Until then, its digits may change."""
 
 
 class Track:
@@ -30,11 +36,12 @@ class Track:
         self._moved_at = time
         self._longest_rest = 0.0
         self._resting_rect = rect
+        self._ticks = 0
 
     def follow(self, time: float, grey: Image, previous: Image) -> bool:
         """Moves the track to the line's place in the next picture. False means that it is not there."""
         position: Point | None = self._position
-        if (grey[self.rect.slices] != previous[self.rect.slices]).any():
+        if (grey[self.rect.slices] != previous[self.rect.slices]).any() and not self._is_ticking(time, grey):
             position = self._locate(grey, self._position)
         if position is None:
             position = self._follow_ticker(grey, previous)
@@ -58,9 +65,16 @@ class Track:
 
     def is_same_line(self, other: Track) -> bool:
         """Whether the two have the same text, in about the same place."""
-        nearby = self.rect.grown(self.rect.thickness, self.rect.thickness // 2)
-        same_text = _comparable(self.reading.text) == _comparable(other.reading.text)
-        return same_text and nearby.overlap(other.rect) > 0.5
+        return _comparable(self.reading.text) == _comparable(other.reading.text) and self._is_near(other)
+
+    def count_on_from(self, earlier: Track) -> None:
+        """Notes one more tick of a clock or counter, if the earlier line was this one with other digits."""
+        form, digits = re.subn(r"\d", "0", _comparable(self.reading.text))
+        if digits < _CLOCK_DIGITS or form != re.sub(r"\d", "0", _comparable(earlier.reading.text)):
+            return
+        longest = _LONGEST_TICK + (_CLOCK_SECONDS if earlier._ticks >= _CLOCK_TICKS else 0)
+        if earlier.end - earlier.start <= longest and self._is_near(earlier):
+            self._ticks = earlier._ticks + 1
 
     def continue_from(self, earlier: Track) -> None:
         """Takes in an earlier track of the same text."""
@@ -80,6 +94,14 @@ class Track:
         )
         confidence = round(self.reading.confidence, 3)
         return Line(self.reading.text, round(self.start, 3), round(self.end, 3), confidence, box=box)
+
+    def _is_near(self, other: Track) -> bool:
+        return self.rect.grown(self.rect.thickness, self.rect.thickness // 2).overlap(other.rect) > 0.5
+
+    def _is_ticking(self, time: float, grey: Image) -> bool:
+        """Whether it is a clock that was read lately, and that is still roughly as it was."""
+        is_recent_clock = self._ticks >= _CLOCK_TICKS and time < self.start + _CLOCK_SECONDS
+        return is_recent_clock and self._template.find(grey, self.rect.grown(1, 1)) is not None
 
     def _locate(self, grey: Image, last: Point) -> Point | None:
         """The line's position in the picture: the last one, or one that it has moved to."""
