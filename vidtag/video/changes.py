@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +19,7 @@ LARGEST_GAIN = 3.0
 _ZERO = np.array([8, 128, 128], np.float32)[:, None, None]
 """Luma counts from just under black, so that it can be divided by."""
 _WHITE = 227
-_PLANE_WEIGHTS = np.array([1, 1.5, 1.5], np.float32)[:, None, None]
+_COLOUR_WEIGHT = 1.5
 _GAIN_ERROR = 0.15
 """A camera's response is not linear, so this share of a change of exposure is left unexplained."""
 _LONGEST_SHIFT = (6, 12)
@@ -36,7 +37,8 @@ class Grid:
         planes[..., :-1] = (planes[..., :-1] + planes[..., 1:]) / 2
         self._planes = planes
         """A cell at every pixel, so that the grid can be moved by half a cell."""
-        self.cells: Floats = planes[:, ::2, ::2]
+        self._by_offset = _by_offset(planes)
+        self.cells: Floats = self._by_offset[0, 0]
 
     def changed_in_place(self, other: Grid) -> Mask:
         """The cells that differ from the other's, at whatever exposure."""
@@ -52,18 +54,22 @@ class Grid:
     def _changed(self, other: Grid, down: int, across: int) -> Mask:
         height, width = self.cells.shape[1:]
         (rows, other_rows), (columns, other_columns) = _overlap(height, down), _overlap(width, across)
-        mine, theirs = self.cells[:, rows, columns], other._planes[:, other_rows, other_columns]
+        here, there = np.s_[0, 0, :, rows, columns], np.s_[down % 2, across % 2, :, other_rows, other_columns]
+        mine, theirs = self._by_offset[here], other._by_offset[there]
         gain = exposure_gain(mine[0], theirs[0])
-        slopes = self._slopes[:, ::2, ::2][:, rows, columns], other._slopes[:, other_rows, other_columns]
-        difference = np.abs(mine - np.minimum(gain * theirs, _WHITE)) / gain**0.5 - np.minimum(*slopes)
-        difference[0] -= _GAIN_ERROR * abs(np.log(gain)) * mine[0]
+        difference = np.abs(mine - np.minimum(gain * theirs, _WHITE)) / gain**0.5
+        difference -= np.minimum(self._slopes[here], other._slopes[there])
+        luma = difference[0] - _GAIN_ERROR * abs(math.log(gain)) * mine[0]
+        colour = _COLOUR_WEIGHT * np.maximum(difference[1], difference[2])
         changed = np.zeros((height, width), bool)
-        changed[rows, columns] = (difference * _PLANE_WEIGHTS).max(axis=0) > CHANGED_LEVELS
+        changed[rows, columns] = np.maximum(luma, colour) > CHANGED_LEVELS
         return changed
 
     def _shift_to(self, other: Grid) -> tuple[int, int]:
         """The pixels down and across by which most of the picture has moved, by phase correlation."""
-        surface = np.fft.irfft2(other._phases * self._phases.conj())
+        surface = np.fft.irfft(
+            np.fft.ifft(other._phases * self._phases.conj(), axis=0)
+        )  # quicker than irfft2
         height, width = surface.shape
         row, column = divmod(int(surface.argmax()), width)
         down, across = (row + height // 2) % height - height // 2, (column + width // 2) % width - width // 2
@@ -77,7 +83,7 @@ class Grid:
         slopes = np.zeros_like(self._planes)
         slopes[:, 1:-1] += np.abs(self._planes[:, 2:] - self._planes[:, :-2]) / 4
         slopes[..., 1:-1] += np.abs(self._planes[..., 2:] - self._planes[..., :-2]) / 4
-        return slopes
+        return _by_offset(slopes)
 
     @cached_property
     def _phases(self) -> NDArray[Any]:
@@ -93,11 +99,18 @@ def share_of(cells: Mask) -> float:
 def exposure_gain(brightness: Floats, other: Floats) -> float:
     """The factor by which most of a picture is brighter than the other. Both are above zero."""
     ratios = (brightness / other).ravel()
-    median = float(np.partition(ratios, len(ratios) // 2)[len(ratios) // 2])
+    ratios.partition(len(ratios) // 2)
+    median = float(ratios[len(ratios) // 2])
     return min(max(median, 1 / LARGEST_GAIN), LARGEST_GAIN)
 
 
+def _by_offset(planes: Floats) -> Floats:
+    """Every second pixel, from each of the four starts, as 2 x 2 grids. They are quicker to read so."""
+    count, height, width = planes.shape
+    return np.ascontiguousarray(planes.reshape(count, height // 2, 2, width // 2, 2).transpose(2, 4, 0, 1, 3))
+
+
 def _overlap(cells: int, shift: int) -> tuple[slice, slice]:
-    """The cells of one axis that a shift leaves in the picture, and the pixels at which they then lie."""
+    """The cells of one axis that a shift leaves in the picture, and the other grid's that they then meet."""
     first, end = max(0, (1 - shift) // 2), min(cells, cells - shift // 2)
-    return slice(first, end), slice(2 * first + shift, 2 * end + shift - 1, 2)
+    return slice(first, end), slice(first + shift // 2, end + shift // 2)

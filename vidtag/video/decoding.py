@@ -27,7 +27,7 @@ NO_LOOP_FILTER_LINES = 720
 """From this many lines up, blocking vanishes in the scaling, so the decoder's loop filter is skipped."""
 
 _PIXELS_FOR_EVERY_CORE = 2_000_000
-_MOST_THREADS = 12
+MOST_THREADS = 12
 _REPEAT_SECONDS = 0.3
 _MOST_REPEATS = 40
 _TOLERATED_LOSS_SECONDS = 0.5
@@ -64,7 +64,7 @@ class Decoder:
 
         # Threads cost a third more processor time, so small frames leave the cores to the extractors.
         threads = round(cores() * min(1, self.pixels / _PIXELS_FOR_EVERY_CORE))
-        codec.thread_type, codec.thread_count = "AUTO", min(max(threads, 1), _MOST_THREADS)
+        codec.thread_type, codec.thread_count = "AUTO", min(max(threads, 1), MOST_THREADS)
         if min(codec.width, codec.height) >= NO_LOOP_FILTER_LINES:
             codec.options = {"skip_loop_filter": "all"}
         self._selection = selection

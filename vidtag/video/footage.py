@@ -9,16 +9,20 @@ from pathlib import Path
 from typing import Self
 
 import av
+from av.container import InputContainer
 from av.format import Flags
 from av.stream import Disposition
 
 from vidtag.core.arrays import Image
 from vidtag.core.result import VideoFacts
 from vidtag.support.errors import VidtagError
+from vidtag.support.parallel import cores
 from vidtag.video.container import open_video, undecodable
+from vidtag.video.decoding import MOST_THREADS
 from vidtag.video.framing import sides_of_video
 from vidtag.video.identity import is_file_of
 from vidtag.video.pictures import Renderer, is_hdr, without_bars
+from vidtag.video.skipping import frames_shown_at
 from vidtag.video.track import Track
 
 TimedFrame = tuple[float, av.VideoFrame]
@@ -71,18 +75,19 @@ class Footage:
     def frames_between(self, start: float, end: float) -> Iterator[TimedFrame]:
         """Each frame from `start` up to `end`, with its time. The first is timed at `start` itself."""
         held, started = None, False
-        for time, frame in self._frames_from(start):
-            if time < start - _ROUNDING:
-                held = frame
-                continue
-            past_the_end = time >= end - _ROUNDING
-            if held and not started and (past_the_end or time > start + _HELD_SECONDS):
+        with open_video(self.path) as container:
+            for time, frame in self._frames_from(container, start):
+                if time < start - _ROUNDING:
+                    held = frame
+                    continue
+                past_the_end = time >= end - _ROUNDING
+                if held and not started and (past_the_end or time > start + _HELD_SECONDS):
+                    started = True
+                    yield start, held
+                if started and past_the_end:
+                    return
+                yield time if started else start, frame
                 started = True
-                yield start, held
-            if started and past_the_end:
-                return
-            yield time if started else start, frame
-            started = True
         if held and not started:
             yield start, held
 
@@ -90,16 +95,18 @@ class Footage:
         """The picture that is on screen at each time, as the analysis saw it."""
         frames: Iterator[TimedFrame] = iter(())
         frame, following, previous_time = None, None, float("inf")
-        for time in times:
-            if time < previous_time or (following and self._is_seek_quicker(following[0], time)):
-                frames = self._frames_from(time)
-                _, frame = next(frames)
-                following = next(frames, None)
-            while following and following[0] <= time + _ROUNDING:
-                frame, following = following[1], next(frames, None)
-            previous_time = time
-            assert frame is not None
-            yield without_bars(self._renderer.picture(frame, self._sides))
+        file_times = sorted(self.start_time + max(time, self.picture_start) for time in times)
+        with open_video(self.path) as container:  # once, as a long file's index is slow to read
+            for time in times:
+                if time < previous_time or (following and self._is_seek_quicker(following[0], time)):
+                    frames = self._frames_from(container, time, file_times)
+                    _, frame = next(frames)
+                    following = next(frames, None)
+                while following and following[0] <= time + _ROUNDING:
+                    frame, following = following[1], next(frames, None)
+                previous_time = time
+                assert frame is not None
+                yield without_bars(self._renderer.picture(frame, self._sides))
 
     def render(self, frame: av.VideoFrame, width: int, height: int) -> Image:
         """One of its frames as an upright, opaque, SDR picture in RGB, scaled to `width` by `height`."""
@@ -129,24 +136,32 @@ class Footage:
             entries = track.stream.index_entries
             return [entry.timestamp * track.tick - self.start_time for entry in entries if entry.is_keyframe]
 
-    def _frames_from(self, start: float) -> Iterator[TimedFrame]:
-        """From a frame at or before `start` to the last."""
+    def _frames_from(
+        self, container: InputContainer, start: float, wanted: Sequence[float] | None = None
+    ) -> Iterator[TimedFrame]:
+        """From a frame at or before `start` to the last. If only some file times are `wanted`, with gaps."""
         for margin in _SEEK_MARGINS:
             if not self._seekable or margin >= start:
                 break
-            frames = self._decoded(start - margin)
+            frames = self._decoded(container, start - margin, wanted)
             first = next((timed for timed in frames if timed[1].key_frame), None)
             if first and first[0] <= start + _ROUNDING:
-                return chain([first], frames)
-        return self._decoded(None)
+                yield from chain([first], frames)
+                return
+        with open_video(self.path) as from_the_start:
+            yield from self._decoded(from_the_start, None, wanted)
 
-    def _decoded(self, seek: float | None) -> Iterator[TimedFrame]:
-        with open_video(self.path) as container, suppress(av.FFmpegError):
+    def _decoded(
+        self, container: InputContainer, seek: float | None, wanted: Sequence[float] | None
+    ) -> Iterator[TimedFrame]:
+        with suppress(av.FFmpegError):
             track = Track(container, self.path)
-            track.codec.thread_type = "AUTO"
+            if not track.codec.is_open:
+                track.codec.thread_type, track.codec.thread_count = "AUTO", min(cores(), MOST_THREADS)
             if seek is not None:
                 container.seek(int((self.start_time + seek + _ROUNDING) / track.tick), stream=track.stream)
-            for time, frame in track.frames(track.packets()):
+            packets = frames_shown_at(track, wanted) if wanted and self._seekable else track.packets()
+            for time, frame in track.frames(packets):
                 yield time - self.start_time, frame
 
     def _sounds_from(self, start: float) -> Iterator[av.AudioFrame]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -28,6 +28,20 @@ def reference_and_held_frames(track: Track, path: Path) -> Iterator[Packet]:
     if not _has_held_frame(path):
         track.codec.skip_frame = "NONREF"
     return track.packets()
+
+
+def frames_shown_at(track: Track, times: Sequence[float]) -> Iterator[Packet]:
+    """The track's packets, with its decoder set to skip what it need not decode for these sorted times."""
+    if track.untimed or track.codec.name == "libdav1d":
+        yield from track.packets()
+        return
+    for packet, gaps in _with_gaps(track):
+        needed = True
+        if gaps and packet.pts is not None:
+            shown = packet.pts * track.tick
+            needed = bisect_left(times, shown - max(gaps)) < bisect_right(times, shown + 2 * max(gaps))
+        track.codec.skip_frame = "DEFAULT" if needed else "NONREF"
+        yield packet
 
 
 def intra_frames(track: Track) -> Iterator[Packet]:
