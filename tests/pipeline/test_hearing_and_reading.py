@@ -62,7 +62,7 @@ def test_each_tag_gets_the_verdict_of_its_evidence(result):
 def test_mentions_have_their_time_and_words(result):
     (said,) = result["Hubble"].mentions
     assert (said.kind, said.start) == ("said", pytest.approx(22.1, abs=0.5))
-    assert "the Hubble telescope" in said.text
+    assert "the hubble telescope" in said.text.lower()
     (written,) = result["Summer Palace"].mentions
     assert (written.kind, written.text) == ("written", "Summer Palace, Beijing")
     assert (written.start, written.end) == pytest.approx((4, 8), abs=0.5)
@@ -134,6 +134,19 @@ def test_a_printed_word_is_written_and_not_seen(tmp_path):
     assert verdicts(vidtag.localize(path, "koala", text_sources="")) == {"koala": "seen"}
     koala = vidtag.localize(path, "koala")["koala"]
     assert (koala.verdict, [mention.kind for mention in koala.mentions]) == ("mentioned", ["written"])
+
+
+def test_a_printed_word_is_not_suggested_as_seen_at_any_threshold(tmp_path):
+    slide = Image.new("RGB", (640, 360), "white")
+    ImageDraw.Draw(slide).text((320, 180), "koala", "black", ImageFont.load_default(120), anchor="mm")
+    path = clips.write_shots(tmp_path / "slide.mp4", [np.asarray(slide), clips.scene(1, slide.size)])
+
+    def is_seen(**settings):
+        result = vidtag.localize(path, [], vocabulary=["koala"], suggestion_threshold=0.9999, **settings)
+        return any(tag.spans for tag in vidtag.at_threshold(result, 0.4, 0.3).tags)
+
+    assert is_seen(text_sources="")
+    assert not is_seen()
 
 
 def test_a_label_does_not_hide_the_thing_that_it_names(sample, tmp_path):

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from vidtag.core.analysis import Analysis
-from vidtag.core.arrays import Floats, Image, Mask
+from vidtag.core.arrays import Floats, Image, Ints, Mask
 from vidtag.core.collection import Collection
 from vidtag.core.geometry import Box
 from vidtag.core.result import Keyframe, Mention
@@ -26,6 +26,8 @@ from vidtag.support.parallel import in_parallel
 
 _SLACK_SECONDS = 0.5
 """Text is timed to about this much."""
+_CONTEXT_SECONDS = 60
+"""The keyframes this near to one without its text are scored with it, as they may bear on its score."""
 _MARGIN = 0.2
 """Of a line's height, painted over on each side of its box."""
 
@@ -44,6 +46,7 @@ def discount_lettering(
         return scored
     values = scored.scores.values.copy()
     doubtful: dict[int, Mask] = {}
+    is_erased = np.zeros(len(values), bool)
     for tag in (tag for tag in tags if tag.reason is None):
         column = scored.column_of(tag)
         threshold = thresholds.own if tag.origin == "video" else thresholds.suggested
@@ -51,20 +54,32 @@ def discount_lettering(
         if is_high.any():
             rows = is_high & _written_on(analysis.timeline.keyframes, text.written_words(tag))
             doubtful |= {column: rows} if rows.any() else {}
-    if not doubtful:
-        return scored
+            is_erased |= rows if tag.origin == "video" else rows & (values[:, column] >= threshold)
+    # A word that would not be suggested anyway is not worth the model's time, so it loses its score.
+    for column, rows in doubtful.items():
+        values[rows & ~is_erased, column] = 0
+    if not is_erased.any():
+        return replace(scored, scores=replace(scored.scores, values=values))
 
-    erased = np.flatnonzero(np.any(list(doubtful.values()), axis=0)).tolist()
+    near = _near(analysis.timeline.keyframes, is_erased)
     names = [scored.candidates.tags[column] for column in doubtful]
     # Without another look at the pictures, which would show the text.
     candidates = replace(scored.candidates, tags=names, close_ups=None, second_model=None)
-    again = refiner.score(_without_text(scored.keyframes, erased, analysis, extractor), candidates)
+    again = refiner.score(_without_text(scored.keyframes, near, is_erased, analysis, extractor), candidates)
     regions = None if scored.scores.regions is None else scored.scores.regions.copy()
     for place, (column, rows) in enumerate(doubtful.items()):
-        values[rows, column] = np.minimum(values[rows, column], again.values[rows, place])
+        rows = rows & is_erased
+        values[rows, column] = np.minimum(values[rows, column], again.values[rows[near], place])
         if regions is not None and again.regions is not None:
-            regions[rows, column] = again.regions[rows, place]
+            regions[rows, column] = again.regions[rows[near], place]
     return replace(scored, scores=replace(scored.scores, values=values, regions=regions))
+
+
+def _near(keyframes: Sequence[Keyframe], chosen: Mask) -> Ints:
+    """The rows of the keyframes within `_CONTEXT_SECONDS` of a chosen one."""
+    times = np.array([keyframe.time for keyframe in keyframes])
+    firsts = np.searchsorted(times[chosen], times - _CONTEXT_SECONDS)
+    return np.flatnonzero(firsts < np.searchsorted(times[chosen], times + _CONTEXT_SECONDS))
 
 
 def _written_on(keyframes: Sequence[Keyframe], mentions: Sequence[Mention]) -> Mask:
@@ -77,19 +92,17 @@ def _written_on(keyframes: Sequence[Keyframe], mentions: Sequence[Mention]) -> M
 
 
 def _without_text(
-    keyframes: Collection, rows: Sequence[int], analysis: Analysis, extractor: CheckedExtractor
+    keyframes: Collection, rows: Ints, is_erased: Mask, analysis: Analysis, extractor: CheckedExtractor
 ) -> Collection:
-    """The keyframes, with the vectors of those in `rows` made again from pictures without their text."""
-    block = keyframes.blocks[extractor.name]
-    vectors = block.vectors.copy()
-    regions = None if block.regions is None else block.regions.copy()
-    described = in_parallel(lambda row: _describe(analysis, row, extractor), rows)
-    for row, erased in zip(rows, described, strict=True):
-        vectors[row] = erased["vectors"]
-        if regions is not None:
-            regions[row] = erased["regions"][: regions.shape[1]]
-    blocks = {**keyframes.blocks, extractor.name: replace(block, vectors=vectors, regions=regions)}
-    return replace(keyframes, blocks=blocks)
+    """A copy of these rows, with the vectors of the erased ones made again from pictures without text."""
+    taken = keyframes.take(rows)
+    block, places = taken.blocks[extractor.name], np.flatnonzero(is_erased[rows])
+    described = in_parallel(lambda row: _describe(analysis, row, extractor), rows[places].tolist())
+    for place, erased in zip(places, described, strict=True):
+        block.vectors[place] = erased["vectors"]
+        if block.regions is not None:
+            block.regions[place] = erased["regions"][: block.regions.shape[1]]
+    return taken
 
 
 def _describe(analysis: Analysis, row: int, extractor: CheckedExtractor) -> Mapping[str, Floats]:
