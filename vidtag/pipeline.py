@@ -6,6 +6,8 @@ from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from vidtag.core.analysis import Analysis
 from vidtag.core.collection import Collection
 from vidtag.core.corrections import CorrectionSet
@@ -85,7 +87,8 @@ class Pipeline:
 
     def analyse(self, video: Video) -> tuple[Analysis, Transcription]:
         """Watch, hear and read the video, all at once. The transcription says what could not be done."""
-        with transcribing(self.engine, video) as text_sources:
+        # The stages fill the cores themselves. BLAS's own threads would only spin beside them.
+        with threadpool_limits(1, "blas"), transcribing(self.engine, video) as text_sources:
             analysis = analyse(self.engine, video.path, text_sources.decode)
             transcription = text_sources.finish()
         return replace(analysis, transcripts=tuple(transcription.transcripts)), transcription

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from vidtag.support.errors import PluginError, VidtagError, one_line
+from vidtag.support.memory import tune_memory_management
 from vidtag.support.progress import show_debug
 from vidtag.support.text import printable
 
@@ -111,10 +112,11 @@ debug_option = click.option(
 @click.version_option(package_name="vidtag")
 @debug_option
 def cli() -> None:
-    """Find when each of a video's tags is on screen, which never are, and which are missing."""
+    """Find when each of a video's tags is seen, said or written, which are nowhere, and which are missing."""
 
 
 def main() -> None:
+    tune_memory_management()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a tag may be outside the locale's alphabet

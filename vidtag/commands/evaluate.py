@@ -22,7 +22,7 @@ _COMPARABLE = ("threshold", "suggestion_threshold", "detector", "features", "tex
     "methods",
     metavar="NAME",
     multiple=True,
-    help="default, paper, or a method in the config file. Can be repeated, to compare.",
+    help="default, careful, paper, or a method in the config file. Can be repeated, to compare.",
 )
 @json_option
 @outputs_option("Write the report as .html, .json, .csv, .md, .tex or .txt, or FORMAT:- to print it.")

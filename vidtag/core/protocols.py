@@ -89,7 +89,10 @@ class PhotoSource(Protocol):
 
 
 class NeighbourIndex(Protocol):
-    """Finds the rows of a block that are nearest to other vectors."""
+    """Finds the rows of a block that are nearest to other vectors.
+
+    Distances follow the block's metric. For "cosine", a distance is 1 minus the cosine.
+    """
 
     def fit(self, block: Block) -> object: ...
 

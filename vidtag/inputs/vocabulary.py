@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -19,12 +20,12 @@ _NOT_WORDS = re.compile(r"^(?: *#+(?: .*)?|.*[:：] *|sep=.|```.*)$", re.MULTILI
 
 def everyday_words() -> list[str]:
     """Everyday things, places, actions and kinds of picture that can be seen."""
-    return _built_in("vocabulary.txt")
+    return list(_built_in("vocabulary.txt"))
 
 
 def specific_words() -> list[str]:
     """Breeds, species, dishes, sports, instruments, vehicles and landmarks that people tag."""
-    return _built_in("specific.txt")
+    return list(_built_in("specific.txt"))
 
 
 def read_vocabulary(path: Path) -> list[str]:
@@ -48,6 +49,7 @@ def checked_words(words: Sequence[str], name: str) -> list[str]:
     return distinct(filter(None, map(str.strip, words)))
 
 
+@cache
 def _built_in(name: str) -> list[str]:
     return _words(files("vidtag").joinpath("data", name).read_text("utf-8"))
 

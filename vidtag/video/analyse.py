@@ -17,6 +17,7 @@ from vidtag.plugins.engine import Engine
 from vidtag.support.cache import Cache, cache_key
 from vidtag.support.files import fingerprint
 from vidtag.support.hashing import content_hash
+from vidtag.support.memory import release_freed_memory
 from vidtag.support.parallel import batches, in_parallel
 from vidtag.support.progress import progress
 from vidtag.video.describing import Describer, Description
@@ -51,10 +52,12 @@ def analyse(engine: Engine, path: Path, shared: SharedDecode | None = None) -> A
     timeline = scan.timeline
     if edge_model and scan.unsure_starts:
         timeline, descriptions = _look_between_keyframes(scan, descriptions, describer, edge_model)
+    release_freed_memory()
     blocks = {e.name: Block.joined([each.blocks[e.name] for each in descriptions]) for e in extractors}
     thumbnails = [each.thumbnail for each in descriptions]
     analysis = Analysis(fingerprint(path), timeline, blocks, thumbnails, sha256)
-    del descriptions
+    del descriptions, describer
+    release_freed_memory()
     cache.save_arrays(key, analysis.to_arrays())
     cache.put(cache_key(sha256, analysis.timeline.keyframes), key.encode())
     return analysis

@@ -14,7 +14,7 @@ from vidtag.core.arrays import Image
 from vidtag.support.errors import VidtagError
 from vidtag.support.progress import log
 
-BACKLOG_BYTES = 48 << 20
+BACKLOG_BYTES = 32 << 20
 """The scan waits once the pictures that the source has yet to take are this large together."""
 _CHECK_SECONDS = 0.1
 

@@ -122,7 +122,8 @@ def is_dictionary_word(word: str) -> bool:
     """Whether an English dictionary has the word in lower case, as it has "north" and not "karl"."""
     import simplemma
 
-    return simplemma.is_known(word, "en") and simplemma.lemmatize(word, "en").islower()
+    is_known = simplemma.is_known(word, "en", low_memory=True)
+    return is_known and simplemma.lemmatize(word, "en", low_memory=True).islower()
 
 
 def _zipf(frequencies: Mapping[str, float], word: str) -> float:

@@ -67,7 +67,7 @@ class Grammar:
             return "other" if self._verb.fullmatch(word.lower()) else "noun"
         import simplemma
 
-        lemma = simplemma.lemmatize(word.lower(), self.code)
+        lemma = simplemma.lemmatize(word.lower(), self.code, low_memory=True)
         return "noun or verb" if self._verb.fullmatch(lemma) else "noun"
 
 

@@ -42,6 +42,7 @@ WHOLE_PICTURE_WORDS = (
 """Known words that say how a picture was taken or made, and not what is in it."""
 _SAME_KIND_COSINE = 0.6
 _NEARLY_BEST = 1.5  # standard deviations
+_PICTURES_AT_ONCE = 500
 
 
 @cache
@@ -49,6 +50,11 @@ def known_words() -> list[str]:
     """The built-in vocabulary, and things that are seldom tags but explain a picture, such as "asphalt"."""
     lines = read_text(Path(__file__).with_name("rivals.txt")).splitlines()
     return [*everyday_words(), *specific_words(), *(line for line in lines if line and line[0] != "#")]
+
+
+def _in_parts(pictures: Floats) -> list[Floats]:
+    """A long video's scores for every known word would take 150 MB at once."""
+    return np.array_split(pictures, 1 + len(pictures) // _PICTURES_AT_ONCE)
 
 
 class KnownWords:
@@ -72,14 +78,17 @@ class KnownWords:
         is_rival = np.zeros_like(cosines)
         np.put_along_axis(is_rival, nearest, 1, axis=1)
         used = is_rival.any(axis=0)
-        scores = self.background.standard_scores(pictures, np.concatenate([tags, self._vectors[used]]))
-        own, rivals = np.split(scores, [len(tags)], axis=1)
-        return own - np.log(np.exp(2 * rivals) @ is_rival[:, used].T) / 2
+        words, margins = np.concatenate([tags, self._vectors[used]]), []
+        for part in _in_parts(pictures):
+            own, rivals = np.split(self.background.standard_scores(part, words), [len(tags)], axis=1)
+            margins.append(own - np.log(np.exp(2 * rivals) @ is_rival[:, used].T) / 2)
+        return np.concatenate(margins)
 
     def prevalence(self, pictures: Floats, tags: Floats) -> Floats:
         """For each tag, the share of the pictures in which it scores nearly as well as any known word."""
-        best = self.background.standard_scores(pictures, self._vectors).max(axis=1, keepdims=True)
-        return (self.background.standard_scores(pictures, tags) > best - _NEARLY_BEST).mean(axis=0)
+        scores = self.background.standard_scores
+        best = np.concatenate([scores(part, self._vectors).max(axis=1) for part in _in_parts(pictures)])
+        return (scores(pictures, tags) > best[:, None] - _NEARLY_BEST).mean(axis=0)
 
     def describe_whole_picture(self, tags: Floats) -> Mask:
         """For each tag, whether the known word nearest to it is one of the `WHOLE_PICTURE_WORDS`."""
