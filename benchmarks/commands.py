@@ -15,11 +15,11 @@ from pathlib import Path
 
 import vidtag
 from speed import TAGS, measure
+from speed_table import DOUBTFUL_TAGS
 from vidtag_plugins.features.siglip import files
 from vidtag_plugins.features.siglip.model import BASE
 
 SAMPLE = Path(__file__).parents[1] / "data" / "sample.mp4"
-OTHER_TAGS = "ski jacket,sun lotion,dinner date,space rocket,soccer player,wild horses,sea birds,red hair"
 
 
 def seconds(*arguments: object, runs: int = 1) -> str:
@@ -59,7 +59,7 @@ def main(footage: Path, dataset: Path, photos: Path, scratch: Path) -> None:
     row("`localize`, the first run after the download", seconds("localize", SAMPLE))
     pairs = list(zip(videos, saved, strict=True))
     row("`localize --fresh`", *(seconds("localize", v, "--tags", TAGS, "--fresh", "-o", s) for v, s in pairs))
-    again = [(video, OTHER_TAGS.replace(",", f"{'s' * n},")) for n, video in enumerate(videos)]
+    again = [(video, DOUBTFUL_TAGS.replace(",", f"{'s' * n},")) for n, video in enumerate(videos)]
     row("`localize` again, with other tags", *(seconds("localize", v, "--tags", tags) for v, tags in again))
     call = "import vidtag; vidtag.localize({!r}, {!r}, fresh=True)"
     row("`vidtag.localize(fresh=True)`", *(seconds("-c", call.format(str(v), TAGS)) for v in videos))
